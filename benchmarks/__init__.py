@@ -1,0 +1,1 @@
+"""Timings beside the peers, and simulation studies. Run `python -m benchmarks --help`."""

@@ -1,0 +1,105 @@
+"""What every suite uses: clocks, the peers' environment and the rows of the result."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+DATA = HERE.parents[1] / "shared" / "data"
+PEERS = HERE / ".peers"
+PARTITA = str(Path(sys.executable).with_name("partita"))
+
+CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-polca"]
+PYPI_PEERS = ["polca", "stepmix", "fastcluster", "optuna"]
+ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
+)
+
+
+class Unavailable(Exception):  # noqa: N818
+    """A suite's data or peer is not on this machine."""
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure beside its target."""
+
+    work: str
+    measured: str
+    target: str
+    holds: bool
+    detail: str = ""
+
+
+def faster(
+    work: str, ours: float, theirs: float, times: float, *, agrees: bool = True, detail: str = ""
+) -> Row:
+    """A ratio counts only if our answer `agrees`: it is at least as good as the peer's."""
+    seconds = f"{ours:.3g} s against {theirs:.3g} s"
+    ratio = theirs / ours
+    holds = agrees and ratio >= times
+    return Row(work, f"{ratio:.1f}×", f"≥ {times:g}×", holds, f"{seconds}; {detail}".strip("; "))
+
+
+def within(work: str, ours: float, yardstick: float, times: float) -> Row:
+    seconds = f"{ours:.3g} s against {yardstick:.3g} s"
+    return Row(
+        work, f"{ours / yardstick:.2f}×", f"≤ {times:g}×", ours <= times * yardstick, seconds
+    )
+
+
+def timed(
+    work: Callable[[], Any], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> tuple[float, Any]:
+    """The least time of `repeats` calls, and the last result."""
+    times = []
+    for _ in range(repeats):
+        began = clock()
+        result = work()
+        times.append(clock() - began)
+    return min(times), result
+
+
+def command_seconds(words: Sequence[object], repeats: int = 5, **how: Any) -> float:
+    line = [str(word) for word in words]
+    return timed(lambda: subprocess.run(line, check=True, capture_output=True, **how), repeats)[0]
+
+
+def data_file(name: str) -> Path:
+    if not (DATA / name).exists():
+        raise Unavailable(f"{name} is not in ../shared/data")
+    return DATA / name
+
+
+@cache
+def peer_program(name: str) -> str:
+    """A program in the peers' own environment, which is installed on first use."""
+    record, wanted = PEERS / "installed.json", json.dumps(CONDA_PEERS + PYPI_PEERS)
+    if not record.exists() or record.read_text() != wanted:
+        if not shutil.which("micromamba"):
+            raise Unavailable("the peers are installed with micromamba, which is not on PATH")
+        action = "install" if (PEERS / "conda-meta").exists() else "create"
+        conda = ["micromamba", action, "-qy", "-p", str(PEERS), "-c", "conda-forge", *CONDA_PEERS]
+        subprocess.run(conda, check=True, stdout=sys.stderr)
+        pip = [str(PEERS / "bin" / "python"), "-m", "pip", "install", "-q", *PYPI_PEERS]
+        subprocess.run(pip, check=True, stdout=sys.stderr)
+        record.write_text(wanted)
+    return str(PEERS / "bin" / name)
+
+
+def run_peer(script: str, *arguments: object) -> Any:
+    """Run a script of `peers/` on one thread. Its last line of output is its result, in JSON."""
+    program = peer_program("Rscript" if script.endswith(".R") else "python")
+    line = [program, str(HERE / "peers" / script), *map(str, arguments)]
+    done = subprocess.run(
+        line, check=True, stdout=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD
+    )
+    return json.loads(done.stdout.splitlines()[-1])

@@ -1,0 +1,1 @@
+"""Each module is a suite: its `rows()` yields a `harness.Row` for each figure."""

@@ -1,0 +1,75 @@
+"""What every analysis does between its options and its experiment."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from partita.core.errors import unknown_name
+from partita.core.execution import Threads
+from partita.core.grid import whole_number
+from partita.core.plans import Plan
+from partita.core.plugins.registry import Registry
+from partita.core.reading import ReadOptions, read_table
+from partita.core.runner import Part, Progress, Runner
+from partita.core.runs import Experiment
+from partita.core.table import Table
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions:
+    """Where and how runs are done. None of these changes a result."""
+
+    store: str | Path | None = None
+    no_store: bool = False
+    name: str | None = None
+    jobs: int | None = None
+    plugin: str | Path | Sequence[str | Path] = ()
+    retry_failed: bool = False
+    progress: Progress | None = None
+
+    @property
+    def store_address(self) -> str:
+        return str(self.store or os.environ.get("PARTITA_STORE") or "partita.db")
+
+    def registry(self) -> Registry:
+        return Registry([self.plugin] if isinstance(self.plugin, str | Path) else self.plugin)
+
+    @contextmanager
+    def runner(self, registry: Registry) -> Iterator[Runner]:
+        jobs = None if self.jobs is None else whole_number(self.jobs, "jobs", 1, 1024)
+        runner = Runner(
+            executor=Threads(jobs), progress=self.progress, retry_failed=self.retry_failed
+        )
+        with ExitStack():
+            yield runner
+
+
+def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[str, Any]]:
+    """The keywords that belong to each of those dataclasses. An unknown one is refused."""
+    known = [[field.name for field in fields(group)] for group in groups]
+    for name in options:
+        if not any(name in names for names in known):
+            raise unknown_name("option", name, [each for names in known for each in names])
+    return [{name: options[name] for name in names if name in options} for names in known]
+
+
+def conduct(
+    plan_class: type[Plan], data: Any, options: Mapping[str, Any]
+) -> tuple[Experiment, Table]:
+    """Read `data`, then run and store one analysis of it."""
+    planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
+    plan, how = plan_class(**planning), RunOptions(**running)
+    registry = how.registry()
+    table = data
+    if not isinstance(table, Table):
+        table = read_table(data, extras=plan.extra_columns(), **reading)
+    part = Part(table, plan, registry)
+    settings = plan.settings()
+    if registry.files:
+        settings["plugin"] = [file.path for file in registry.files]
+    name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"
+    with how.runner(registry) as runner:
+        return runner.conduct([part], name=name, analysis=plan.analysis, settings=settings), table

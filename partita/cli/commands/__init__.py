@@ -1,0 +1,1 @@
+"""One module for each command, which is named after it and offers it as `command`."""

@@ -1,0 +1,77 @@
+"""How a command hands an experiment to its user.
+
+Each analysis has a module in `views` with three functions:
+
+- `print_experiment(experiment, table=None)`: the whole answer;
+- `print_run(run, dataset)`: one run;
+- `run_json(run, dataset)`: the keys that the analysis adds to a run's JSON object.
+"""
+
+import json
+from collections.abc import Mapping
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from partita.core.runs import Experiment, Run
+
+if TYPE_CHECKING:
+    from partita.core.table import Dataset, Table
+
+RUN_FAILED = 1
+
+
+def view(analysis: str) -> ModuleType:
+    return import_module(f"partita.cli.views.{analysis.partition('.')[0]}")
+
+
+def print_json(document: Mapping[str, Any]) -> None:
+    click.echo(json.dumps(document, allow_nan=False))
+
+
+def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "id": run.id,
+        "status": run.status,
+        "params": run.params,
+        "metrics": run.metrics,
+    }
+    if run.failures:
+        document["error"] = " ".join(failure.error for failure in run.failures)
+    if run.outcome.undefined:
+        document["undefined"] = run.outcome.undefined
+    return document | (view(run.analysis).run_json(run, dataset) if run.status == "done" else {})
+
+
+def experiment_document(experiment: Experiment) -> dict[str, Any]:
+    datasets = experiment.datasets
+    return {
+        "experiment": experiment.id,
+        "n": datasets[0].n if len(datasets) == 1 else None,
+        "recommended": experiment.conclusion.recommended,
+        "reasons": experiment.conclusion.reasons,
+        "notes": [line for dataset in datasets for line in dataset.notes],
+        **experiment.conclusion.details,
+        "runs": [run_document(run, experiment.dataset_of(run)) for run in experiment.runs],
+    }
+
+
+def present(experiment: Experiment, table: "Table | None", *, as_json: bool) -> None:
+    """Print a new experiment, and exit with status 1 if one of its runs failed."""
+    from partita.cli.terminal import note
+
+    for dataset in experiment.datasets:
+        for line in dataset.notes:
+            note(line)
+    if as_json:
+        print_json(experiment_document(experiment))
+    else:
+        view(experiment.analysis).print_experiment(experiment, table)
+    failures = [failure for run in experiment.runs for failure in run.failures]
+    for failure in failures:
+        note(f"Run {failure.id} failed: {failure.error}")
+    if failures:
+        note("Add --retry-failed to do failed runs again.")
+        raise click.exceptions.Exit(RUN_FAILED)

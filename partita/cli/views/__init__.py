@@ -1,0 +1,1 @@
+"""Terminal rendering: one module for each analysis, which is named after it."""

@@ -1,0 +1,1 @@
+"""Tables, plugin contracts, analyses and the runner."""

@@ -1,0 +1,23 @@
+"""Errors that are meant for users."""
+
+from collections.abc import Iterable
+
+_MOST_CHOICES_LISTED = 20
+
+
+class InputError(ValueError):
+    """The data or an option is at fault. The message names the cause, the place and the fix."""
+
+
+def unknown_name(what: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest valid one."""
+    from difflib import get_close_matches
+
+    by_folded = {choice.casefold(): choice for choice in choices}
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    guess = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
+    valid = list(by_folded.values())
+    listed = ", ".join(valid[:_MOST_CHOICES_LISTED]) or "none"
+    if len(valid) > _MOST_CHOICES_LISTED:
+        listed += f" and {len(valid) - _MOST_CHOICES_LISTED} more"
+    return InputError(f"There is no {what} {name!r}.{guess} The choices are: {listed}.")

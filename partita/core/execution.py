@@ -1,0 +1,111 @@
+"""Doing tasks: the contract of an executor, and the one that uses this machine's cores."""
+
+import time
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from queue import Empty, SimpleQueue
+from threading import Event
+from typing import Protocol
+
+from threadpoolctl import threadpool_limits
+
+from partita.core.errors import InputError
+from partita.core.parallel import Job, available_cores
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from partita.core.table import Table
+
+BEAT_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Result:
+    outcome: Outcome = field(default_factory=Outcome)
+    error: str = ""
+    seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Task:
+    table: Table
+    spec: Spec
+    needed: tuple[Outcome, ...] = ()
+
+    def perform(self) -> Result:
+        """A failure becomes a result, so that the other runs go on."""
+        began = time.perf_counter()
+        try:
+            outcome = self.spec.compute(self.table, self.needed)
+        except Exception as error:
+            reason = str(error) if isinstance(error, InputError) else repr(error)
+            return Result(error=reason, seconds=time.perf_counter() - began)
+        return Result(outcome, seconds=time.perf_counter() - began)
+
+
+@dataclass(frozen=True)
+class Beat:
+    """What happened since the last beat."""
+
+    finished: dict[int, Result]
+    """By position among the tasks."""
+    under_way: float = 0.0
+    """The sum of the fractions done of the unfinished tasks."""
+
+
+class Executor(Protocol):
+    def perform(self, tasks: Sequence[Task]) -> Generator[Beat, None, None]:
+        """Yield a beat about every BEAT_SECONDS until all tasks have finished.
+
+        When the iterator is closed or interrupted, the remaining work stops.
+        """
+
+
+class Threads:
+    """Runs and the work inside them share one pool."""
+
+    def __init__(self, jobs: int | None = None) -> None:
+        self._threads = jobs or available_cores()
+
+    def perform(self, tasks: Sequence[Task]) -> Generator[Beat, None, None]:
+        pool, stop = ThreadPoolExecutor(self._threads, "partita"), Event()
+        results: SimpleQueue[tuple[int, Result]] = SimpleQueue()
+        under_way: dict[int, Job] = {}
+
+        def work(position: int) -> None:
+            job = under_way[position] = Job(pool, self._threads, stop)
+            try:
+                result = job.call(tasks[position].perform)
+            except BaseException as error:
+                if stop.is_set():
+                    return
+                result = Result(error=repr(error))
+            del under_way[position]
+            results.put((position, result))
+
+        # BLAS keeps to one thread: its sums, and so the results, can depend on how many it has.
+        with threadpool_limits(1):
+            try:
+                for position in range(len(tasks)):
+                    pool.submit(work, position)
+                left = len(tasks)
+                while left:
+                    finished = _gather(results, left)
+                    left -= len(finished)
+                    yield Beat(finished, sum(job.fraction_done for job in list(under_way.values())))
+            finally:
+                stop.set()
+                pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _gather(results: SimpleQueue[tuple[int, Result]], most: int) -> dict[int, Result]:
+    """The results that arrive within one beat."""
+    finished: dict[int, Result] = {}
+    deadline = time.monotonic() + BEAT_SECONDS
+    try:
+        while len(finished) < most:
+            position, result = results.get(timeout=max(0.0, deadline - time.monotonic()))
+            finished[position] = result
+    except Empty:
+        pass
+    return finished

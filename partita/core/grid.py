@@ -1,0 +1,147 @@
+"""From options to grids: lists, ranges and the product of plugins' parameters."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from itertools import product
+from numbers import Real
+from typing import Any, TypeVar
+
+from partita.core.errors import InputError, unknown_name
+from partita.core.plugins.base import Plugin, Scalar
+
+P = TypeVar("P", bound=Plugin)
+
+MOST_RUNS = 1_000_000
+_NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", re.I | re.ASCII)
+_SPAN = re.compile(r"(\d{1,9})\s*(?:-|–|\.\.|:)\s*(\d{1,9})", re.ASCII)
+
+
+def names(given: str | Iterable[str] | None) -> list[str]:
+    """ "a,b" or ["a", "b"] as a list without repeats."""
+    return list(dict.fromkeys(str(part) for part in _parts(given)))
+
+
+def whole_numbers(given: object, option: str, low: int, high: int) -> list[int]:
+    """3, "1-8", "2,4" or range(1, 9) as a list without repeats."""
+    found: list[int] = []
+    for part in _parts(given):
+        ends = _SPAN.fullmatch(part) if isinstance(part, str) else None
+        first, last = ends.groups() if ends else (part, part)
+        first, last = (whole_number(end, option, low, high) for end in (first, last))
+        if last < first:
+            raise InputError(
+                f"The range {part!r} of {option} runs backwards: write {last}-{first}."
+            )
+        _refuse_beyond_limit(len(found) + last - first + 1)
+        found += range(first, last + 1)
+    if not found:
+        raise InputError(f"{option} is empty. Give a number such as 3, or a range such as 1-8.")
+    return list(dict.fromkeys(found))
+
+
+def whole_number(given: object, option: str, low: int, high: int) -> int:
+    value = _scalar(given) if isinstance(given, str) else given
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number: Any = value
+        if low <= number <= high and number % 1 == 0:
+            return int(number)
+    raise InputError(f"{option} must be a whole number from {low} to {high:,}, not {given!r}.")
+
+
+def seeds(given: object) -> list[int]:
+    return whole_numbers(given, "seed", 0, 2**32 - 1)
+
+
+def values(given: object, name: str) -> list[Scalar]:
+    """0.5, "0.5,1", [0.5, 1] or the inclusive range "0:1:0.1", which is exact in decimals."""
+    found: list[Scalar] = []
+    for part in _parts(given):
+        if not isinstance(part, str):
+            found.append(part.item() if hasattr(part, "item") else part)
+        elif ":" in part:
+            found += _decimal_range(part, name)
+        else:
+            found.append(_scalar(part))
+        _refuse_beyond_limit(len(found))
+    if not found or not all(isinstance(value, str | int | float) for value in found):
+        raise InputError(f"Give {name!r} values such as 0.5, 0.5,1 or 0:1:0.1, not {given!r}.")
+    return list(dict.fromkeys(found))
+
+
+def assignments(options: Iterable[str]) -> dict[str, str]:
+    """The NAME=VALUES of repeated `--set` options. A name given twice gets both lists."""
+    found: dict[str, str] = {}
+    for option in options:
+        name, equals, text = (part.strip() for part in option.partition("="))
+        if not equals or not name:
+            raise InputError(f"--set takes NAME=VALUES, such as epsilon=0:1:0.1, not {option!r}.")
+        found[name] = f"{found[name]},{text}" if name in found else text
+    return found
+
+
+def check_parameter_names(plugins: Iterable[type[Plugin]], settings: Mapping[str, object]) -> None:
+    """Refuse a name in `settings` that none of the plugins has."""
+    if not isinstance(settings, Mapping):
+        raise InputError(f"'set' must map parameter names to values, not be {settings!r}.")
+    known = {name: None for plugin in plugins for name in plugin.fields()}
+    for name in settings:
+        if name not in known:
+            raise unknown_name("parameter of the chosen plugins named", str(name), known)
+
+
+def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list[P]:
+    """Each plugin at every combination of the `settings` that are its parameters."""
+    found: list[P] = []
+    for plugin in plugins:
+        axes = {name: values(settings[name], name) for name in plugin.fields() if name in settings}
+        points = crossed(*axes.values())
+        try:
+            found += [plugin(**dict(zip(axes, point, strict=True))) for point in points]
+        except TypeError as error:
+            raise InputError(
+                f"The {plugin.kind} {plugin.name!r} lacks a value: {error}. Use --set NAME=VALUE."
+            ) from error
+    return found
+
+
+def crossed(*axes: Sequence[Any]) -> list[tuple[Any, ...]]:
+    """The product of the axes, unless it is too large to run."""
+    _refuse_beyond_limit(math.prod(len(axis) for axis in axes))
+    return list(product(*axes))
+
+
+def _parts(given: object) -> list[Any]:
+    if given is None:
+        return []
+    if isinstance(given, str):
+        return [part.strip() for part in given.split(",") if part.strip()]
+    if isinstance(given, Iterable) and not isinstance(given, Mapping):
+        if isinstance(given, range):
+            _refuse_beyond_limit(len(given))
+        return [part for item in given for part in _parts(item)]
+    return [given]
+
+
+def _scalar(text: str) -> Scalar:
+    if _NUMBER.fullmatch(text):
+        return int(text) if text.lstrip("+-").isdigit() else float(text)
+    return {"true": True, "false": False}.get(text.lower(), text)
+
+
+def _decimal_range(text: str, name: str) -> list[Scalar]:
+    ends = [end.strip() for end in text.split(":")]
+    if len(ends) != 3 or not all(_NUMBER.fullmatch(end) for end in ends):
+        raise InputError(f"Write the range {text!r} of {name!r} as FIRST:LAST:STEP, like 0:1:0.1.")
+    first, last, step = map(Decimal, ends)
+    if step == 0 or (last - first) / step < 0:
+        raise InputError(f"The step of {name}={text} never leads from {first} to {last}.")
+    length = int((last - first) / step) + 1
+    _refuse_beyond_limit(length)
+    return [float(first + step * position) for position in range(length)]
+
+
+def _refuse_beyond_limit(size: int) -> None:
+    if size > MOST_RUNS:
+        raise InputError(f"The grid has more than {MOST_RUNS:,} runs. Use fewer values.")

@@ -1,0 +1,92 @@
+"""One pool of threads for runs and for the work inside them.
+
+Kernels are serial and release the GIL. Split work into pieces that do not depend on the
+number of threads, and results will not either.
+"""
+
+import os
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass
+from itertools import count
+from threading import Event
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+class Stopped(BaseException):
+    """Unwinds a run that is no longer wanted."""
+
+
+@dataclass
+class Job:
+    """What the code inside one run knows of the runner."""
+
+    pool: ThreadPoolExecutor
+    threads: int
+    stop: Event
+    fraction_done: float = 0.0
+
+    def call(self, work: Callable[[], R]) -> R:
+        token = _job.set(self)
+        try:
+            checkpoint()
+            return work()
+        finally:
+            _job.reset(token)
+
+
+_job: ContextVar[Job | None] = ContextVar("job", default=None)
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def checkpoint() -> None:
+    """Call between slices of long work, so that Ctrl-C can stop it."""
+    job = _job.get()
+    if job is not None and job.stop.is_set():
+        raise Stopped
+
+
+def parallel_map(
+    function: Callable[[T], R], items: Iterable[T], *, is_progress: bool = False
+) -> list[R]:
+    """`function` of each item, in order, helped by whichever threads are idle.
+
+    The caller works too, so calls can nest. With `is_progress`, the share of items finished
+    is shown as the progress of the run.
+    """
+    inputs = list(items)
+    job = _job.get()
+    if job is None:
+        return [function(item) for item in inputs]
+    results: dict[int, R] = {}
+    tickets = count()
+    failed = Event()
+
+    def work() -> None:
+        try:
+            while not failed.is_set() and (position := next(tickets)) < len(inputs):
+                checkpoint()
+                results[position] = function(inputs[position])
+                if is_progress:
+                    job.fraction_done = len(results) / len(inputs)
+        except BaseException:
+            failed.set()
+            raise
+
+    checkpoint()
+    spare = min(job.threads, len(inputs)) - 1
+    helpers = [job.pool.submit(copy_context().run, work) for _ in range(spare)]
+    work()
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return [results[position] for position in range(len(inputs))]

@@ -1,0 +1,62 @@
+"""The base of all plugins: a frozen dataclass whose fields are its parameters."""
+
+import dataclasses
+import math
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, ClassVar, TypeAlias, TypeVar
+
+from partita.core.errors import InputError, unknown_name
+
+Scalar: TypeAlias = str | int | float | bool | None
+T = TypeVar("T")
+
+
+def parameter(
+    default: T, *, low: float = -math.inf, high: float = math.inf, choices: Sequence[str] = ()
+) -> T:
+    """A plugin's field with its valid values, which are checked before anything runs."""
+    limits = {"low": low, "high": high, "choices": tuple(choices)}
+    return dataclasses.field(default=default, metadata=limits)
+
+
+class Plugin:
+    """Subclass one of the four kinds, as a frozen dataclass with a `name`."""
+
+    kind: ClassVar[str]
+    """The key under which a run's parameters name a plugin of this kind."""
+    name: ClassVar[str]
+
+    @classmethod
+    def fields(cls) -> dict[str, dataclasses.Field[Any]]:
+        if not dataclasses.is_dataclass(cls):
+            return {}
+        return {field.name: field for field in dataclasses.fields(cls) if field.init}
+
+    def parameters(self) -> dict[str, Scalar]:
+        return {name: getattr(self, name) for name in self.fields()}
+
+    def __post_init__(self) -> None:
+        for name, field in self.fields().items():
+            place = f"Parameter {name!r} of {self.kind} {self.name!r}"
+            object.__setattr__(self, name, _checked(getattr(self, name), field, place))
+
+
+def _checked(value: Any, field: dataclasses.Field[Any], place: str) -> Any:
+    """The value in the field's own type, so that 1 and 1.0 make the same run."""
+    declared = getattr(field.type, "__name__", field.type)
+    if declared == "bool":
+        if value not in (True, False):
+            raise InputError(f"{place} must be true or false, not {value!r}.")
+        return bool(value)
+    if declared in ("int", "float"):
+        whole = declared == "int"
+        if not isinstance(value, Real) or not math.isfinite(value) or (whole and value % 1):
+            raise InputError(f"{place} must be a {'whole ' * whole}number, not {value!r}.")
+        low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
+        if not low <= float(value) <= high:
+            raise InputError(f"{place} must lie between {low:g} and {high:g}, not at {value}.")
+        return round(float(value)) if whole else float(value)
+    if (choices := field.metadata.get("choices")) and value not in choices:
+        raise unknown_name(field.name, str(value), choices)
+    return value

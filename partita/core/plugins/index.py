@@ -1,0 +1,107 @@
+"""The contract of an index: a score of a fit, a partition or a tree."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.plugins.base import Plugin
+from partita.core.runs import Outcome
+
+if TYPE_CHECKING:
+    from partita.core.classes.fit import ClassFit
+    from partita.core.table import Table
+    from partita.core.trees.tree import Tree
+
+log = logging.getLogger("partita")
+
+
+@dataclass(frozen=True)
+class Score:
+    """An index's result where one number is not enough."""
+
+    value: float | None = None
+    levels: Floats | Sequence[float] | None = None
+    """A value for each class or level of a tree: item i is class i + 1, or k = i + 1."""
+    details: Mapping[str, float] = field(default_factory=dict)
+    """Further metrics; `se` of the index `asw` is stored as `asw_se`."""
+    artifact: object = None
+    """An array or a JSON value, stored under the index's name."""
+    why_undefined: str = ""
+
+
+Scored: TypeAlias = Score | float | None
+
+
+class Index(Plugin):
+    """A score that becomes a column in each table, query, plot and report.
+
+    Write one or more of the `of_…` methods. Each returns a number or a `Score`, or None where
+    the index does not apply.
+    """
+
+    kind = "index"
+    better: ClassVar[Literal["higher", "lower"] | None] = None
+    by_default: ClassVar[bool] = True
+    """Whether every run computes it. If not, users ask for it with `--index`."""
+
+    def of_partition(self, table: Table, labels: Ints) -> Scored:
+        """Score a partition of the table's rows. Labels count from 0."""
+        return None
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        """Score a fitted mixture; by default, its modal partition."""
+        return self.of_partition(fit.table, fit.labels)
+
+    def of_resamples(self, crosstabs: Floats) -> Scored:
+        """Score stability from (resamples, k, k) counts: the full data's classes by the refit's."""
+        return None
+
+    def of_tree(self, tree: Tree) -> Scored:
+        """Score a tree as a whole, or each of its levels with `Score(levels=…)`."""
+        return None
+
+    @classmethod
+    def writes(cls, *methods: str) -> bool:
+        """Whether the class has its own version of one of those methods."""
+        return any(getattr(cls, method) is not getattr(Index, method) for method in methods)
+
+
+def score_all(indices: Iterable[Index], ask: Callable[[Index], Scored]) -> Outcome:
+    """Gather what `ask` gives for each index. One that fails is named and costs only its column."""
+    outcome = Outcome()
+    for index in indices:
+        try:
+            if (scored := ask(index)) is not None:
+                outcome |= _as_outcome(index.name, scored)
+        except Exception as error:
+            reason = f"Index {index.name!r} failed with {error!r}."
+            log.warning(reason)
+            outcome |= Outcome(metrics={index.name: None}, undefined={index.name: reason})
+    return outcome
+
+
+def _as_outcome(name: str, scored: Score | float) -> Outcome:
+    score = scored if isinstance(scored, Score) else Score(float(scored))
+    metrics: dict[str, float | None] = {f"{name}_{k}": v for k, v in score.details.items()}
+    undefined = {}
+    if score.value is not None and not math.isfinite(score.value):
+        undefined[name] = score.why_undefined or f"Index {name!r} returned {score.value}."
+        if not score.why_undefined:
+            log.warning(undefined[name])
+    elif score.value is None and score.why_undefined:
+        undefined[name] = score.why_undefined
+    if undefined or score.value is not None:
+        metrics = {name: score.value, **metrics}
+    return Outcome(
+        metrics=metrics,
+        levels={} if score.levels is None else {name: np.asarray(score.levels, dtype=np.float64)},
+        artifacts={} if score.artifact is None else {name: score.artifact},
+        undefined=undefined,
+    )

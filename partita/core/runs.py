@@ -1,0 +1,120 @@
+"""Results: the same objects whether they were just computed or read from a store."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, reduce
+from numbers import Integral
+from operator import or_
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+if TYPE_CHECKING:
+    from partita.core.arrays import Floats
+    from partita.core.plugins.base import Scalar
+    from partita.core.table import Dataset
+
+RunStatus: TypeAlias = Literal["pending", "done", "failed"]
+ExperimentStatus: TypeAlias = Literal["running", "done", "failed", "interrupted"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Outcome:
+    """What a run computed. Nothing in it may be a respondent's answer or identifier."""
+
+    metrics: Mapping[str, float | None] = field(default_factory=dict)
+    """Plain finite numbers, or None where undefined."""
+    levels: Mapping[str, Floats] = field(default_factory=dict)
+    """Metrics by level: item i is class i + 1, or the tree's level k = i + 1. NaN is undefined."""
+    artifacts: Mapping[str, Any] = field(default_factory=dict)
+    """Numeric arrays and strict JSON values."""
+    undefined: Mapping[str, str] = field(default_factory=dict)
+    """Why a metric is None."""
+
+    def __post_init__(self) -> None:
+        plain = {name: _plain_number(value) for name, value in self.metrics.items()}
+        object.__setattr__(self, "metrics", plain)
+
+    def __or__(self, other: Outcome) -> Outcome:
+        return Outcome(
+            metrics={**self.metrics, **other.metrics},
+            levels={**self.levels, **other.levels},
+            artifacts={**self.artifacts, **other.artifacts},
+            undefined={**self.undefined, **other.undefined},
+        )
+
+
+def _plain_number(value: float | None) -> float | None:
+    if value is None or not math.isfinite(value):
+        return None
+    return int(value) if isinstance(value, Integral) else float(value)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """One table with one spec, and what came of it."""
+
+    id: int
+    key: str
+    analysis: str
+    fingerprint: str
+    """Of the table."""
+    params: Mapping[str, Scalar]
+    spec: Mapping[str, Any]
+    """The spec's description, from which `restore_spec` makes it again."""
+    describes: int | None = None
+    """For a follow-up, the id of the run with which its metrics are shown."""
+    status: RunStatus = "pending"
+    error: str = ""
+    seconds: float = 0.0
+    own: Outcome = field(default_factory=Outcome)
+    follow_ups: tuple[Run, ...] = ()
+
+    @cached_property
+    def outcome(self) -> Outcome:
+        """The run's own outcome with those of its follow-ups."""
+        return reduce(or_, (follow_up.own for follow_up in self.follow_ups), self.own)
+
+    @property
+    def metrics(self) -> Mapping[str, float | None]:
+        return self.outcome.metrics
+
+    @property
+    def failures(self) -> list[Run]:
+        """Those of this run and its follow-ups that failed."""
+        return [run for run in (self, *self.follow_ups) if run.status == "failed"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conclusion:
+    """What an analysis makes of its runs."""
+
+    recommended: int | None = None
+    """The id of the run that is put forward."""
+    reasons: tuple[str, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Strict JSON values that are particular to the analysis."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment:
+    """A named grid of runs."""
+
+    id: int
+    name: str
+    analysis: str
+    settings: Mapping[str, Any]
+    """The options as they were given, as strict JSON values."""
+    datasets: tuple[Dataset, ...]
+    status: ExperimentStatus = "running"
+    runs: tuple[Run, ...] = ()
+    """In the order of the grid, each with the follow-ups that this experiment asked for."""
+    conclusion: Conclusion = field(default_factory=Conclusion)
+
+    @property
+    def recommended(self) -> Run | None:
+        return next((run for run in self.runs if run.id == self.conclusion.recommended), None)
+
+    def dataset_of(self, run: Run) -> Dataset:
+        return next(each for each in self.datasets if each.fingerprint == run.fingerprint)
