@@ -1,0 +1,60 @@
+"""The contract of a coefficient: how alike two variables are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar
+
+from partita.core.arrays import Floats
+from partita.core.plugins.base import Plugin
+from partita.core.trees.pairs import check_shared_rows
+from partita.core.trees.permutation import Permuted, check_repeatable
+
+if TYPE_CHECKING:
+    from partita.core.table import Table
+    from partita.core.trees.similarity import Similarity
+
+
+class Coefficient(Plugin):
+    """A similarity between variables: larger means more alike.
+
+    Write `pair`, or `matrix` to vectorise. Neither ever sees a missing value or a weight: rows
+    are dropped pair by pair, and repeated by their frequencies. The link comes from permuting
+    the rows, unless you also write `null_moments` or `null_matrices`.
+
+    To handle missing values, weights and the link yourself, write `similarity` instead.
+    """
+
+    kind = "coefficient"
+    permutations: ClassVar[int] = 400
+    """How many orders of the rows estimate the null moments."""
+
+    def pair(self, x: Floats, y: Floats) -> float:
+        """The coefficient of two variables, from the rows where both are present."""
+        raise NotImplementedError
+
+    def matrix(self, table: Table) -> Floats:
+        """The coefficient of all pairs of the table's columns, square or condensed."""
+        raise NotImplementedError
+
+    def null_moments(self, x: Floats, y: Floats) -> tuple[float, float]:
+        """The mean and variance of `pair` over all orders of y."""
+        raise NotImplementedError
+
+    def null_matrices(self, table: Table) -> tuple[Floats, Floats]:
+        """The means and variances of `matrix` over all orders of each column."""
+        raise NotImplementedError
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        """All that a tree needs of this coefficient. Callers use `similarity_of`."""
+        return Permuted(table, self, seed)
+
+    def check(self, table: Table) -> None:
+        """Raise InputError if the table does not suit. Called before anything is stored."""
+        check_shared_rows(table)
+        if not self.writes("similarity"):
+            check_repeatable(table, self)
+
+    @classmethod
+    def writes(cls, method: str) -> bool:
+        """Whether the class has its own version of that method."""
+        return getattr(cls, method) is not getattr(Coefficient, method)

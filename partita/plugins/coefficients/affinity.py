@@ -1,0 +1,58 @@
+"""The affinity of two profiles (Matusita; Bacelar-Nicolau): the cosine of their square roots."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.table import Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.similarity import Similarity
+from partita.plugins.coefficients.checks import require_order
+from partita.plugins.coefficients.correlation import root_of_n
+from partita.plugins.coefficients.products import correlations, cosines
+
+
+class _Roots(Similarity):
+    def values(self) -> Floats:
+        return cosines(self._roots(), self.table.weights)
+
+    def common_z(self) -> Floats:
+        r = self.once("r", lambda: correlations(self._roots(), self.table.weights))
+        return r * root_of_n(self.table)
+
+    def _roots(self) -> Floats:
+        values = self.table.numbers().T
+        return np.copysign(np.sqrt(np.abs(values)), values, out=values)
+
+
+@dataclass(frozen=True)
+class SignedAffinity(Coefficient):
+    """Affinity for values of either sign: a row where the signs differ counts against the pair."""
+
+    name = "signed-affinity"
+
+    def check(self, table: Table) -> None:
+        require_order(table, self.name)
+        super().check(table)
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        return _Roots(table)
+
+
+@dataclass(frozen=True)
+class Affinity(SignedAffinity):
+    """Σ √(x/Σx · y/Σy): how alike the profiles of two columns of counts or amounts are."""
+
+    name = "affinity"
+
+    def check(self, table: Table) -> None:
+        for column in table.columns:
+            if negative := int((column.numbers() < 0).sum()):
+                raise InputError(
+                    f"Coefficient 'affinity' needs values of 0 or more, but column {column.name!r} "
+                    f"has negative values ({negative:,} of {table.rows:,}). Use a correlation "
+                    "(--coefficient pearson), or signed-affinity if 0 is a true origin."
+                )
+        super().check(table)

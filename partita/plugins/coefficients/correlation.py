@@ -1,0 +1,57 @@
+"""Pearson's and Spearman's correlations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.table import Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.links import two_sided
+from partita.core.trees.similarity import Similarity
+from partita.plugins.coefficients.checks import require_order
+from partita.plugins.coefficients.directions import directions_of_columns
+from partita.plugins.coefficients.products import correlations
+
+
+def root_of_n(table: Table) -> float:
+    """√(n − 1): over all orders of the rows, r has mean 0 and variance 1/(n − 1)."""
+    return float(np.sqrt(max(table.weights.sum() - 1, 0)))
+
+
+class Correlated(Similarity):
+    """A correlation, or with `absolute` its size."""
+
+    def __init__(self, table: Table, absolute: bool) -> None:
+        super().__init__(table)
+        self.absolute = absolute
+
+    def values(self) -> Floats:
+        return correlations(self.table.numbers().T, self.table.weights, absolute=self.absolute)
+
+    def common_z(self) -> Floats:
+        return self.s * root_of_n(self.table)
+
+    def local_z(self) -> Floats:
+        return two_sided(self.z) if self.absolute else self.z
+
+    def directions(self, members: Sequence[int] | Ints) -> Ints:
+        if not self.absolute:
+            return super().directions(members)
+        return directions_of_columns([self.table.columns[at] for at in members], self.table.weights)
+
+
+@dataclass(frozen=True)
+class Pearson(Coefficient):
+    """The linear correlation; with `absolute`, its size."""
+
+    name = "pearson"
+    absolute: bool = False
+
+    def check(self, table: Table) -> None:
+        require_order(table, self.name)
+        super().check(table)
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        return Correlated(table, self.absolute)

@@ -1,0 +1,109 @@
+"""Cosines and correlations of all pairs, by matrix products.
+
+Each function takes (variables, rows) values with NaN for missing cells, and overwrites them.
+"""
+
+import numpy as np
+
+from partita.core.arrays import Bools, Floats
+from partita.core.trees.pairs import condensed, ratio
+
+_CANCELLATION = 1e-12
+
+
+def correlations(values: Floats, weights: Floats, *, absolute: bool = False) -> Floats:
+    """Weighted Pearson r over the rows that each pair shares; 0 where a variable is constant.
+
+    One symmetric product without missing cells, O(n p²/2); six with them.
+    """
+    gaps = np.isnan(values)
+    if not gaps.any():
+        unit = unit_deviations(values, weights)
+        return condensed(len(unit), lambda a, b: _bounded(unit[a] @ unit[b].T, absolute))
+    sums = SharedSums(values, gaps, weights)
+
+    def block(rows: slice, columns: slice) -> Floats:
+        n = sums.count(rows, columns)
+        (x, y), (xx, yy) = sums.power(1, rows, columns), sums.power(2, rows, columns)
+        spread = scatter(n, x, xx) * scatter(n, y, yy)
+        return _bounded(ratio(n * sums.product(rows, columns) - x * y, np.sqrt(spread)), absolute)
+
+    return condensed(len(values), block)
+
+
+def cosines(values: Floats, weights: Floats) -> Floats:
+    """Σ wxy / √(Σ wx² Σ wy²) over the rows that each pair shares; 0 where a variable is all 0."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        unit = _unit_length(values, weights, 0.0)
+        return condensed(len(unit), lambda a, b: _bounded(unit[a] @ unit[b].T, False))
+    sums = SharedSums(values, gaps, weights, centre=False)
+
+    def block(rows: slice, columns: slice) -> Floats:
+        xx, yy = sums.power(2, rows, columns)
+        return _bounded(ratio(sums.product(rows, columns), np.sqrt(xx * yy)), False)
+
+    return condensed(len(values), block)
+
+
+def unit_deviations(values: Floats, weights: Floats) -> Floats:
+    """Complete variables, scaled so that their inner products are weighted correlations."""
+    means = values @ weights / weights.sum()
+    values -= means[:, None]
+    return _unit_length(values, weights, _CANCELLATION * np.abs(means) * np.sqrt(weights.sum()))
+
+
+def scatter(n: Floats, total: Floats, squares: Floats) -> Floats:
+    """n times the sum of squared deviations, and exactly 0 for a constant."""
+    raw = n * squares
+    centred = raw - total * total
+    centred[centred <= _CANCELLATION * raw] = 0
+    return centred
+
+
+class SharedSums:
+    """Weighted sums over the rows that two variables share, for a band of pairs at a time."""
+
+    def __init__(
+        self, values: Floats, gaps: Bools, weights: Floats, *, centre: bool = True
+    ) -> None:
+        np.copyto(values, 0.0, where=gaps)
+        self.mask = (~gaps).astype(np.float64)
+        if centre:
+            values -= ratio(values @ weights, self.mask @ weights)[:, None]
+            values *= self.mask
+        self.values, self._weights = values, weights
+        self._weighted_mask = self.mask * weights
+        self._powers = {1: values}
+
+    def count(self, rows: slice, columns: slice) -> Floats:
+        return self._weighted_mask[rows] @ self.mask[columns].T
+
+    def product(self, rows: slice, columns: slice) -> Floats:
+        return (self.values[rows] * self._weights) @ self.values[columns].T
+
+    def raised(self, k: int) -> Floats:
+        """The values to the power k, 0 where missing."""
+        if k not in self._powers:
+            self._powers[k] = self.raised(k - 1) * self.values
+        return self._powers[k]
+
+    def power(self, k: int, rows: slice, columns: slice) -> tuple[Floats, Floats]:
+        """Σ wxᵏ and Σ wyᵏ, with x among `rows` and y among `columns`."""
+        raised, mask = self.raised(k), self._weighted_mask
+        of_rows = raised[rows] @ mask[columns].T
+        return of_rows, of_rows.T if rows == columns else mask[rows] @ raised[columns].T
+
+
+def _unit_length(values: Floats, weights: Floats, noise: Floats | float) -> Floats:
+    if (weights != 1).any():
+        values *= np.sqrt(weights)
+    lengths = np.sqrt(np.vecdot(values, values))
+    values *= ratio(1.0, np.where(lengths > noise, lengths, 0))[:, None]
+    return values
+
+
+def _bounded(block: Floats, absolute: bool) -> Floats:
+    if absolute:
+        np.abs(block, out=block)
+    return block.clip(-1, 1, out=block)
