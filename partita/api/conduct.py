@@ -1,18 +1,19 @@
 """What every analysis does between its options and its experiment."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from partita.core.errors import unknown_name
-from partita.core.execution import Threads
+from partita.core.execution import Executor, Threads
 from partita.core.grid import whole_number
+from partita.core.metrics import directions
 from partita.core.plans import Plan
 from partita.core.plugins.registry import Registry
 from partita.core.reading import ReadOptions, read_table
+from partita.core.recording import Recorder, Unrecorded
 from partita.core.runner import Part, Progress, Runner
 from partita.core.runs import Experiment
 from partita.core.table import Table
@@ -26,25 +27,39 @@ class RunOptions:
     no_store: bool = False
     name: str | None = None
     jobs: int | None = None
+    scheduler: str | None = None
     plugin: str | Path | Sequence[str | Path] = ()
     retry_failed: bool = False
     progress: Progress | None = None
-
-    @property
-    def store_address(self) -> str:
-        return str(self.store or os.environ.get("PARTITA_STORE") or "partita.db")
 
     def registry(self) -> Registry:
         return Registry([self.plugin] if isinstance(self.plugin, str | Path) else self.plugin)
 
     @contextmanager
     def runner(self, registry: Registry) -> Iterator[Runner]:
+        recorder = self._recorder(registry)
+        with self._executor(registry) as executor:
+            yield Runner(
+                recorder=recorder,
+                executor=executor,
+                progress=self.progress,
+                retry_failed=self.retry_failed,
+            )
+
+    def _recorder(self, registry: Registry) -> Recorder:
+        if self.no_store:
+            return Unrecorded()
+        from partita.store import Store
+
+        return Store(self.store).recorder(directions(registry.origins))
+
+    def _executor(self, registry: Registry) -> AbstractContextManager[Executor]:
         jobs = None if self.jobs is None else whole_number(self.jobs, "jobs", 1, 1024)
-        runner = Runner(
-            executor=Threads(jobs), progress=self.progress, retry_failed=self.retry_failed
-        )
-        with ExitStack():
-            yield runner
+        if not self.scheduler:
+            return nullcontext(Threads(jobs))
+        from partita.core.cluster import connected
+
+        return connected(self.scheduler, registry.files)
 
 
 def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[str, Any]]:
@@ -56,6 +71,12 @@ def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[s
     return [{name: options[name] for name in names if name in options} for names in known]
 
 
+def table_for(plan: Plan, data: Any, reading: Mapping[str, Any]) -> Table:
+    if isinstance(data, Table):
+        return data
+    return read_table(data, extras=plan.extra_columns(), **reading)
+
+
 def conduct(
     plan_class: type[Plan], data: Any, options: Mapping[str, Any]
 ) -> tuple[Experiment, Table]:
@@ -63,9 +84,7 @@ def conduct(
     planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
     plan, how = plan_class(**planning), RunOptions(**running)
     registry = how.registry()
-    table = data
-    if not isinstance(table, Table):
-        table = read_table(data, extras=plan.extra_columns(), **reading)
+    table = table_for(plan, data, reading)
     part = Part(table, plan, registry)
     settings = plan.settings()
     if registry.files:

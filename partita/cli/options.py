@@ -35,6 +35,9 @@ store_option = click.option(
     metavar="PATH_OR_URL",
     help="Where runs are kept.  [default: PARTITA_STORE, else partita.db]",
 )
+experiment_option = click.option(
+    "--experiment", metavar="ID_OR_NAME", help="An experiment, by its id or its name."
+)
 plugin_option = click.option(
     "--plugin", metavar="FILE.py", multiple=True, help="Load plugins from a file. Repeatable."
 )
@@ -48,11 +51,15 @@ grid_options = together(
     click.option("--index", metavar="NAMES", help="Further indices to compute."),
     click.option("--seed", metavar="N", help="Seed of all random numbers.  [default: 0]"),
 )
+executing_options = together(
+    click.option("--jobs", type=int, metavar="N", help="Threads.  [default: all cores]"),
+    click.option("--scheduler", metavar="ADDRESS", help="Compute on this Dask scheduler."),
+    plugin_option,
+)
 running_options = together(
     store_option,
     click.option("--no-store", is_flag=True, help="Keep nothing."),
     click.option("--name", metavar="TEXT", help="A name for the experiment."),
-    click.option("--jobs", type=int, metavar="N", help="Threads.  [default: all cores]"),
     click.option("--retry-failed", is_flag=True, help="Do runs that failed earlier again."),
-    plugin_option,
+    executing_options,
 )

@@ -8,6 +8,7 @@ Each analysis has a module in `views` with three functions:
 """
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
@@ -16,6 +17,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from partita.core.runs import Experiment, Run
+from partita.core.wording import listed
 
 if TYPE_CHECKING:
     from partita.core.table import Dataset, Table
@@ -42,12 +44,15 @@ def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
         document["error"] = " ".join(failure.error for failure in run.failures)
     if run.outcome.undefined:
         document["undefined"] = run.outcome.undefined
-    return document | (view(run.analysis).run_json(run, dataset) if run.status == "done" else {})
+    has_view = run.status == "done" and run.describes is None
+    return document | (view(run.analysis).run_json(run, dataset) if has_view else {})
 
 
-def experiment_document(experiment: Experiment) -> dict[str, Any]:
+def experiment_document(
+    experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
+) -> dict[str, Any]:
     datasets = experiment.datasets
-    return {
+    document = {
         "experiment": experiment.id,
         "n": datasets[0].n if len(datasets) == 1 else None,
         "recommended": experiment.conclusion.recommended,
@@ -56,6 +61,38 @@ def experiment_document(experiment: Experiment) -> dict[str, Any]:
         **experiment.conclusion.details,
         "runs": [run_document(run, experiment.dataset_of(run)) for run in experiment.runs],
     }
+    if robustness or _is_study(experiment):
+        document["robustness"] = view("robustness").documents(experiment, table)
+    return document
+
+
+def print_experiment(
+    experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
+) -> None:
+    view(experiment.analysis).print_experiment(experiment, table)
+    if robustness or _is_study(experiment):
+        view("robustness").print_answers(experiment, table)
+
+
+def _is_study(experiment: Experiment) -> bool:
+    """Whether it is a sweep, or the user varied a plugin's parameter or the seed."""
+    axes = {"seed", *experiment.settings.get("set", ())}
+    return experiment.analysis == "sweep" or any(
+        len({run.params[name] for run in experiment.runs if name in run.params}) > 1
+        for name in axes
+    )
+
+
+def note_failures(experiment: Experiment) -> bool:
+    """Name the runs that failed, by reason, and say whether there are any."""
+    from partita.cli.terminal import note
+
+    by_reason = defaultdict(list)
+    for failure in (failure for run in experiment.runs for failure in run.failures):
+        by_reason[failure.error].append(failure.id)
+    for reason, ids in by_reason.items():
+        note(f"Run{'s' * (len(ids) > 1)} {listed(ids)} failed: {reason}")
+    return bool(by_reason)
 
 
 def present(experiment: Experiment, table: "Table | None", *, as_json: bool) -> None:
@@ -63,15 +100,13 @@ def present(experiment: Experiment, table: "Table | None", *, as_json: bool) -> 
     from partita.cli.terminal import note
 
     for dataset in experiment.datasets:
+        source = f"{dataset.origin}: " if len(experiment.datasets) > 1 else ""
         for line in dataset.notes:
-            note(line)
+            note(source + line)
     if as_json:
-        print_json(experiment_document(experiment))
+        print_json(experiment_document(experiment, table))
     else:
-        view(experiment.analysis).print_experiment(experiment, table)
-    failures = [failure for run in experiment.runs for failure in run.failures]
-    for failure in failures:
-        note(f"Run {failure.id} failed: {failure.error}")
-    if failures:
+        print_experiment(experiment, table)
+    if note_failures(experiment):
         note("Add --retry-failed to do failed runs again.")
         raise click.exceptions.Exit(RUN_FAILED)

@@ -1,6 +1,7 @@
 """What the runner needs of a store, and the stand-in for when there is none."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -20,7 +21,7 @@ class Recorder(Protocol):
         """
 
     def save(self, runs: Sequence[Run]) -> None:
-        """Record enrolled runs that are now done or failed."""
+        """Record enrolled runs that are now done or failed. With none, it is a sign of life."""
 
     def finish(self, experiment: Experiment) -> None:
         """Record the experiment's last status and its conclusion."""
@@ -43,3 +44,11 @@ class Unrecorded:
 
     def finish(self, experiment: Experiment) -> None:
         pass
+
+
+def with_follow_ups(runs: Iterable[Run]) -> tuple[Run, ...]:
+    """Those that are no follow-ups, each once and each with those that describe it."""
+    describing = defaultdict(list)
+    for run in {run.id: run for run in runs}.values():
+        describing[run.describes].append(run)
+    return tuple(replace(run, follow_ups=tuple(describing[run.id])) for run in describing[None])

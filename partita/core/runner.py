@@ -1,6 +1,5 @@
 """The one path from plans to a finished experiment."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
@@ -10,7 +9,7 @@ from partita.core.errors import InputError
 from partita.core.execution import Executor, Result, Task, Threads
 from partita.core.plans import Plan
 from partita.core.plugins.registry import Registry
-from partita.core.recording import Recorder, Unrecorded
+from partita.core.recording import Recorder, Unrecorded, with_follow_ups
 from partita.core.runs import Conclusion, Experiment, Run
 from partita.core.specs import Spec
 from partita.core.table import Table
@@ -36,11 +35,8 @@ class Part:
 
     def runs(self) -> dict[Spec, Run]:
         """The grid's runs, each with its follow-ups."""
-        describing = defaultdict(list)
-        for run in self.enrolled.values():
-            describing[run.describes].append(run)
-        found = {spec: self.enrolled[spec] for spec in self.grid}
-        return {s: replace(run, follow_ups=tuple(describing[run.id])) for s, run in found.items()}
+        by_id = {run.id: run for run in with_follow_ups(self.enrolled.values())}
+        return {spec: by_id[self.enrolled[spec].id] for spec in self.grid}
 
     def next_specs(self) -> list[Spec]:
         if not self.enrolled:
@@ -52,6 +48,7 @@ class Part:
         return self.plan.conclude(self.table, self.runs())
 
     def pending_run(self, spec: Spec) -> Run:
+        first = self.enrolled[spec.needs[0]] if spec.needs else None
         return Run(
             id=0,
             key=spec.key(self.table),
@@ -59,7 +56,7 @@ class Part:
             fingerprint=self.table.fingerprint,
             params=spec.params,
             spec=spec.description,
-            describes=self.enrolled[spec.needs[0]].id if spec.needs else None,
+            describes=None if first is None else first.describes or first.id,
         )
 
     def task(self, spec: Spec) -> Task:
@@ -94,13 +91,14 @@ class Runner:
         )
         experiment = replace(experiment, id=self.recorder.begin(experiment))
         try:
+            completed: list[Run] = []
             while stage := [(part, spec) for part in parts for spec in part.next_specs()]:
-                self._complete(experiment.id, stage)
-            runs = {run.id: run for part in parts for run in part.runs().values()}
+                completed += self._complete(experiment.id, stage)
+            runs = with_follow_ups(completed)
             experiment = replace(
                 experiment,
-                status="failed" if any(run.failures for run in runs.values()) else "done",
-                runs=(*runs.values(),),
+                status="failed" if any(run.failures for run in runs) else "done",
+                runs=runs,
                 conclusion=conclude(parts),
             )
         except BaseException:
@@ -111,7 +109,7 @@ class Runner:
         self.recorder.finish(experiment)
         return experiment
 
-    def _complete(self, experiment: int, stage: Sequence[tuple[Part, Spec]]) -> None:
+    def _complete(self, experiment: int, stage: Sequence[tuple[Part, Spec]]) -> list[Run]:
         wanted = [part.pending_run(spec) for part, spec in stage]
         distinct = list({run.key: run for run in wanted}.values())
         runs = {run.key: run for run in self.recorder.enrol(experiment, distinct)}
@@ -124,14 +122,14 @@ class Runner:
         with closing(self.executor.perform(list(tasks.values()))) as beats:
             for beat in beats if tasks else ():
                 finished = [_finished(runs[keys[at]], got) for at, got in beat.finished.items()]
-                if finished:
-                    self.recorder.save(finished)
+                self.recorder.save(finished)
                 runs |= {run.key: run for run in finished}
                 done += len(finished)
                 if self.progress is not None:
                     self.progress(wanted[0].analysis, done + beat.under_way, len(runs))
         for run, (part, spec) in zip(wanted, stage, strict=True):
             part.enrolled[spec] = runs[run.key]
+        return list(runs.values())
 
     def _is_due(self, run: Run) -> bool:
         return run.status == "pending" or (run.status == "failed" and self.retry_failed)

@@ -1,0 +1,50 @@
+"""partita runs"""
+
+from typing import Any
+
+import click
+
+from partita.cli.options import experiment_option, json_option, store_option
+
+_SHOWN_BY_DEFAULT = 50
+
+
+@click.command("runs")
+@click.option(
+    "--where", metavar="FILTER", help="Such as \"k >= 3 and criterion in ('sl', 'avl')\"."
+)
+@click.option("--sort", metavar="NAMES", help="Such as bic, or -asw for the highest first.")
+@click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N.")
+@click.option("--best", metavar="METRIC", help="Only the best run on each data set.")
+@experiment_option
+@click.option("--show", metavar="NAMES", help="Further metrics for the table.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print all parameters and metrics as CSV.")
+@json_option
+@store_option
+def command(store: str | None, show: str | None, as_csv: bool, as_json: bool, **asked: Any) -> None:
+    """List, filter and sort stored runs."""
+    from partita.cli.views import listings
+    from partita.store import Store
+    from partita.store.listing import Query
+
+    if as_csv and as_json:
+        raise click.UsageError("Give --csv or --json, not both.")
+    opened, query = Store(store), Query(**asked)
+    if as_csv:
+        listings.print_runs_csv(opened.find(query))
+    elif as_json:
+        within = None if query.experiment is None else opened.listed_experiment(query.experiment)
+        listings.print_runs_json(opened.find(query), within)
+    else:
+        if query.limit is not None:
+            found = opened.find(query)
+        elif query.sort:
+            found = opened.find(Query(**asked | {"limit": _SHOWN_BY_DEFAULT}))
+        else:
+            found = opened.find(query, last=_SHOWN_BY_DEFAULT)
+        listings.print_runs(found, query, show, opened.name)
+        if query.limit is None and len(found) == _SHOWN_BY_DEFAULT:
+            which = "first" if query.sort else "latest"
+            click.echo(
+                f"These are the {which} {len(found)}. --limit or --csv gives more.", err=True
+            )

@@ -1,0 +1,113 @@
+"""Lists of runs and of experiments."""
+
+import csv
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from partita.cli.output import print_json
+from partita.cli.terminal import heading, print_table, say
+from partita.cli.views.values import metric_text, params_text
+from partita.core.errors import unknown_name
+from partita.core.metrics import varied
+from partita.store.listing import ListedExperiment, ListedRun, Query
+from partita.store.tabulating import tabulate
+
+_HEADLINES = {
+    "classes": ("loglik", "bic", "entropy"),
+    "tree": ("k", "stat", "sd"),
+    "table": ("df", "bic", "p_value"),
+}
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def print_runs(runs: Sequence[ListedRun], query: Query, show: str | None, store: str) -> None:
+    """A table for each analysis, with the metrics that the query names."""
+    if not runs:
+        say(f"No such runs in {store}." if query != Query() else f"No runs in {store}.")
+        return
+    present = dict.fromkeys(name for run in runs for name in run.metrics) | {"seconds": None}
+    for name in re.findall(r"[^,\s]+", show or ""):
+        if name not in present:
+            raise unknown_name("metric of these runs named", name, present)
+    asked = f"{query.best} {query.sort} {query.where} {show}".replace("metrics.", "")
+    named = [name for name in re.findall(r"\w[\w.-]*", asked) if name in present]
+    by_analysis = defaultdict(list)
+    for run in runs:
+        by_analysis[run.analysis].append(run)
+    for analysis, group in by_analysis.items():
+        files = {run.data or "data in memory" for run in group}
+        heading(f"{analysis} of {min(files)}" if len(files) == 1 else analysis)
+        _print_group(group, [*_HEADLINES.get(analysis, ()), *named], with_data=len(files) > 1)
+
+
+def _print_group(runs: Sequence[ListedRun], wanted: Sequence[str], *, with_data: bool) -> None:
+    values = [{"seconds": run.seconds, **run.metrics} for run in runs]
+    metrics = [name for name in dict.fromkeys(wanted) if any(name in each for each in values)]
+    names = varied(run.params for run in runs) or list(runs[0].params)
+    words = {
+        "id": [str(run.id) for run in runs],
+        "data": [run.data if with_data else "" for run in runs],
+        "parameters": [params_text(run.params, names) for run in runs],
+        "status": ["" if run.status == "done" else run.status for run in runs],
+        "tags": [", ".join(run.tags) for run in runs],
+    }
+    columns = {title: cells for title, cells in words.items() if any(cells)}
+    numbers = [[metric_text(each.get(name)) for each in values] for name in metrics]
+    rows = zip(*columns.values(), *numbers, strict=True)
+    print_table([*columns, *metrics], rows, left=len(columns))
+
+
+def print_runs_csv(runs: Sequence[ListedRun]) -> None:
+    columns = tabulate(runs)
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(_as_text, columns))
+    writer.writerows(map(_as_text, row) for row in zip(*columns.values(), strict=True))
+
+
+def _as_text(cell: object) -> object:
+    """A spreadsheet must not take a user's text for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+
+
+def print_runs_json(runs: Sequence[ListedRun], within: ListedExperiment | None) -> None:
+    sizes = {run.n for run in runs}
+    print_json(
+        {
+            "experiment": within and within.id,
+            "n": sizes.pop() if len(sizes) == 1 else None,
+            "recommended": within and within.recommended,
+            "runs": [_run_document(run) for run in runs],
+        }
+    )
+
+
+def _run_document(run: ListedRun) -> dict[str, Any]:
+    names = "id", "status", "params", "metrics", "analysis", "data", "n", "seconds", "tags"
+    document = {name: getattr(run, name) for name in names}
+    return document | ({"error": run.error} if run.error else {})
+
+
+def print_experiments(experiments: Sequence[ListedExperiment], store: str) -> None:
+    if not experiments:
+        say(f"No experiments in {store}.")
+        return
+    rows = [
+        (
+            each.id,
+            each.name + "".join(f" #{tag}" for tag in each.tags),
+            each.status,
+            f"{each.started.astimezone():%Y-%m-%d %H:%M}",
+            f"{each.runs:,}" if each.done == each.runs else f"{each.done:,}/{each.runs:,}",
+            metric_text(each.recommended),
+        )
+        for each in experiments
+    ]
+    print_table(["id", "name", "status", "started", "runs", "chosen"], rows, left=2)
+
+
+def print_experiments_json(experiments: Sequence[ListedExperiment]) -> None:
+    documents = [vars(each) | {"started": each.started.isoformat()} for each in experiments]
+    print_json({"experiments": documents})

@@ -1,0 +1,25 @@
+"""Parameters and metrics of any analysis, as text."""
+
+from collections.abc import Iterable, Mapping
+
+from partita.core.plugins.base import Scalar
+from partita.core.wording import number
+
+
+def metric_text(value: Scalar) -> str:
+    if not isinstance(value, float):
+        return "–" if value is None else str(value)
+    if value and not 1e-4 <= abs(value) < 1e12:
+        return f"{value:.1e}"
+    return number(value, 2 if abs(value) >= 10 else 4)
+
+
+def param_text(value: Scalar) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else metric_text(value)
+
+
+def params_text(params: Mapping[str, Scalar], names: Iterable[str]) -> str:
+    given = (name for name in names if params.get(name) is not None)
+    return " ".join(f"{name}={param_text(params[name])}" for name in given)

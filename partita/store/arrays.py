@@ -1,0 +1,41 @@
+"""Levels and artifacts as text and bytes. Nothing is pickled."""
+
+import io
+import json
+import zlib
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.plans import as_json
+
+_COMPRESSED_FROM_BYTES = 1024
+
+
+def encode_levels(levels: Floats) -> str:
+    """A JSON array. SQL's JSON has no word for infinity, but reads a huge number as that."""
+    text = json.dumps(np.asarray(levels, np.float64).tolist(), separators=(",", ":"))
+    return text.replace("NaN", "null").replace("Infinity", "9e999")
+
+
+def decode_levels(text: str) -> Floats:
+    return np.array(json.loads(text), np.float64)
+
+
+def encode_artifact(value: Any) -> tuple[str, bytes]:
+    """The name of the format, and the content."""
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+        return "json", json.dumps(as_json(value), default=str).encode()
+    buffer = io.BytesIO()
+    np.save(buffer, value, allow_pickle=False)
+    if value.nbytes < _COMPRESSED_FROM_BYTES:
+        return "npy", buffer.getvalue()
+    return "npy+zlib", zlib.compress(buffer.getbuffer(), 1)
+
+
+def decode_artifact(format: str, content: bytes) -> Any:
+    if format == "json":
+        return json.loads(content)
+    plain = zlib.decompress(content) if format == "npy+zlib" else content
+    return np.load(io.BytesIO(plain), allow_pickle=False)

@@ -1,0 +1,193 @@
+"""Writing an experiment as it runs: the store's side of `core.recording.Recorder`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, select
+
+from partita.core.plans import as_json
+from partita.core.runs import Experiment, Run
+from partita.core.table import Dataset
+from partita.core.version import __version__
+from partita.store import liveness, schema
+from partita.store.arrays import encode_artifact, encode_levels
+from partita.store.batches import insert, rows_among
+from partita.store.database import Database
+from partita.store.loading import load_runs
+from partita.store.scalars import number_columns, scalar_columns
+
+
+class StoreRecorder:
+    """`better` says of metrics whether "higher" or "lower" is better."""
+
+    def __init__(self, database: Database, better: Mapping[str, str] | None = None) -> None:
+        self._database = database
+        self._better = better or {}
+        self._positions = count()
+        self._experiment = 0
+        self._last_seen = liveness.now()
+
+    def begin(self, experiment: Experiment) -> int:
+        adding = schema.experiment.insert().values(
+            name=experiment.name,
+            analysis=experiment.analysis,
+            status="running",
+            settings=as_json(experiment.settings),
+            version=__version__,
+            started=liveness.now(),
+            last_seen=liveness.now(),
+            process=liveness.this_process(),
+        )
+        with self._database.writing() as connection:
+            (self._experiment,) = connection.execute(adding).inserted_primary_key or ()
+            datasets = [_dataset_row(self._experiment, each) for each in experiment.datasets]
+            insert(connection, schema.dataset, datasets)
+        return self._experiment
+
+    def enrol(self, experiment: int, runs: Sequence[Run]) -> list[Run]:
+        with self._database.writing() as connection:
+            known = _ids_by_key(connection, runs)
+            new = [run for run in runs if run.key not in known]
+            insert(connection, schema.run, [_run_row(run) for run in new])
+            ids = known | _ids_by_key(connection, new)
+            params = [row for run in new for row in _param_rows(ids[run.key], run)]
+            insert(connection, schema.param, params)
+            fields = {(p["name"], "number" if p["text"] is None else "text") for p in params}
+            self._add_fields(connection, fields)
+            self._link(connection, experiment, [ids[run.key] for run in runs])
+        with self._database.reading() as connection:
+            stored = load_runs(connection, known.values())
+        return [stored.get(ids[run.key]) or replace(run, id=ids[run.key]) for run in runs]
+
+    def save(self, runs: Sequence[Run]) -> None:
+        if not runs and liveness.now() - self._last_seen < liveness.SIGN_OF_LIFE:
+            return
+        # Encoded first, so that other processes wait for the writing alone.
+        results = {
+            schema.metric: [row for run in runs for row in _metric_rows(run)],
+            schema.series: [row for run in runs for row in _series_rows(run)],
+            schema.artifact: [row for run in runs for row in _artifact_rows(run)],
+        }
+        with self._database.writing() as connection:
+            claimed = _claim(connection, runs)
+            for table, rows in results.items():
+                insert(connection, table, [row for row in rows if row["source_id"] in claimed])
+            self._add_fields(connection, {(m["name"], "metric") for m in results[schema.metric]})
+            self._update(connection, self._experiment)
+
+    def finish(self, experiment: Experiment) -> None:
+        with self._database.writing() as connection:
+            self._update(
+                connection,
+                experiment.id,
+                status=experiment.status,
+                process=None,
+                recommended=experiment.conclusion.recommended,
+                reasons=experiment.conclusion.reasons,
+                details=as_json(experiment.conclusion.details),
+            )
+
+    def _update(self, connection: Connection, experiment: int, **values: Any) -> None:
+        self._last_seen = liveness.now()
+        changing = schema.experiment.update().where(schema.experiment.c.id == experiment)
+        connection.execute(changing.values(last_seen=self._last_seen, **values))
+
+    def _link(self, connection: Connection, experiment: int, ids: Iterable[int]) -> None:
+        link = schema.experiment_run.c
+        linked = set(connection.scalars(select(link.run_id).filter_by(experiment_id=experiment)))
+        rows = [
+            {"experiment_id": experiment, "run_id": run, "position": next(self._positions)}
+            for run in ids
+            if run not in linked
+        ]
+        insert(connection, schema.experiment_run, rows)
+
+    def _add_fields(self, connection: Connection, fields: set[tuple[str, str]]) -> None:
+        field = schema.field.c
+        known = {(row.name, row.role): row.better for row in connection.execute(select(*field))}
+        for name, role in sorted(fields):
+            better = self._better.get(name) if role == "metric" else None
+            if (name, role) not in known:
+                insert(connection, schema.field, [{"name": name, "role": role, "better": better}])
+            elif better and better != known[name, role]:
+                changing = schema.field.update().filter_by(name=name, role=role)
+                connection.execute(changing.values(better=better))
+
+
+def _ids_by_key(connection: Connection, runs: Sequence[Run]) -> dict[str, int]:
+    run = schema.run.c
+    keys = (each.key for each in runs)
+    return dict(rows_among(connection, select(run.key, run.id), run.key, keys))
+
+
+def _claim(connection: Connection, runs: Sequence[Run]) -> set[int]:
+    """Set the status of those runs that no other process has done first, and return their ids."""
+    stored = schema.run.c
+    undone = select(stored.id).where(stored.status != "done")
+    ids = {row.id for row in rows_among(connection, undone, stored.id, (run.id for run in runs))}
+    endings = [{"run_id": run.id, **_ending(run)} for run in runs if run.id in ids]
+    if endings:
+        connection.execute(schema.run.update().where(stored.id == bindparam("run_id")), endings)
+    return ids
+
+
+def _dataset_row(experiment: int, dataset: Dataset) -> dict[str, Any]:
+    return {
+        "experiment_id": experiment,
+        "fingerprint": dataset.fingerprint,
+        "name": Path(dataset.origin).name,
+        "origin": dataset.origin,
+        "n": float(dataset.n),
+        "n_rows": int(dataset.rows),
+        "weighting": dataset.weighting,
+        "reading": as_json(dataset.reading),
+        "notes": dataset.notes,
+        "variables": [
+            {name: value for name, value in vars(variable).items() if value or name == "name"}
+            for variable in dataset.variables
+        ],
+    }
+
+
+def _run_row(run: Run) -> dict[str, Any]:
+    names = "key", "analysis", "fingerprint", "describes", "spec"
+    return {name: getattr(run, name) for name in names} | _ending(run)
+
+
+def _ending(run: Run) -> dict[str, Any]:
+    undefined = dict(run.own.undefined) or None
+    return {
+        "status": run.status,
+        "error": run.error,
+        "seconds": run.seconds,
+        "undefined": undefined,
+    }
+
+
+def _param_rows(run_id: int, run: Run) -> Iterator[dict[str, Any]]:
+    for position, (name, value) in enumerate(run.params.items()):
+        yield {"run_id": run_id, "name": name, "position": position, **scalar_columns(value)}
+
+
+def _filed(run: Run, results: Mapping[str, Any]) -> Iterator[tuple[dict[str, Any], Any]]:
+    """Each result with the columns that say whose it is."""
+    shown_with = run.describes or run.id
+    for position, (name, value) in enumerate(results.items()):
+        yield {"run_id": shown_with, "name": name, "source_id": run.id, "position": position}, value
+
+
+def _metric_rows(run: Run) -> Iterator[dict[str, Any]]:
+    return (row | number_columns(value) for row, value in _filed(run, run.own.metrics))
+
+
+def _series_rows(run: Run) -> Iterator[dict[str, Any]]:
+    return (row | {"numbers": encode_levels(value)} for row, value in _filed(run, run.own.levels))
+
+
+def _artifact_rows(run: Run) -> Iterator[dict[str, Any]]:
+    for row, value in _filed(run, run.own.artifacts):
+        row["format"], row["content"] = encode_artifact(value)
+        yield row

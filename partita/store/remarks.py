@@ -1,0 +1,90 @@
+"""What users add to runs and experiments: tags, notes and the names of classes."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import TypeAlias
+
+from sqlalchemy import Connection, select
+
+from partita.core.errors import InputError
+from partita.store import lookup, schema
+from partita.store.batches import insert
+from partita.store.liveness import now
+
+Owner: TypeAlias = dict[str, int]
+"""{"run_id": 17} or {"experiment_id": 4}."""
+
+
+@dataclass(frozen=True)
+class Remarks:
+    tags: Sequence[str]
+    notes: Sequence[tuple[datetime, str]]
+
+
+def owner(connection: Connection, run: int | None, experiment: int | str | None) -> Owner:
+    if (run is None) == (experiment is None):
+        raise InputError("Name either one run or one experiment.")
+    if run is None:
+        return {"experiment_id": lookup.experiment_row(connection, experiment).id}
+    return {"run_id": lookup.run_id(connection, run)}
+
+
+def read_remarks(connection: Connection, of: Owner) -> Remarks:
+    tag, note = schema.tag.c, schema.note.c
+    notes = connection.execute(select(note.written, note.text).filter_by(**of).order_by(note.id))
+    return Remarks(
+        tags=list(connection.scalars(select(tag.name).filter_by(**of).order_by(tag.id))),
+        notes=[(written.replace(tzinfo=UTC), text) for written, text in notes],
+    )
+
+
+def tags_by_owner(connection: Connection, column: str) -> dict[int, list[str]]:
+    tag = schema.tag.c
+    query = select(tag[column], tag.name).where(tag[column].is_not(None)).order_by(tag.id)
+    found = defaultdict(list)
+    for key, name in connection.execute(query):
+        found[key].append(name)
+    return found
+
+
+def change_tags(
+    connection: Connection, of: Owner, add: Iterable[str], remove: Iterable[str]
+) -> None:
+    present = read_remarks(connection, of).tags
+    for name in remove:
+        if name not in present:
+            raise InputError(f"There is no tag {name!r} to remove. `partita show` lists the tags.")
+        connection.execute(schema.tag.delete().filter_by(**of, name=name))
+    new = dict.fromkeys(_filled(name, "tag") for name in add)
+    insert(connection, schema.tag, [{**of, "name": name} for name in new if name not in present])
+
+
+def add_note(connection: Connection, of: Owner, text: str) -> None:
+    insert(connection, schema.note, [{**of, "written": now(), "text": _filled(text, "note")}])
+
+
+def clear_notes(connection: Connection, of: Owner) -> None:
+    connection.execute(schema.note.delete().filter_by(**of))
+
+
+def read_class_names(connection: Connection, run: int) -> dict[int, str]:
+    named = schema.class_name.c
+    query = select(named.number, named.name).filter_by(run_id=run).order_by(named.position)
+    return {number: name for number, name in connection.execute(query)}  # noqa: C416
+
+
+def write_class_names(connection: Connection, run: int, names: dict[int, str]) -> None:
+    connection.execute(schema.class_name.delete().filter_by(run_id=run))
+    rows = [
+        {"run_id": run, "number": int(number), "position": position, "name": str(name)}
+        for position, (number, name) in enumerate(names.items())
+    ]
+    insert(connection, schema.class_name, rows)
+
+
+def _filled(text: str, what: str) -> str:
+    if not str(text).strip():
+        raise InputError(f"A {what} cannot be empty. Give it some text.")
+    return str(text).strip()

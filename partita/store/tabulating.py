@@ -1,0 +1,27 @@
+"""Runs as the columns of one table, under the names that filters use."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from partita.store.listing import ListedRun
+
+_FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error")
+
+
+def tabulate(runs: Sequence[ListedRun]) -> dict[str, list[Any]]:
+    """None stands where a run lacks a value. A name that is both means the metric, if any."""
+    own = {name: [getattr(run, name) for run in runs] for name in _FIRST + _LAST}
+    own["tags"] = [", ".join(run.tags) for run in runs]
+    params = dict.fromkeys(name for run in runs for name in run.params)
+    metrics = dict.fromkeys(name for run in runs for name in run.metrics)
+    columns = {name: own[name] for name in _FIRST}
+    for name in params:
+        title = f"params.{name}" if name in metrics or name in own else name
+        columns[title] = [run.params.get(name) for run in runs]
+    for name in metrics:
+        values = [run.metrics.get(name) for run in runs]
+        if name in params:
+            given = columns[f"params.{name}"]
+            values = [p if v is None else v for v, p in zip(values, given, strict=True)]
+        columns[f"metrics.{name}" if name in own else name] = values
+    return columns | {name: own[name] for name in _LAST}
