@@ -32,8 +32,12 @@ class RunOptions:
     retry_failed: bool = False
     progress: Progress | None = None
 
+    @property
+    def plugin_paths(self) -> Sequence[str | Path]:
+        return [self.plugin] if isinstance(self.plugin, str | Path) else self.plugin
+
     def registry(self) -> Registry:
-        return Registry([self.plugin] if isinstance(self.plugin, str | Path) else self.plugin)
+        return Registry(self.plugin_paths)
 
     @contextmanager
     def runner(self, registry: Registry) -> Iterator[Runner]:
@@ -77,6 +81,11 @@ def table_for(plan: Plan, data: Any, reading: Mapping[str, Any]) -> Table:
     return read_table(data, extras=plan.extra_columns(), **reading)
 
 
+def plugin_settings(registry: Registry) -> dict[str, Any]:
+    paths = dict.fromkeys(file.path for file in registry.files)
+    return {"plugin": list(paths)} if paths else {}
+
+
 def conduct(
     plan_class: type[Plan], data: Any, options: Mapping[str, Any]
 ) -> tuple[Experiment, Table]:
@@ -86,9 +95,7 @@ def conduct(
     registry = how.registry()
     table = table_for(plan, data, reading)
     part = Part(table, plan, registry)
-    settings = plan.settings()
-    if registry.files:
-        settings["plugin"] = [file.path for file in registry.files]
+    settings = plan.settings() | plugin_settings(registry)
     name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"
     with how.runner(registry) as runner:
         return runner.conduct([part], name=name, analysis=plan.analysis, settings=settings), table

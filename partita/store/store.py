@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from partita.core.errors import InputError
 from partita.store import deleting, listing, lookup, remarks
@@ -107,6 +107,11 @@ class Store:
         with self._database.reading() as connection:
             wanted = lookup.experiment_row(connection, experiment).id
             return listing.list_experiments(connection, experiment=wanted)[0]
+
+    def settings(self, experiment: int | str) -> dict[str, Any]:
+        """The options with which an experiment was run."""
+        with self._database.reading() as connection:
+            return dict(lookup.experiment_row(connection, experiment).settings)
 
     def remarks(
         self, run: int | None = None, *, experiment: int | str | None = None

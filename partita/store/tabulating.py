@@ -1,9 +1,14 @@
 """Runs as the columns of one table, under the names that filters use."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from partita.core.runs import Experiment, Run
 from partita.store.listing import ListedRun
+
+if TYPE_CHECKING:
+    from partita.core.table import Dataset
 
 _FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error")
 
@@ -25,3 +30,13 @@ def tabulate(runs: Sequence[ListedRun]) -> dict[str, list[Any]]:
             values = [p if v is None else v for v, p in zip(values, given, strict=True)]
         columns[f"metrics.{name}" if name in own else name] = values
     return columns | {name: own[name] for name in _LAST}
+
+
+def tabulate_experiment(experiment: Experiment) -> dict[str, list[Any]]:
+    return tabulate([_listed(run, experiment.dataset_of(run)) for run in experiment.runs])
+
+
+def _listed(run: Run, dataset: "Dataset") -> ListedRun:
+    shared = "id", "analysis", "status", "error", "seconds", "fingerprint", "params", "metrics"
+    own = {name: getattr(run, name) for name in shared}
+    return ListedRun(**own, data=Path(dataset.origin).name, n=dataset.n, tags=())

@@ -1,0 +1,122 @@
+"""`partita.rerun`: compute stored runs again, and say whether the results are the same."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from partita.api.conduct import RunOptions, split_options
+from partita.core.errors import InputError
+from partita.core.origins import DataUnavailableError, read_again
+from partita.core.plans import plan_class
+from partita.core.plugins.files import PluginFile
+from partita.core.plugins.registry import Registry
+from partita.core.repeating import Repetition, differences, plugins_in
+from partita.core.runner import Part
+from partita.core.runs import Conclusion, Run
+from partita.core.specs import restore_spec
+from partita.core.table import Dataset, Table
+from partita.store import Store
+
+log = logging.getLogger("partita")
+
+
+@dataclass(frozen=True)
+class Rerun:
+    runs: int
+    """How many were computed again, with follow-ups."""
+    differences: dict[int, list[str]]
+    """By the id of each run that was not reproduced."""
+    code_changed: bool
+    """Whether partita or a plugin has another version than it had."""
+
+    @property
+    def reproduced(self) -> bool:
+        return not self.differences
+
+
+def rerun(
+    run: int | None = None, *, experiment: int | str | None = None, data: Any = None, **options: Any
+) -> Rerun:
+    """Repeat a run or an experiment with its follow-ups. The store is not changed.
+
+    `data` replaces a file that has moved, or data from memory; it must have the same content.
+    """
+    how = RunOptions(**split_options(options, RunOptions)[0])
+    store = Store(how.store)
+    stored, datasets, holders = _stored(store, run, experiment)
+    registry = Registry(how.plugin_paths or _unchanged_plugin_files(store, holders, stored))
+    for analysis in {each.analysis.partition(".")[0] for each in stored}:
+        plan_class(analysis)  # its import makes its specs known
+    specs = [restore_spec(each.spec, registry) for each in stored]
+    tables = _tables(stored, datasets, data)
+    parts = []
+    for fingerprint, table in tables.items():
+        own = (s for s, r in zip(specs, stored, strict=True) if r.fingerprint == fingerprint)
+        parts.append(Part(table, Repetition(specs=tuple(own)), registry))
+    with replace(how, no_store=True).runner(registry) as runner:
+        runner.conduct(parts, name="", analysis="", settings={}, conclude=lambda _: Conclusion())
+    repeated = {part.table.fingerprint: part.enrolled for part in parts}
+    pairs = [(r, repeated[r.fingerprint][s]) for r, s in zip(stored, specs, strict=True)]
+    return Rerun(
+        runs=len(pairs),
+        differences={then.id: found for then, now in pairs if (found := differences(then, now))},
+        code_changed=any(then.key != now.key for then, now in pairs),
+    )
+
+
+def _stored(
+    store: Store, run: int | None, experiment: int | str | None
+) -> tuple[list[Run], Sequence[Dataset], list[int]]:
+    """The finished runs and follow-ups to repeat, their data, and the experiments that hold them."""
+    if (run is None) == (experiment is None):
+        raise InputError("Name either one run or one experiment.")
+    if run is None:
+        found = store.experiment(experiment)
+        runs = [each for main in found.runs for each in (main, *main.follow_ups)]
+        datasets, holders = list(found.datasets), [found.id]
+    else:
+        main = store.run(run)
+        shown = {(each.analysis, *each.own.metrics): each for each in main.follow_ups}
+        runs, datasets = [main, *shown.values()], store.datasets(main)
+        holders = [each.id for each in store.list_experiments(main.id)]
+    if not (runs := [each for each in runs if each.status != "pending"]):
+        raise InputError("No result is stored yet. Repeat the command that began the experiment.")
+    return runs, datasets, holders
+
+
+def _tables(runs: Sequence[Run], datasets: Sequence[Dataset], data: Any) -> dict[str, Table]:
+    """Each table from `data` if that holds it, else from any file in which it was ever found."""
+    wanted = dict.fromkeys(run.fingerprint for run in runs)
+    sources = [None] if data is None else [data] if len(wanted) == 1 else [data, None]
+    tables = {}
+    for fingerprint in wanted:
+        faults = []
+        described = [each for each in datasets if each.fingerprint == fingerprint]
+        for source, dataset in ((source, each) for source in sources for each in described):
+            try:
+                tables[fingerprint] = read_again(dataset, source)
+                break
+            except DataUnavailableError as fault:
+                faults.append(fault)
+        else:
+            raise DataUnavailableError(f"{faults[-1]} Give the original data with --data FILE.")
+    return tables
+
+
+def _unchanged_plugin_files(store: Store, holders: Sequence[int], runs: Sequence[Run]) -> list[str]:
+    """A path in a store is no reason to run a file: it must be the very code that made the runs."""
+    used = {plugin["version"] for run in runs for plugin in plugins_in(run.spec)}
+    named = {path for each in holders for path in store.settings(each).get("plugin", ())}
+    found = []
+    for path in sorted(named):
+        digest = sha256(PluginFile.read(path).source).hexdigest() if Path(path).is_file() else ""
+        if digest[:24] in used:
+            found.append(path)
+        elif digest:
+            log.warning(
+                f"{path} is not loaded: it is not the code of these runs. --plugin loads it."
+            )
+    return found

@@ -1,0 +1,165 @@
+"""`partita.sweep`: run a written-down grid and say what survives it."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from partita.api.conduct import RunOptions, plugin_settings, table_for
+from partita.core.errors import InputError
+from partita.core.plugins.registry import Registry
+from partita.core.runner import Part
+from partita.core.runs import Conclusion, Experiment, Run
+from partita.core.sweeps.robustness import Robustness, robustness
+from partita.core.sweeps.study import Study, read_study
+from partita.core.table import Table
+from partita.store import Store
+from partita.store.tabulating import tabulate_experiment
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StudySource = str | Path | Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """What a sweep would do. Follow-ups depend on its results, and are not counted."""
+
+    runs: int
+    stored: int
+    failed: int
+    to_do: int
+
+
+@dataclass(frozen=True, repr=False)
+class Sweep:
+    """A finished sweep. `Sweep(store.experiment(id))` makes one of any stored experiment."""
+
+    experiment: Experiment
+    tables: Sequence[Table] = ()
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """A row for each run, as `Store.runs` gives it."""
+        import pandas as pd
+
+        return pd.DataFrame(tabulate_experiment(self.experiment))
+
+    @property
+    def recommended(self) -> Run | None:
+        return self.experiment.recommended
+
+    @cached_property
+    def answers(self) -> list[Robustness]:
+        """One for each data set."""
+        return robustness(self.experiment, self.tables)
+
+    @cached_property
+    def ranking(self) -> pd.DataFrame:
+        """The runs on each data set, best first. `region` numbers their partitions from 1."""
+        import pandas as pd
+
+        rows = []
+        for answer in self.answers:
+            region = {run: at for at, each in enumerate(answer.regions, 1) for run in each.runs}
+            rows += [(r.run, r.rank, r.unbeaten, region.get(r.run)) for r in answer.ranking]
+        order = pd.DataFrame(rows, columns=["id", "rank", "unbeaten", "region"])
+        return order.merge(self.table, on="id")
+
+    @property
+    def together(self) -> pd.DataFrame:
+        """For each pair of variables, the share of runs that put them in one cluster."""
+        import pandas as pd
+
+        consensus = self.answers[0].consensus if len(self.answers) == 1 else None
+        if consensus is None or consensus.together is None:
+            raise InputError("This needs trees of variables on one data set. Use `answers`.")
+        return pd.DataFrame(consensus.together, list(consensus.names), list(consensus.names))
+
+    def __repr__(self) -> str:
+        shown = ["id", "rank", "unbeaten", "region"] + ["data"] * (len(self.answers) > 1)
+        for answer in self.answers:
+            shown += [name for name in (*answer.varied, *answer.judges) if name in self.ranking]
+        head = f"Experiment {self.experiment.id}: {self.experiment.name} ({self.experiment.status})"
+        rows = self.ranking[list(dict.fromkeys(shown))].to_string(index=False, max_rows=20)
+        return f"{head}\n{rows}"
+
+
+@overload
+def sweep(study: StudySource = ..., *, dry_run: Literal[False] = ..., **options: Any) -> Sweep: ...
+@overload
+def sweep(study: StudySource = ..., *, dry_run: Literal[True], **options: Any) -> Forecast: ...
+def sweep(
+    study: StudySource | None = None, *, dry_run: bool = False, **options: Any
+) -> Sweep | Forecast:
+    """Run and store a study: a TOML file, or a dict with its keys. Only what is missing is done.
+
+    Keywords replace the study's keys, or say where and how to run: `store`, `no_store`, `name`,
+    `jobs`, `scheduler`, `plugin`, `retry_failed`. With `dry_run`, the runs are only counted.
+    """
+    running = {f.name: options.pop(f.name) for f in fields(RunOptions) if f.name in options}
+    written = read_study({} if study is None else study, options)
+    how = RunOptions(**{**written.running, **running})
+    registry = Registry([*written.running.get("plugin", ()), *how.plugin_paths])
+    parts = _parts(written, registry)
+    if dry_run:
+        return _forecast(parts, how)
+    settings = {"study": written.path, "parts": [_settings(part) for part in parts]}
+    with how.runner(registry) as runner:
+        experiment = runner.conduct(
+            parts,
+            name=how.name or f"sweep {Path(written.path).name}".strip(),
+            analysis="sweep",
+            settings=settings | plugin_settings(registry),
+            conclude=_conclude,
+        )
+    return Sweep(experiment, [part.table for part in parts])
+
+
+def _parts(study: Study, registry: Registry) -> list[Part]:
+    """Entries that read a file in the same way share one table, and so its derived work."""
+    tables: dict[object, Table] = {}
+    parts = []
+    for entry in study.entries:
+        source = entry.data if isinstance(entry.data, Path) else id(entry.data)
+        same = source, repr(entry.reading), entry.plan.extra_columns()
+        try:
+            if same not in tables:
+                tables[same] = table_for(entry.plan, entry.data, entry.reading)
+            parts.append(Part(tables[same], entry.plan, registry))
+        except InputError as error:
+            if len(study.entries) == 1:
+                raise
+            which = source.name if isinstance(source, Path) else "in memory"
+            raise InputError(f"Data set {len(parts) + 1} ({which}): {error}") from error
+    return parts
+
+
+def _settings(part: Part) -> dict[str, Any]:
+    table = part.table.fingerprint
+    return {"analysis": part.plan.analysis, "fingerprint": table, "settings": part.plan.settings()}
+
+
+def _forecast(parts: Sequence[Part], how: RunOptions) -> Forecast:
+    keys = {spec.key(part.table) for part in parts for spec in part.grid}
+    known = Counter(({} if how.no_store else Store(how.store).statuses(keys)).values())
+    skipped = known["done"] + (0 if how.retry_failed else known["failed"])
+    return Forecast(len(keys), known["done"], known["failed"], len(keys) - skipped)
+
+
+def _conclude(parts: Sequence[Part]) -> Conclusion:
+    """Each plan's own answer. With several, no one run is put forward."""
+    each = [part.conclusion() for part in parts]
+    details = [
+        {"data": part.table.origin, "recommended": found.recommended, "reasons": [*found.reasons]}
+        for part, found in zip(parts, each, strict=True)
+    ]
+    only = each[0] if len(each) == 1 else Conclusion()
+    return Conclusion(
+        recommended=only.recommended, reasons=only.reasons, details={"parts": details}
+    )

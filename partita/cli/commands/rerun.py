@@ -1,0 +1,47 @@
+"""partita rerun"""
+
+from typing import Any
+
+import click
+
+from partita.cli.options import (
+    executing_options,
+    experiment_option,
+    given,
+    json_option,
+    store_option,
+)
+
+
+@click.command("rerun")
+@click.argument("run", metavar="[ID]", type=int, required=False)
+@experiment_option
+@click.option("--data", metavar="FILE", help="The data, if their file has moved.")
+@executing_options
+@json_option
+@store_option
+def command(as_json: bool, **options: Any) -> None:
+    """Compute a stored run or experiment again, and check it.
+
+    Exits with status 1 if a result is not reproduced. The store is not changed.
+    """
+    from partita.api.rerunning import rerun
+    from partita.cli.output import RUN_FAILED, print_json
+    from partita.cli.progress import waiting
+    from partita.cli.terminal import bullets, say
+    from partita.core.wording import counted, listed
+
+    with waiting() as progress:
+        found = rerun(progress=progress, **given(options))
+    computed = f"{counted(found.runs, 'result')} computed again from the same data"
+    if as_json:
+        print_json({"reproduced": found.reproduced, **vars(found)})
+    elif found.reproduced:
+        say(f"Reproduced: {computed}.")
+    else:
+        say(f"Not reproduced: {len(found.differences):,} of {computed}.")
+        bullets(f"Run {run}: {listed(them, 4)}." for run, them in found.differences.items())
+    if found.code_changed and not as_json:
+        say("The version of partita or of a plugin has changed since.")
+    if not found.reproduced:
+        raise click.exceptions.Exit(RUN_FAILED)

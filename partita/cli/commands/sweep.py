@@ -1,0 +1,39 @@
+"""partita sweep"""
+
+from typing import Any
+
+import click
+
+from partita.cli.options import given, grid_options, json_option, running_options
+
+
+@click.command("sweep")
+@click.argument("study", metavar="STUDY.toml")
+@click.option("--dry-run", is_flag=True, help="Check the study and count its runs.")
+@grid_options
+@running_options
+@json_option
+def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Run a written-down grid, and say what survives it.
+
+    Only what the store lacks is computed. Options replace the file's keys. For example:
+
+    \b
+        analysis = "tree"
+        data = "subjects.csv"
+        criterion = "vl"
+        [set]
+        epsilon = "0:1:0.1"
+        xi = [0.5, 1]
+    """
+    from partita.api.sweeps import sweep
+    from partita.cli import output
+    from partita.cli.progress import waiting
+    from partita.cli.views.sweep import print_forecast
+
+    if dry_run:
+        print_forecast(sweep(study, dry_run=True, **given(options)), as_json=as_json)
+        return
+    with waiting() as progress:
+        done = sweep(study, dry_run=False, progress=progress, **given(options))
+    output.present(done.experiment, done.tables[0], as_json=as_json)

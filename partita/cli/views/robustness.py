@@ -1,0 +1,194 @@
+"""The answer of a robustness study."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+
+from partita.cli.terminal import bullets, heading, print_table, say
+from partita.cli.views.values import metric_text, param_text, params_text
+from partita.core.plugins.base import Scalar
+from partita.core.repeating import plugins_in
+from partita.core.runs import Experiment
+from partita.core.sweeps.robustness import Consensus, Region, Robustness, robustness
+from partita.core.table import Table
+from partita.core.wording import counted, listed, number
+
+_MOST_ROWS, _MOST_CLUSTERS, _MOST_NAMES = 10, 30, 20
+_WIDEST_MAP, _TALLEST_MAP = 12, 25
+_MOST_VARIABLES_PRINTED, _MOST_VARIABLES_IN_JSON = 14, 1000
+
+
+def documents(experiment: Experiment, table: Table | None) -> list[dict[str, Any]]:
+    return [_document(answer) for answer in robustness(experiment, [table] if table else [])]
+
+
+def _document(answer: Robustness) -> dict[str, Any]:
+    return {
+        "data": answer.dataset.origin,
+        "varied": answer.varied,
+        "judges": answer.judges,
+        "ranking": [{"run": r.run, "rank": r.rank, "unbeaten": r.unbeaten} for r in answer.ranking],
+        "regions": [
+            {"runs": r.runs, "values": r.values, "k": r.k, "ari": r.ari} for r in answer.regions
+        ],
+        "consensus": answer.consensus and _consensus_document(answer.consensus),
+        "notes": answer.notes,
+    }
+
+
+def _consensus_document(consensus: Consensus) -> dict[str, Any]:
+    clusters = [dict(vars(cluster)) for cluster in consensus.clusters]
+    if consensus.together is None:
+        return {"clusters": clusters}
+    is_small = len(consensus.names) <= _MOST_VARIABLES_IN_JSON
+    members = consensus.members
+    return {
+        "clusters": [c | {"members": names} for c, names in zip(clusters, members, strict=True)],
+        "everywhere": [members[label] for label in consensus.everywhere],
+        "inseparable": consensus.inseparable,
+        "labels": consensus.names,
+        "together": consensus.together.tolist() if is_small else None,
+    }
+
+
+def print_answers(experiment: Experiment, table: Table | None) -> None:
+    for answer in robustness(experiment, [table] if table else []):
+        source = Path(answer.dataset.origin).name or "the data in memory"
+        over = f" over {listed(answer.varied)}" if answer.varied else ""
+        heading(f"Robustness on {source}: {counted(len(answer.ranking), 'run')}{over}")
+        _print_ranking(answer, _outside_indices(experiment))
+        if answer.consensus is not None:
+            _print_regions(answer)
+            _print_map(answer)
+            _print_consensus(answer.consensus)
+            _print_together(answer.consensus)
+        for line in answer.notes:
+            say(line)
+
+
+def _outside_indices(experiment: Experiment) -> list[str]:
+    """The indices that are not built in: whoever added one wants to see it."""
+    return [
+        plugin["name"]
+        for run in (*experiment.runs[:1], *(f for run in experiment.runs for f in run.follow_ups))
+        for plugin in plugins_in(run.spec)
+        if plugin["kind"] == "index" and plugin["version"] != run.spec["version"]
+    ]
+
+
+def _region_name(position: int) -> str:
+    return ascii_uppercase[position % 26] + str(position // 26 or "")
+
+
+def _region_names(answer: Robustness) -> dict[int, str]:
+    return {run: _region_name(at) for at, each in enumerate(answer.regions) for run in each.runs}
+
+
+def _print_ranking(answer: Robustness, extra: Sequence[str]) -> None:
+    if answer.judges:
+        judges = ", then ".join(f"{name} ({better})" for name, better in answer.judges.items())
+        say(f"Ranked by {judges}. *: no other run is as good by all and better by one.")
+    shown, region = answer.ranking[:_MOST_ROWS], _region_names(answer)
+    wanted = dict.fromkeys(["k", *answer.judges, *extra])
+    metrics = [name for name in wanted if any(name in each.metrics for each in shown)]
+    rows = [
+        [f"{each.rank}{'*' * each.unbeaten}", each.run, params_text(each.params, answer.varied)]
+        + [metric_text(each.metrics.get(name)) for name in metrics]
+        + [region[each.run] for _ in answer.regions[:1]]
+        for each in shown
+    ]
+    print_table(["rank", "run", "parameters", *metrics, *["region"] * bool(region)], rows, left=3)
+    _say_rest(answer.ranking, _MOST_ROWS, "run")
+
+
+def _print_regions(answer: Robustness) -> None:
+    heading(f"{counted(len(answer.regions), 'distinct partition')}")
+    rows = [
+        [_region_name(at), _extent(region), len(region.runs), region.k, number(region.ari)]
+        for at, region in enumerate(answer.regions[:_MOST_ROWS])
+    ]
+    print_table(["region", "lies within", "runs", "k", "ARI with consensus"], rows, left=2)
+    _say_rest(answer.regions, _MOST_ROWS, "region")
+
+
+def _extent(region: Region) -> str:
+    return " ".join(f"{name}={_span(values)}" for name, values in region.values.items())
+
+
+def _span(values: Sequence[Scalar]) -> str:
+    numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
+    if len(values) == len(numbers) > 2:
+        return f"{param_text(numbers[0])}…{param_text(numbers[-1])}"
+    return ",".join(map(param_text, values))
+
+
+def _print_map(answer: Robustness) -> None:
+    """The regions over two parameters."""
+    if len(answer.varied) != 2 or len(answer.regions) == 1:
+        return
+    region, runs = _region_names(answer), answer.ranking
+    axes = {
+        name: sorted({r.params.get(name) for r in runs}, key=lambda v: (str(type(v)), v or 0))
+        for name in answer.varied
+    }
+    across, down = sorted(axes, key=lambda name: len(axes[name]))
+    if len(axes[across]) > _WIDEST_MAP or len(axes[down]) > _TALLEST_MAP:
+        return
+    cells = {(r.params.get(down), r.params.get(across)): region[r.run] for r in runs}
+    rows = [[param_text(y), *(cells.get((y, x), "") for x in axes[across])] for y in axes[down]]
+    say()
+    print_table([f"{down} \\ {across}", *map(param_text, axes[across])], rows, left=1)
+
+
+def _print_consensus(consensus: Consensus) -> None:
+    heading(f"Consensus: {counted(len(consensus.clusters), 'cluster')}")
+    say("found: runs with exactly this cluster. together: runs that keep a pair of it together.")
+    members = [listed(names, _MOST_NAMES) for names in consensus.members]
+    rows = [
+        [at + 1, *members[at : at + 1], f"{c.size:,.0f}", _percent(c.found), _percent(c.together)]
+        for at, c in enumerate(consensus.clusters)
+    ]
+    words = ["cluster", *["variables"] * bool(members)]
+    print_table([*words, "size", "found", "together"], rows[:_MOST_CLUSTERS], left=len(words))
+    _say_rest(rows, _MOST_CLUSTERS, "cluster")
+    everywhere = [label + 1 for label in consensus.everywhere]
+    which = f"cluster{'s' * (len(everywhere) > 1)} {listed(everywhere)}" if everywhere else "none"
+    say(f"Found in every run: {which}.")
+    whole = {
+        names
+        for names, c in zip(consensus.members, consensus.clusters, strict=False)
+        if c.found == 1
+    }
+    if cores := [group for group in consensus.inseparable if group not in whole]:
+        say("No run splits these groups either:")
+        bullets(listed(group, _MOST_NAMES) for group in cores[:_MOST_ROWS])
+        _say_rest(cores, _MOST_ROWS, "group")
+
+
+def _print_together(consensus: Consensus) -> None:
+    if consensus.together is None or len(consensus.names) > _MOST_VARIABLES_PRINTED:
+        return
+    heading("Runs in which two variables are together (%)")
+    order = np.argsort(consensus.partition, kind="stable")
+    rows = [
+        [f"{at + 1} {consensus.names[i]}"]
+        + [_percent(consensus.together[i, j]).rstrip("%") for j in order[:at]]
+        + [""] * (len(order) - 1 - at)
+        for at, i in enumerate(order)
+    ]
+    print_table(["", *map(str, range(1, len(order)))], rows, left=1)
+
+
+def _percent(share: float | None) -> str:
+    """Only all is 100%, and only none is 0%."""
+    if share is None:
+        return "–"
+    return f"{share if share in (0, 1) else min(max(share, 0.01), 0.99):.0%}"
+
+
+def _say_rest(items: Sequence[object], shown: int, what: str) -> None:
+    if len(items) > shown:
+        say(f"… and {counted(len(items) - shown, 'more ' + what)}; --json has all.")

@@ -1,0 +1,36 @@
+"""A sweep. Its runs are shown by their own analysis, and its answer by `robustness`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from partita.cli.output import print_json
+from partita.cli.terminal import bullets, say
+from partita.core.runs import Experiment
+from partita.core.table import Table
+from partita.core.wording import counted
+
+if TYPE_CHECKING:
+    from partita.api.sweeps import Forecast
+
+
+def print_experiment(experiment: Experiment, table: Table | None = None) -> None:
+    done = sum(run.status == "done" for run in experiment.runs)
+    size = f"{counted(len(experiment.runs), 'run')} on {counted(len(experiment.datasets), 'table')}"
+    failed = f", of which {len(experiment.runs) - done:,} failed" * (done < len(experiment.runs))
+    say(f"Experiment {experiment.id} has {size}{failed}.")
+    for part in experiment.conclusion.details["parts"]:
+        if part["recommended"] is not None:
+            source = Path(part["data"]).name or "the data in memory"
+            say(f"For {source}, run {part['recommended']} is put forward.")
+        if part["reasons"]:
+            bullets(part["reasons"])
+
+
+def print_forecast(forecast: "Forecast", *, as_json: bool) -> None:
+    if as_json:
+        print_json(vars(forecast))
+        return
+    failed = f", {forecast.failed:,} failed earlier" * bool(forecast.failed)
+    say(
+        f"{counted(forecast.runs, 'run')}: {forecast.stored:,} stored{failed}, {forecast.to_do:,} to do."
+    )

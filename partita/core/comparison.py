@@ -1,0 +1,76 @@
+"""How runs differ: in their parameters, their metrics and their partitions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.arrays import Floats
+from partita.core.memo import Memo
+from partita.core.metrics import varied
+from partita.core.plugins.base import Scalar
+from partita.core.runs import Run
+from partita.core.sweeps import partitions
+from partita.core.table import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Pair:
+    """Two runs' partitions."""
+
+    first: int
+    second: int
+    crosstab: Floats | None = None
+    """Rows are the first run's clusters, columns the second's. None if they cannot be compared."""
+    note: str = ""
+
+    @property
+    def ari(self) -> float | None:
+        return None if self.crosstab is None else float(adjusted_rand(self.crosstab))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    runs: tuple[Run, ...]
+    params: dict[str, list[Scalar]]
+    """Those that differ, with a value for each run. `data` is among them if the tables differ."""
+    metrics: dict[str, list[float | None]]
+    pairs: tuple[Pair, ...]
+
+
+def compare_runs(runs: Sequence[Run], datasets: Sequence[Dataset]) -> Comparison:
+    params = {n: [run.params.get(n) for run in runs] for n in varied(run.params for run in runs)}
+    if len({run.fingerprint for run in runs}) > 1:
+        data = [f"{Path(d.origin).name or 'memory'} {d.fingerprint[:6]}" for d in datasets]
+        params = {"data": [*data], **params}
+    names = dict.fromkeys(name for run in runs for name in run.metrics)
+    weights = Memo()
+    pairs = (_pair(*a, *b, weights) for a, b in combinations(zip(runs, datasets, strict=True), 2))
+    metrics = {name: [run.metrics.get(name) for run in runs] for name in names}
+    return Comparison(tuple(runs), params, metrics, tuple(pairs))
+
+
+def _pair(first: Run, its_data: Dataset, second: Run, other_data: Dataset, memo: Memo) -> Pair:
+    ids = first.id, second.id
+    a, b = partitions.partition_of(first), partitions.partition_of(second)
+    if a is None or b is None:
+        return Pair(*ids, note=f"Run {ids[a is not None]} has no partition.")
+    if partitions.divides_variables(first) != partitions.divides_variables(second):
+        return Pair(*ids, note="One run clusters variables, the other rows.")
+    if partitions.divides_variables(first):
+        names = [partitions.variable_names(*x) for x in ((first, its_data), (second, other_data))]
+        shared, in_a, in_b = np.intersect1d(*names, return_indices=True)
+        if len(shared) < 2:
+            return Pair(*ids, note="The runs have fewer than two variables in common.")
+        all_shared = len(shared) == len(a) == len(b)
+        note = "" if all_shared else f"On the {len(shared)} variables that both have."
+        return Pair(*ids, crosstab(a[in_a], b[in_b]), note)
+    if first.fingerprint != second.fingerprint:
+        return Pair(*ids, note="The runs are on different tables, whose rows cannot be matched.")
+    weights = memo.get("weights", first.fingerprint, lambda: partitions.row_weights(its_data))
+    return Pair(*ids, crosstab(a, b, weights), partitions.UNWEIGHTED if weights is None else "")

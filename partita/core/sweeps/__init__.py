@@ -1,0 +1,1 @@
+"""Sweeps: study files, and what the runs of a grid say together."""

@@ -1,0 +1,155 @@
+"""The answer of a robustness study: which model is best, and which clusters survive."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.metrics import Better, varied
+from partita.core.plugins.base import Scalar
+from partita.core.runs import Experiment, Run
+from partita.core.sweeps import partitions
+from partita.core.sweeps.consensus import Ballot, Cluster, majority, named_groups
+from partita.core.sweeps.ranking import Ranked, judges_of, ranked
+from partita.core.table import Dataset, Table
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Region:
+    """The runs that give one and the same partition."""
+
+    runs: tuple[int, ...]
+    values: Mapping[str, tuple[Scalar, ...]]
+    """What each varied parameter takes here. Not every combination of them need belong."""
+    partition: Ints
+    k: int
+    ari: float
+    """With the consensus."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Consensus:
+    partition: Ints
+    """Labels from 0, of the variables or the rows."""
+    clusters: tuple[Cluster, ...]
+    """By label."""
+    names: tuple[str, ...] = ()
+    """The variables. This and the next two are empty where rows were clustered."""
+    together: Floats | None = None
+    """For each pair of variables, the share of runs that put them in one cluster."""
+    inseparable: tuple[tuple[str, ...], ...] = ()
+    """The groups of variables that no run splits."""
+
+    @property
+    def members(self) -> tuple[tuple[str, ...], ...]:
+        """The variables of each cluster."""
+        return named_groups(self.partition, self.names) if self.names else ()
+
+    @property
+    def everywhere(self) -> tuple[int, ...]:
+        """The labels of the clusters that every run finds."""
+        return tuple(label for label, cluster in enumerate(self.clusters) if cluster.found == 1)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Robustness:
+    """Of the finished runs on one table."""
+
+    dataset: Dataset
+    analysis: str
+    varied: tuple[str, ...]
+    """The parameters that differ between runs."""
+    judges: Mapping[str, Better]
+    ranking: tuple[Ranked, ...]
+    regions: tuple[Region, ...] = ()
+    """The largest first. Empty, like `consensus`, for an analysis without partitions."""
+    consensus: Consensus | None = None
+    notes: tuple[str, ...] = ()
+
+
+def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Robustness]:
+    """One answer for each table of the experiment.
+
+    Weighted rows need their table: it is taken from `tables`, or else read again.
+    """
+    comparable = defaultdict(list)
+    for run in experiment.runs:
+        if run.status == "done":
+            labels = partitions.partition_of(run)
+            items = None if labels is None else (partitions.divides_variables(run), len(labels))
+            comparable[run.fingerprint, run.analysis, items].append(run)
+    at_hand = list(tables)
+    return [_answer(runs, experiment.dataset_of(runs[0]), at_hand) for runs in comparable.values()]
+
+
+def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> Robustness:
+    judges, axes = judges_of(runs), tuple(varied(run.params for run in runs))
+    answer = Robustness(
+        dataset=dataset,
+        analysis=runs[0].analysis,
+        varied=axes,
+        judges=judges,
+        ranking=ranked(runs, judges),
+    )
+    if not (groups := _by_partition(runs, answer.ranking)):
+        return answer
+    names, weights, notes = _items(runs[0], dataset, tables)
+    ballot = Ballot([labels for labels, _ in groups], [len(same) for _, same in groups], weights)
+    consensus = _consensus(ballot, names)
+    regions = (
+        Region(
+            runs=tuple(run.id for run in same),
+            values=_values(same, axes),
+            partition=labels,
+            k=int(labels.max()) + 1,
+            ari=ari,
+        )
+        for (labels, same), ari in zip(groups, ballot.agreement(consensus.partition), strict=True)
+    )
+    return replace(answer, regions=tuple(regions), consensus=consensus, notes=notes)
+
+
+def _by_partition(runs: Sequence[Run], ranking: Sequence[Ranked]) -> list[tuple[Ints, list[Run]]]:
+    """The commonest first; of two as common, the one with the better run."""
+    groups: dict[bytes, tuple[Ints, list[Run]]] = {}
+    for run in runs:
+        if (labels := partitions.partition_of(run)) is not None:
+            labels = partitions.canonical(labels)
+            groups.setdefault(labels.tobytes(), (labels, []))[1].append(run)
+    rank = {each.run: each.rank for each in ranking}
+    return sorted(groups.values(), key=lambda g: (-len(g[1]), min(rank[run.id] for run in g[1])))
+
+
+def _items(
+    run: Run, dataset: Dataset, tables: Sequence[Table]
+) -> tuple[tuple[str, ...], Floats, tuple[str, ...]]:
+    """The names and weights of what the run divides, and any note on them."""
+    if partitions.divides_variables(run):
+        names = partitions.variable_names(run, dataset)
+        return names, np.ones(len(names)), ()
+    if (weights := partitions.row_weights(dataset, tables)) is None:
+        return (), np.ones(dataset.rows), (partitions.UNWEIGHTED,)
+    return (), weights, ()
+
+
+def _consensus(ballot: Ballot, names: tuple[str, ...]) -> Consensus:
+    if not names:
+        labels = ballot.medoid()
+        return Consensus(partition=labels, clusters=ballot.clusters(labels))
+    together = ballot.together()
+    labels = majority(together, names)
+    return Consensus(
+        partition=labels,
+        clusters=ballot.clusters(labels),
+        names=names,
+        together=together,
+        inseparable=tuple(group for group in named_groups(ballot.blocks, names) if len(group) > 1),
+    )
+
+
+def _values(runs: Sequence[Run], axes: Sequence[str]) -> dict[str, tuple[Scalar, ...]]:
+    taken = {name: dict.fromkeys(run.params.get(name) for run in runs) for name in axes}
+    given = {name: tuple(v for v in values if v is not None) for name, values in taken.items()}
+    return {name: values for name, values in given.items() if values}
