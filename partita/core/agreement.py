@@ -19,14 +19,21 @@ def crosstab(
 
 def adjusted_rand(table: Floats) -> Floats:
     """Hubert and Arabie's (1985) index: 1 for equal partitions, 0 on average by chance."""
-    both, first, second, every = _pairs_together(table)
+    return adjusted_rand_of_pairs(*_pairs_together(table))
+
+
+def adjusted_rand_of_pairs(both: Floats, first: Floats, second: Floats, every: Floats) -> Floats:
+    """From the pairs together in both partitions, in the first, in the second, and all pairs."""
     chance = _ratio(first * second, every)
     return _ratio(both - chance, (first + second) / 2 - chance)
 
 
 def pair_jaccard(table: Floats) -> Floats:
     """Of the pairs that either partition puts together, the share that both do."""
-    both, first, second, _ = _pairs_together(table)
+    return jaccard_of_pairs(*_pairs_together(table)[:3])
+
+
+def jaccard_of_pairs(both: Floats, first: Floats, second: Floats) -> Floats:
     return _ratio(both, first + second - both)
 
 
