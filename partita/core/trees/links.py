@@ -3,17 +3,18 @@
 import numpy as np
 
 from partita.core.arrays import Floats
-from partita.core.trees.pairs import transform
+from partita.core.trees.pairs import ratio, transform
 
 _ROUNDING = 1e-10
 
 
 def standardise(z: Floats) -> Floats:
-    """The global scale, in place. One pair alone, or pairs that all tie, get γ = ½."""
-    mean = z.sum() / max(len(z), 1)
-    z -= mean
-    sd = np.sqrt(z @ z / max(len(z) - 1, 1))
-    z *= 1 / sd if sd > _ROUNDING * max(1, abs(mean)) else 0
+    """The global scale, in place along the last axis. A lone pair, or pairs that tie, get γ = ½."""
+    pairs = z.shape[-1]
+    mean = z.sum(axis=-1) / max(pairs, 1)
+    z -= mean[..., None]
+    sd = np.sqrt(np.vecdot(z, z) / max(pairs - 1, 1))
+    z *= ratio(1.0, sd * (sd > _ROUNDING * np.maximum(1, np.abs(mean))))[..., None]
     return z
 
 

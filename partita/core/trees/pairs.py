@@ -33,19 +33,21 @@ def pair_at(p: int, position: int) -> tuple[int, int]:
     return first, position - pair_count(p) + pair_count(later + 1) + first + 1
 
 
-def condensed(p: int, block: Callable[[slice, slice], Floats]) -> Floats:
+def condensed(p: int, block: Callable[[slice, slice], Floats], *layers: int) -> Floats:
     """The upper triangle of a symmetric matrix that is never whole in memory.
 
-    `block(rows, columns)` gives a band of it, from the diagonal to the right edge.
+    `block(rows, columns)` gives a band of it, from the diagonal to the right edge. With
+    `layers`, bands and result have those leading axes too.
     """
-    values = np.empty(pair_count(p))
+    values = np.empty((*layers, pair_count(p)))
 
     def fill(start: int) -> None:
         band = block(slice(start, min(start + _BLOCK, p)), slice(start, p))
         at = pair_count(p) - pair_count(p - start)
-        for row, line in enumerate(band, 1):
-            values[at : at + len(line) - row] = line[row:]
-            at += len(line) - row
+        for row in range(band.shape[-2]):
+            end = at + p - start - row - 1
+            values[..., at:end] = band[..., row, row + 1 :]
+            at = end
 
     parallel_map(fill, range(0, p - 1, _BLOCK))
     return values

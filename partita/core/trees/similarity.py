@@ -14,7 +14,7 @@ from partita.core.errors import unknown_name
 from partita.core.memo import Memo
 from partita.core.table import Table
 from partita.core.trees.links import standardise
-from partita.core.trees.pairs import answered, pair_count, ratio, shared_rows
+from partita.core.trees.pairs import answered, pair_count, ratio, shared_rows, transform
 
 if TYPE_CHECKING:
     from partita.core.trees.coefficient import Coefficient
@@ -71,7 +71,7 @@ class Similarity(ABC):
     def z(self) -> Floats:
         """The coefficient standardised under permutation of the rows that the pair shares."""
         z = self.common_z()
-        z *= np.sqrt(self.coverage())
+        z *= transform(self.coverage(), np.sqrt)
         return z
 
     def local_z(self) -> Floats:
@@ -99,6 +99,10 @@ class Similarity(ABC):
         Only a coefficient that ignores the sign of an association can reverse a variable.
         """
         return np.ones(len(members), np.int64)
+
+    def under_weights(self, weights: Floats, scale: str) -> Floats | None:
+        """All of `reweighting.resampled` at once, if that is faster than one resample at a time."""
+        return None
 
     def coverage(self) -> Floats:
         """(n of the pair − 1) / (n − 1), for each pair, or one 1 if no cell is missing."""

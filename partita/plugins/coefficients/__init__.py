@@ -6,10 +6,30 @@ from partita.core.plugins.hooks import hookimpl
 
 @hookimpl
 def partita_coefficients() -> list[type[Plugin]]:
-    from partita.plugins.coefficients import affinity, correlation
+    from partita.plugins.coefficients import (
+        affinity,
+        binary,
+        categorical,
+        correlation,
+        mixed,
+        polychoric,
+        ready,
+    )
 
     return [
         affinity.Affinity,
         affinity.SignedAffinity,
         correlation.Pearson,
+        correlation.Spearman,
+        binary.Jaccard,
+        binary.Dice,
+        binary.Ochiai,
+        binary.SimpleMatching,
+        binary.Phi,
+        binary.Yule,
+        categorical.Nominal,
+        categorical.Ordinal,
+        polychoric.Polychoric,
+        mixed.Mixed,
+        ready.ReadyMatrix,
     ]

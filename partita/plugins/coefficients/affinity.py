@@ -9,6 +9,7 @@ from partita.core.errors import InputError
 from partita.core.table import Table
 from partita.core.trees.coefficient import Coefficient
 from partita.core.trees.similarity import Similarity
+from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
 from partita.plugins.coefficients.correlation import root_of_n
 from partita.plugins.coefficients.products import correlations, cosines
@@ -21,6 +22,15 @@ class _Roots(Similarity):
     def common_z(self) -> Floats:
         r = self.once("r", lambda: correlations(self._roots(), self.table.weights))
         return r * root_of_n(self.table)
+
+    def under_weights(self, weights: Floats, scale: str) -> Floats | None:
+        if not suits_batches(self.table):
+            return None
+        if scale == "raw":
+            roots = self.once("uncentred terms", lambda: RowTerms(self._roots(), centre=False))
+            return 1 - roots.cosines(weights)
+        terms = self.once("terms", lambda: RowTerms(self._roots(), centre=True))
+        return scaled_correlations(terms, weights, scale)
 
     def _roots(self) -> Floats:
         values = self.table.numbers().T

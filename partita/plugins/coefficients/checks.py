@@ -1,8 +1,14 @@
 """What coefficients need of a column, and what users are told if it lacks it."""
 
+from collections.abc import Iterable
+
+import numpy as np
+
 from partita.core.errors import InputError
-from partita.core.table import Table
+from partita.core.table import Column, Table
 from partita.core.trees.auto import is_unordered
+
+MOST_CATEGORIES = 200
 
 
 def require_order(table: Table, coefficient: str) -> None:
@@ -12,3 +18,14 @@ def require_order(table: Table, coefficient: str) -> None:
             f"{column.name!r} holds {len(column.categories)} categories that have no order. "
             f"Use --coefficient mixed, or leave it out: --exclude {column.name!r}."
         )
+
+
+def limit_categories(columns: Iterable[Column], coefficient: str, most: int, instead: str) -> None:
+    for column in columns:
+        distinct = len(column.categories) or len(np.unique(column.values[column.answered()]))
+        if distinct > most:
+            raise InputError(
+                f"Coefficient {coefficient!r} takes up to {most} different answers in a column, "
+                f"but {column.name!r} has {distinct:,}. {instead}, or leave it out: "
+                f"--exclude {column.name!r}."
+            )

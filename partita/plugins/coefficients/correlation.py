@@ -10,9 +10,11 @@ from partita.core.table import Table
 from partita.core.trees.coefficient import Coefficient
 from partita.core.trees.links import two_sided
 from partita.core.trees.similarity import Similarity
+from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
 from partita.plugins.coefficients.directions import directions_of_columns
 from partita.plugins.coefficients.products import correlations
+from partita.plugins.coefficients.ranks import rank_correlations
 
 
 def root_of_n(table: Table) -> float:
@@ -27,9 +29,6 @@ class Correlated(Similarity):
         super().__init__(table)
         self.absolute = absolute
 
-    def values(self) -> Floats:
-        return correlations(self.table.numbers().T, self.table.weights, absolute=self.absolute)
-
     def common_z(self) -> Floats:
         return self.s * root_of_n(self.table)
 
@@ -40,6 +39,17 @@ class Correlated(Similarity):
         if not self.absolute:
             return super().directions(members)
         return directions_of_columns([self.table.columns[at] for at in members], self.table.weights)
+
+
+class _Linear(Correlated):
+    def values(self) -> Floats:
+        return correlations(self.table.numbers().T, self.table.weights, absolute=self.absolute)
+
+    def under_weights(self, weights: Floats, scale: str) -> Floats | None:
+        if not suits_batches(self.table):
+            return None
+        terms = self.once("terms", lambda: RowTerms(self.table.numbers().T, centre=True))
+        return scaled_correlations(terms, weights, scale, absolute=self.absolute)
 
 
 @dataclass(frozen=True)
@@ -54,4 +64,19 @@ class Pearson(Coefficient):
         super().check(table)
 
     def similarity(self, table: Table, seed: int) -> Similarity:
-        return Correlated(table, self.absolute)
+        return _Linear(table, self.absolute)
+
+
+class _RankCorrelated(Correlated):
+    def values(self) -> Floats:
+        return rank_correlations(self.table.columns, self.table.weights, absolute=self.absolute)
+
+
+@dataclass(frozen=True)
+class Spearman(Pearson):
+    """The correlation of mid-ranks; with `absolute`, its size."""
+
+    name = "spearman"
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        return _RankCorrelated(table, self.absolute)

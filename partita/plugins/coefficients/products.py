@@ -23,12 +23,17 @@ def correlations(values: Floats, weights: Floats, *, absolute: bool = False) -> 
     sums = SharedSums(values, gaps, weights)
 
     def block(rows: slice, columns: slice) -> Floats:
-        n = sums.count(rows, columns)
+        n, xy = sums.count(rows, columns), sums.product(rows, columns)
         (x, y), (xx, yy) = sums.power(1, rows, columns), sums.power(2, rows, columns)
-        spread = scatter(n, x, xx) * scatter(n, y, yy)
-        return _bounded(ratio(n * sums.product(rows, columns) - x * y, np.sqrt(spread)), absolute)
+        return _bounded(correlation_of_sums(n, x, y, xx, yy, xy), absolute)
 
     return condensed(len(values), block)
+
+
+def correlation_of_sums(
+    n: Floats, x: Floats, y: Floats, xx: Floats, yy: Floats, xy: Floats
+) -> Floats:
+    return ratio(n * xy - x * y, np.sqrt(scatter(n, x, xx) * scatter(n, y, yy)))
 
 
 def cosines(values: Floats, weights: Floats) -> Floats:
@@ -62,12 +67,16 @@ def scatter(n: Floats, total: Floats, squares: Floats) -> Floats:
 
 
 class SharedSums:
-    """Weighted sums over the rows that two variables share, for a band of pairs at a time."""
+    """Weighted sums over the rows that two variables share, for a band of pairs at a time.
+
+    Without missing cells, sums of one variable come in shapes that broadcast to the band's.
+    """
 
     def __init__(
         self, values: Floats, gaps: Bools, weights: Floats, *, centre: bool = True
     ) -> None:
-        np.copyto(values, 0.0, where=gaps)
+        self._complete = not gaps.any()
+        values.put(np.flatnonzero(gaps), 0.0)
         self.mask = (~gaps).astype(np.float64)
         if centre:
             values -= ratio(values @ weights, self.mask @ weights)[:, None]
@@ -77,22 +86,25 @@ class SharedSums:
         self._powers = {1: values}
 
     def count(self, rows: slice, columns: slice) -> Floats:
+        if self._complete:
+            return np.full((1, 1), self._weights.sum())
         return self._weighted_mask[rows] @ self.mask[columns].T
 
     def product(self, rows: slice, columns: slice) -> Floats:
         return (self.values[rows] * self._weights) @ self.values[columns].T
 
-    def raised(self, k: int) -> Floats:
-        """The values to the power k, 0 where missing."""
-        if k not in self._powers:
-            self._powers[k] = self.raised(k - 1) * self.values
-        return self._powers[k]
-
     def power(self, k: int, rows: slice, columns: slice) -> tuple[Floats, Floats]:
         """Σ wxᵏ and Σ wyᵏ, with x among `rows` and y among `columns`."""
-        raised, mask = self.raised(k), self._weighted_mask
+        raised, mask = self._raised(k), self._weighted_mask
+        if self._complete:
+            return (raised[rows] @ self._weights)[:, None], (raised[columns] @ self._weights)[None]
         of_rows = raised[rows] @ mask[columns].T
         return of_rows, of_rows.T if rows == columns else mask[rows] @ raised[columns].T
+
+    def _raised(self, k: int) -> Floats:
+        if k not in self._powers:
+            self._powers[k] = self._raised(k - 1) * self.values
+        return self._powers[k]
 
 
 def _unit_length(values: Floats, weights: Floats, noise: Floats | float) -> Floats:

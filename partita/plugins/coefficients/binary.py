@@ -1,0 +1,202 @@
+"""Coefficients of the 2 × 2 table: a rows with both, b and c with only one, d with neither.
+
+With the margins fixed each rises with a, so all have one z and one link.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.plugins.base import parameter
+from partita.core.table import Column, Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.pairs import condensed, ratio
+from partita.core.trees.similarity import Similarity
+from partita.plugins.coefficients.correlation import root_of_n
+from partita.plugins.coefficients.hypergeometric import mid_p_quantiles
+from partita.plugins.coefficients.products import SharedSums, correlations
+
+_CANCELLATION = 1e-12
+_PRESENT = {"yes", "y", "true", "t", "present", "checked", "selected", "correct", "agree"}
+_PRESENT |= {"oui", "ja", "sim", "si", "sí", "sì"}
+_ABSENT = {"no", "n", "false", "absent", "unchecked", "not selected", "incorrect", "disagree"}
+_ABSENT |= {"none", "non", "nein", "nee", "não"}
+
+
+@dataclass(frozen=True)
+class Binary(Coefficient, ABC):
+    """A coefficient of two yes/no variables."""
+
+    counts_absences: ClassVar[bool] = False
+    """Whether joint absences count like joint presences, so that any two codes will do."""
+    null_model: str = parameter("hypergeometric", choices=("hypergeometric", "poisson"))
+
+    @abstractmethod
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        """The coefficient of many tables at once."""
+
+    def check(self, table: Table) -> None:
+        any_codes = self.counts_absences and self.null_model == "hypergeometric"
+        for column in table.columns:
+            answers = _answers(column)
+            needs = f"Coefficient {self.name!r} needs yes/no data, but column {column.name!r}"
+            if len(answers) > 2:
+                raise InputError(
+                    f"{needs} has {len(answers):,} different values. Recode it to 0 and 1, or use "
+                    "affinity for counts, pearson for ratings or nominal for categories."
+                )
+            if _mark_of_presence(column) is None and not any_codes:
+                raise InputError(
+                    f"{needs} holds {' and '.join(map(repr, answers))}, and it is not clear which "
+                    "means present. Recode it to 0 and 1, or use phi."
+                )
+        super().check(table)
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        return (_Poisson if self.null_model == "poisson" else _Fourfold)(table, self)
+
+
+def _answers(column: Column) -> list[str]:
+    if column.is_categorical:
+        return list(column.categories)
+    return [f"{value:g}" for value in np.unique(column.values[column.answered()])]
+
+
+def _mark_of_presence(column: Column) -> float | None:
+    """The item of `column.values` that means present, if the words or the codes 0 and 1 tell."""
+    words = [category.strip().casefold() for category in column.categories]
+    present = [at for at, word in enumerate(words) if word in _PRESENT]
+    present = present or [1 - at for at, word in enumerate(words) if word in _ABSENT]
+    if len(present) == 1:
+        return present[0]
+    if not column.is_categorical:
+        return 1 if np.isin(column.values[column.answered()], (0, 1)).all() else None
+    if column.scores and set(column.scores) <= {0, 1}:
+        return column.scores.index(1) if 1 in column.scores else len(column.scores)
+    return None
+
+
+def _presence(column: Column) -> Floats:
+    mark = _mark_of_presence(column)
+    present = column.values == (np.fmax.reduce(column.values) if mark is None else mark)
+    return np.where(column.answered(), present, np.nan)
+
+
+class _Fourfold(Similarity):
+    def __init__(self, table: Table, coefficient: Binary) -> None:
+        super().__init__(table)
+        self._coefficient = coefficient
+
+    def values(self) -> Floats:
+        return self._of_tables(self._coefficient.of_cells)
+
+    def common_z(self) -> Floats:
+        phi = self.once("phi", lambda: correlations(self._presences(), self.table.weights))
+        return phi * root_of_n(self.table)
+
+    def local_z(self) -> Floats:
+        return self.once("local", lambda: self._of_tables(mid_p_quantiles)).copy()
+
+    def _presences(self) -> Floats:
+        return np.array([_presence(column) for column in self.table.columns])
+
+    def _of_tables(self, function: Callable[[Floats, Floats, Floats, Floats], Floats]) -> Floats:
+        values = self._presences()
+        sums = SharedSums(values, np.isnan(values), self.table.weights, centre=False)
+
+        def block(rows: slice, columns: slice) -> Floats:
+            n, a = sums.count(rows, columns), sums.product(rows, columns)
+            x, y = sums.power(1, rows, columns)
+            # Fractional weights leave rounding in cells that should be empty.
+            rest = (cell * (cell > _CANCELLATION * n) for cell in (x - a, y - a, n - x - y + a))
+            return function(a, *rest)
+
+        return condensed(self.p, block)
+
+
+class _Poisson(_Fourfold):
+    """Lerman's form, (a − λ)/√λ with λ = (a + b)(a + c)/n."""
+
+    def common_z(self) -> Floats:
+        def at_one_row(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+            return ratio(a * d - b * c, (a + b + c + d) * np.sqrt((a + b) * (a + c)))
+
+        strength = self.once("strength", lambda: self._of_tables(at_one_row))
+        return np.asarray(strength * np.sqrt(self.table.weights.sum()))
+
+    @property
+    def z(self) -> Floats:
+        return self._of_tables(
+            lambda a, b, c, d: ratio(a * d - b * c, np.sqrt((a + b + c + d) * (a + b) * (a + c)))
+        )
+
+    def local_z(self) -> Floats:
+        return self.z
+
+
+@dataclass(frozen=True)
+class Jaccard(Binary):
+    """a / (a + b + c): of the rows that have either, the share that have both."""
+
+    name = "jaccard"
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(a, a + b + c)
+
+
+@dataclass(frozen=True)
+class Dice(Binary):
+    """2a / (2a + b + c), for yes/no variables."""
+
+    name = "dice"
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(2 * a, 2 * a + b + c)
+
+
+@dataclass(frozen=True)
+class Ochiai(Binary):
+    """a / √((a + b)(a + c)): the affinity of two yes/no variables."""
+
+    name = "ochiai"
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(a, np.sqrt((a + b) * (a + c)))
+
+
+@dataclass(frozen=True)
+class SimpleMatching(Binary):
+    """(a + d) / n: the share of rows on which two yes/no variables agree."""
+
+    name = "simple-matching"
+    counts_absences = True
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(a + d, a + d + b + c)
+
+
+@dataclass(frozen=True)
+class Phi(Binary):
+    """The correlation of two yes/no variables."""
+
+    name = "phi"
+    counts_absences = True
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(a * d - b * c, np.sqrt((a + b) * (a + c) * (b + d) * (c + d))).clip(-1, 1)
+
+
+@dataclass(frozen=True)
+class Yule(Binary):
+    """Yule's Q, (ad − bc) / (ad + bc), for yes/no variables."""
+
+    name = "yule"
+    counts_absences = True
+
+    def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
+        return ratio(a * d - b * c, a * d + b * c)

@@ -1,0 +1,103 @@
+"""A table that already is a similarity, correlation or covariance matrix."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.errors import InputError
+from partita.core.plugins.base import parameter
+from partita.core.table import Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.links import two_sided
+from partita.core.trees.pairs import FEWEST_SHARED_ROWS, condensed
+from partita.core.trees.similarity import Similarity, similarity_of
+from partita.plugins.coefficients.directions import leading_signs
+from partita.plugins.coefficients.square import TOLERANCE, read_square
+
+
+@dataclass(frozen=True)
+class ReadyMatrix(Coefficient):
+    """The table itself is the matrix. With `n`, it holds correlations of that many rows."""
+
+    name = "matrix"
+    n: int = parameter(0, low=0)
+    absolute: bool = False
+
+    def check(self, table: Table) -> None:
+        similarity_of(table, self)
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        return Given(table, self.n, self.absolute)
+
+
+class Given(Similarity):
+    """Without n there is no null distribution, so the global scale standardises s itself."""
+
+    def __init__(self, table: Table, n: int, absolute: bool) -> None:
+        super().__init__(table)
+        if 0 < n < FEWEST_SHARED_ROWS:
+            raise InputError(f"--n is the number of rows behind the matrix: 3 or more, not {n}.")
+        self._n, self._absolute = n, absolute
+        self.names, matrix = read_square(table)
+        self._matrix = _normalised(matrix, self.names, must_correlate=n > 0)
+        self._matrix.flags.writeable = False
+
+    def square(self) -> Floats:
+        """The whole matrix, with its signs."""
+        return self._matrix
+
+    def values(self) -> Floats:
+        values = condensed(self.p, lambda rows, columns: self._matrix[rows, columns])
+        return np.abs(values, out=values) if self._absolute else values
+
+    def common_z(self) -> Floats:
+        return np.asarray(self.s * np.sqrt(self._n - 1 if self._n else 1))
+
+    def coverage(self) -> Floats:
+        return np.ones(1)
+
+    def local_z(self) -> Floats:
+        if not self._n:
+            raise InputError(
+                "The local scale needs the number of rows behind the matrix. Give it with --n, "
+                "or use --scale global."
+            )
+        return two_sided(self.z) if self._absolute else self.z
+
+    def directions(self, members: Sequence[int] | Ints) -> Ints:
+        if not self._absolute:
+            return super().directions(members)
+        within = self._matrix[np.ix_(members, members)]
+        return leading_signs(within.dot, [self.names[at] for at in members])
+
+
+def _normalised(matrix: Floats, names: Sequence[str], *, must_correlate: bool) -> Floats:
+    """With a diagonal of ones, if it holds covariances or other inner products."""
+    diagonal = matrix.diagonal().copy()
+    blank = np.isnan(diagonal)
+    if (diagonal == 0).all() and (matrix >= 0).all():
+        raise InputError(
+            "The matrix has zeros on its diagonal, so it seems to hold distances. Give "
+            "similarities instead, such as 1 − distance / largest distance. If these are "
+            "similarities already, leave the diagonal blank."
+        )
+    diagonal[blank] = 1
+    np.fill_diagonal(matrix, diagonal)
+    # Communalities or reliabilities on the diagonal of a correlation matrix are no variances.
+    if not blank.any() and diagonal.min() > 0 and diagonal.max() > 1 + TOLERANCE:
+        roots = np.sqrt(diagonal)
+        scaled = matrix / roots / roots[:, None]
+        matrix = scaled if np.abs(scaled).max() <= 1 + TOLERANCE else matrix
+    np.fill_diagonal(matrix, 1)
+    if np.abs(matrix).max() <= 1 + TOLERANCE:
+        return matrix.clip(-1, 1, out=matrix)
+    if must_correlate:
+        first, second = np.unravel_index(np.abs(matrix).argmax(), matrix.shape)
+        raise InputError(
+            f"With --n the matrix must hold correlations or covariances, but {names[first]!r} "
+            f"and {names[second]!r} have {matrix[first, second]:g}. Correct it, or drop --n."
+        )
+    np.fill_diagonal(matrix, matrix.max())
+    return matrix

@@ -1,0 +1,75 @@
+"""From a table to the symmetric matrix that it spells out, whole or as one triangle."""
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.table import Table
+from partita.core.wording import counted
+
+TOLERANCE = 1e-6
+
+
+def read_square(table: Table) -> tuple[list[str], Floats]:
+    """The variables' names and their matrix. Only its diagonal may be NaN."""
+    if table.weighting != "none":
+        raise InputError("The rows of a matrix have no weights. Drop the weight; --n gives its n.")
+    for column in table.columns:
+        if column.is_categorical and not column.scores:
+            word = next((word for word in column.categories if not _is_number(word)), "")
+            raise InputError(
+                f"A matrix holds only numbers, but column {column.name!r} holds {word!r}. Remove "
+                f"marks such as * from it, or if it names the rows, give --id {column.name!r}."
+            )
+    names, matrix = _placed(table)
+    return names, _mirrored(matrix, names)
+
+
+def _is_number(word: str) -> bool:
+    return word.lstrip("+-").replace(".", "", 1).isdigit()
+
+
+def _placed(table: Table) -> tuple[list[str], Floats]:
+    """Rows are matched to columns by name where they can be, else by position."""
+    names, values = table.names, table.numbers()
+    labels = [] if table.row_labels is None else [str(label).strip() for label in table.row_labels]
+    # A triangle's first row or last column can be empty, and is then not in the table.
+    unmatched = set(names) - set(labels)
+    if len(set(labels)) == table.rows and unmatched <= {names[0]} and len(unmatched) < len(names):
+        if not (table.reading.get("columns") or table.reading.get("exclude")):
+            names = list(dict.fromkeys(names + labels))
+        if len(names) <= len(table.columns) + 2:
+            place = {name: at for at, name in enumerate(names)}
+            rows = [row for row, label in enumerate(labels) if label in place]
+            matrix = np.full((len(names), len(names)), np.nan)
+            matrix[[place[labels[row]] for row in rows], : len(table.columns)] = values[rows]
+            return names, matrix
+    if table.rows != len(table.columns):
+        raise InputError(
+            f"A matrix must be square, but this has {counted(table.rows, 'row')} and "
+            f"{counted(len(table.columns), 'column')} of values. Start each row with its "
+            "variable's name; or, if the rows are respondents, drop --matrix."
+        )
+    return table.names, values
+
+
+def _mirrored(matrix: Floats, names: list[str]) -> Floats:
+    above = np.triu(np.ones(matrix.shape, bool), 1)
+    for triangle in (above, above.T):
+        if not matrix[triangle].any():
+            matrix[triangle] = np.nan
+            break
+    largest = np.fmax.reduce(np.abs(matrix), axis=None)
+    for first, second in np.argwhere(np.abs(matrix - matrix.T) > TOLERANCE * largest)[:1]:
+        raise InputError(
+            f"The matrix is not symmetric: {names[first]!r} and {names[second]!r} have both "
+            f"{matrix[first, second]:g} and {matrix[second, first]:g}. Correct one of them, or "
+            "give only the lower triangle."
+        )
+    matrix = np.fmax(matrix, matrix.T)
+    for first, second in np.argwhere(np.isnan(matrix) & above)[:1]:
+        raise InputError(
+            f"The matrix has no value for {names[first]!r} and {names[second]!r}. Fill it in on "
+            "both sides of the diagonal, or leave one of them out with --exclude."
+        )
+    return np.asarray(matrix)
