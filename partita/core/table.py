@@ -87,6 +87,16 @@ class Dataset:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class Roster:
+    """Every row of the input, analysed or not, so that results can be handed back in its order."""
+
+    size: int
+    id_name: str = ""
+    labels: NDArray[Any] | None = None
+    """Names or identifiers. They are never stored."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Table:
     """Rows with at least one answer, and the columns to analyse."""
 
@@ -100,6 +110,7 @@ class Table:
     """Names or identifiers of the rows. They are never stored."""
     source_rows: Ints | None = None
     """Each row's position among the data rows of the input, where some were left out."""
+    roster: Roster | None = None
     origin: str = ""
     """The absolute path of the file; empty for data that came from memory."""
     reading: Mapping[str, Any] = field(default_factory=dict)

@@ -1,43 +1,202 @@
-"""Reading a table."""
+"""Reading a table for analysis: every rule, in order."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from partita.core.reading.options import ReadOptions
-from partita.core.table import Column, Table
+from partita.core.arrays import Bools, Floats
+from partita.core.errors import InputError
+from partita.core.reading import kinds, limits, recoding, roles
+from partita.core.reading.cells import Cells
+from partita.core.reading.choice import Choice
+from partita.core.reading.filtering import rows_where
+from partita.core.reading.imputation import imputed
+from partita.core.reading.intake import Intake, any_answer
+from partita.core.reading.missing import refuse_undeclared_codes
+from partita.core.reading.notes import Notes
+from partita.core.reading.options import ReadOptions, each
+from partita.core.reading.weights import rescaled, weights_in
+from partita.core.table import Column, Table, Weighting
+from partita.core.wording import counted
 
 
 def read_table(data: Any, *, extras: Sequence[str] = (), **options: Any) -> Table:
-    """Read a path, a DataFrame or an array. The keywords are the fields of ReadOptions."""
-    chosen = ReadOptions(**options)
-    is_file = isinstance(data, str | Path)
-    frame = (pd.read_csv(data) if is_file else pd.DataFrame(data)).rename(columns=str)
-    names = [name for name in frame if name not in (chosen.id, chosen.weight, *extras)]
-    if isinstance(chosen.columns, str):
-        first, span, last = chosen.columns.partition("..")
-        names = names[names.index(first) : names.index(last) + 1] if span else first.split(",")
-    elif chosen.columns:
-        names = list(chosen.columns)
-    frame = frame.dropna(how="all", subset=names)
-    return Table(
-        columns=tuple(_column(name, frame[name]) for name in names),
-        extras=tuple(_column(name, frame[name]) for name in extras),
-        weights=frame[chosen.weight].to_numpy(float) if chosen.weight else np.ones(len(frame)),
-        weighting="frequency" if chosen.weight else "none",
-        origin=str(Path(data).resolve()) if is_file else "",
-        reading={name: value for name, value in options.items() if value},
-    )
+    """Read a path ("-" is standard input), a DataFrame or an array.
+
+    The keywords are the fields of ReadOptions. Columns named in `extras` are read beside those
+    that are analysed. Each decision made on the way is a line in the table's `notes`.
+    """
+    intake = Intake(data, ReadOptions.of(options))
+    return _Reading(intake, list(dict.fromkeys(map(str, each(extras))))).table()
 
 
-def _column(name: str, values: "pd.Series[Any]") -> Column:
-    codes, found = pd.factorize(values, sort=True)
-    if not pd.api.types.is_numeric_dtype(values):
-        return Column(name=name, kind="nominal", values=codes, categories=(*map(str, found),))
-    if len(found) > 11 or (found.to_numpy() % 1).any():
-        return Column(name=name, kind="continuous", values=values.to_numpy(float))
-    labels, scores = (*(f"{score:g}" for score in found),), (*map(float, found),)
-    return Column(name=name, kind="ordinal", values=codes, categories=labels, scores=scores)
+class _Reading:
+    def __init__(self, intake: Intake, extras: list[str]) -> None:
+        self.intake, self.options, self.notes = intake, intake.options, intake.notes
+        self.extras = {asked: intake.header.one(asked) for asked in extras}
+        self.types = kinds.wanted_types(self.options.type, intake.header)
+        self.weight_name, self.weighting = self._weight_column()
+        self.choice = Choice(intake, [*self.extras.values(), self.weight_name], self.types)
+        self.reading = self.options.given() | ({"extras": extras} if extras else {})
+
+    def table(self) -> Table:
+        analysed = self.choice.answers()
+        answers = analysed | {name: self.intake.answers(name) for name in self.extras.values()}
+        self.intake.recode(answers, check=True)
+        self._stop_where_unclear(answers)
+        analysed = {name: answers[name] for name in analysed}
+        kept, weights = self._select_rows(analysed)
+        extras = [
+            replace(self._column(_rows_of(answers[name], kept), extra=True), name=asked)
+            for asked, name in self.extras.items()
+        ]
+        columns = tuple(self._column(cells) for cells in analysed.values())
+        gaps = sum(map(_gaps, analysed.values()))
+        if self.options.impute and gaps:
+            columns = imputed(columns, weights)
+            self.notes.add(f"Imputed {counted(gaps, 'missing answer')} by random forest.")
+        summary = _summary(columns, weights, self.weighting, gaps)
+        return Table(
+            columns=columns,
+            extras=tuple(extras),
+            weights=weights,
+            weighting=self.weighting,
+            reading=self.reading,
+            notes=(summary, *self.notes.lines()),
+            **self.intake.placed(self.choice.id_name, kept),
+        )
+
+    def _weight_column(self) -> tuple[str | None, Weighting]:
+        header, options = self.intake.header, self.options
+        if options.survey_weight is not None:
+            return header.one(options.survey_weight), "survey"
+        if options.weight is not None:
+            return header.one(options.weight), "frequency"
+        name = roles.frequency_column(self.intake.sheet.columns)
+        if name is None or name in {
+            *header.spelt_out(options.columns),
+            *header.select(options.exclude),
+            *self.extras.values(),
+            *self.types,
+        }:
+            return None, "none"
+        self.notes.add(
+            f"Each row is a different set of answers, so {name} is taken for its frequency "
+            "(--exclude or --type undoes that)."
+        )
+        return name, "frequency"
+
+    def _stop_where_unclear(self, answers: Mapping[str, Cells]) -> None:
+        for name, cells in answers.items():
+            if cells.words and not (name in self.types or name in self.extras.values()):
+                kinds.check_words_among_numbers(cells, self.notes)
+        if "codes" not in self.options.kept:
+            labels = self.intake.raw.get(self.choice.id_name or "", self.intake.sheet.index)
+            named_rows = labels is not None and not roles.as_whole_numbers(labels).is_numeric
+            doubted = [c for c in answers.values() if self.types.get(c.name) != "count"]
+            refuse_undeclared_codes(doubted, named_rows=named_rows)
+
+    def _select_rows(self, columns: dict[str, Cells]) -> tuple[Bools, Floats]:
+        """Narrow `columns` to the rows that count, and to the columns that vary among those."""
+        rows = self.intake.sheet.rows
+        self.choice.leave_out_uninformative(columns)
+        kept = self._filtered() if self.options.where else np.ones(rows, bool)
+        chosen, weights = kept.copy(), np.ones(rows)
+        answered = self._answered(columns, rows)
+        if self.weight_name is not None and (kept & answered).any():
+            cells = self.intake.raw[self.weight_name]
+            cells = self.intake.interpreter.answers(cells, self.notes, codes_apply=False)
+            weights = weights_in(cells, kept & answered, whole=self.weighting == "frequency")
+            self._note_rows(kept & answered & (weights == 0), "with a weight of 0")
+            chosen &= ~answered | (weights > 0)
+        kept = chosen & answered
+        if not kept.all():
+            columns.update({name: _rows_of(cells, kept) for name, cells in columns.items()})
+            self.choice.leave_out_uninformative(columns)
+            # A row's only answer may have been in a column that has just become constant.
+            still = self._answered(columns, int(kept.sum()))
+            columns.update({name: _rows_of(cells, still) for name, cells in columns.items()})
+            kept[kept] = still
+        self.choice.report(columns)
+        self._note_rows(chosen & ~kept, "with no answer")
+        return kept, rescaled(weights[kept]) if self.weighting == "survey" else weights[kept]
+
+    def _answered(self, columns: Mapping[str, Cells], rows: int) -> Bools:
+        if "empty" in self.options.kept:
+            return np.ones(rows, bool)
+        return any_answer(columns.values(), rows)
+
+    def _filtered(self) -> Bools:
+        def column(name: str) -> Cells:
+            name = self.intake.header.one(name)
+            cells = self.intake.raw[name]
+            if name == self.choice.id_name or roles.role_of_text(cells, leads=False) in (
+                "identifier",
+                "text",
+            ):
+                raise InputError(
+                    f"--where is stored with the run, so it cannot use {name!r}, which identifies "
+                    "respondents. Add a column that marks the rows to keep, and filter on that."
+                )
+            return self.intake.answers(name, Notes())
+
+        kept = rows_where(str(self.options.where), column)
+        if not kept.any():
+            raise InputError(f"No row meets --where {self.options.where!r}. Loosen the condition.")
+        self._note_rows(~kept, f"by the filter {self.options.where}")
+        return kept
+
+    def _note_rows(self, rows: Bools, why: str) -> None:
+        if rows.any():
+            self.notes.add(f"Left out {counted(int(rows.sum()), 'row')} {why}.")
+
+    def _column(self, cells: Cells, *, extra: bool = False) -> Column:
+        name = cells.name
+        types = {name: self.types.get(name)} if extra else self.types
+        cells, kind = kinds.with_type(cells, types)
+        if name in self.intake.reversals:
+            ends = self.intake.reversals[name]
+            if kind != "ordinal" or cells.is_numeric:
+                recoding.check_reversible(cells, ends)
+            cells, ends = recoding.reversed_scale(cells, ends, self.notes)
+            # New rows must be reversed about the same ends, whichever answers they happen to hold.
+            self.intake.reversals[name] = ends
+            self.reading["reverse"] = self.intake.reversals
+        if not extra and kind in ("nominal", "ordinal"):
+            fix = "Join some with --recode, or leave the column out with --exclude."
+            limits.refuse_beyond(
+                cells.distinct, limits.MOST_CATEGORIES, f"categories in {name!r}", fix
+            )
+        return kinds.as_column(cells, kind)
+
+
+def _rows_of(cells: Cells, rows: Bools) -> Cells:
+    if rows.all():
+        return cells
+    taken = cells.take(rows)
+    # Measurements are known to vary only in the whole column.
+    if taken.codes is None and not np.fmin.reduce(taken.numbers) < np.fmax.reduce(taken.numbers):
+        return taken.coded()
+    return taken
+
+
+def _gaps(cells: Cells) -> int:
+    if cells.codes is None:
+        return np.count_nonzero(np.isnan(cells.numbers))
+    return cells.rows - int(cells.counts.sum())
+
+
+def _summary(columns: Sequence[Column], weights: Floats, weighting: Weighting, gaps: int) -> str:
+    sorts = Counter(column.kind for column in columns)
+    described = ", ".join(f"{count:,} {kind}" for kind, count in sorts.most_common())
+    rows = counted(len(weights), "row")
+    if weighting == "frequency":
+        rows += f" (n = {weights.sum():,.0f})"
+    elif weighting == "survey":
+        rows += " with sampling weights"
+    share = gaps / (len(weights) * len(columns))
+    missing = "no answer is" if not gaps else f"{max(share, 0.001):.1%} of answers are"
+    return f"Read {rows} and {counted(len(columns), 'column')} ({described}); {missing} missing."

@@ -1,0 +1,163 @@
+"""Writing a DataFrame as CSV, xlsx, SPSS or Parquet. Text stays text in each."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from partita.core.errors import InputError
+from partita.core.targets import PathLike, atomic_write, check_target
+from partita.core.wording import listed
+
+_SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
+_EXACT_IN_SHEETS = 10**15
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_NUMBER = r"[+-]?[0-9]+\.?[0-9]*"
+_SPSS_WORDS = frozenset(
+    ["all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"]
+)
+
+
+def check_export(path: PathLike, inputs: Iterable[object] = ()) -> None:
+    """Refuse, before any long work, a file that `write_frame` would refuse."""
+    check_target(path, inputs)
+    if Path(path).suffix.lower() not in _WRITERS:
+        raise InputError(
+            f"Cannot tell which format {str(path)!r} should have. End its name with one of "
+            f"{listed(_WRITERS)}."
+        )
+
+
+def write_frame(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[object] = ()) -> None:
+    """Write the columns, without the index, in the format that the file's ending names.
+
+    `frame.attrs["value_labels"]` may give SPSS a label for each code of some columns.
+    """
+    inputs = list(inputs)
+    check_export(path, inputs)
+    with atomic_write(path, inputs) as draft:
+        _WRITERS[draft.suffix.lower()](_plain(frame), draft)
+
+
+def _plain(frame: pd.DataFrame) -> pd.DataFrame:
+    """With text names, and each column either numbers or text."""
+    plain = frame.rename(columns=str).reset_index(drop=True)
+    for name in plain.columns:
+        if plain[name].dtype.kind not in "biuf":
+            numeric = pd.api.types.infer_dtype(plain[name]) in ("integer", "floating", "boolean")
+            plain[name] = plain[name].convert_dtypes() if numeric else plain[name].astype("string")
+    return plain
+
+
+def _text_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name in frame.columns if frame[name].dtype.kind not in "biuf"]
+
+
+def _inert(texts: "pd.Series[str]") -> "pd.Series[str]":
+    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
+    risky = texts.str.match(_FORMULA, na=False) & ~texts.str.fullmatch(_NUMBER, na=False)
+    return texts.mask(risky, "'" + texts) if risky.any() else texts
+
+
+def _write_text(frame: pd.DataFrame, path: Path, separator: str) -> None:
+    import pyarrow as pa
+    import pyarrow.compute as pc
+    from pyarrow import csv
+
+    texts = _text_columns(frame)
+    for name in texts:
+        frame[name] = _inert(frame[name])
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    plain = all(pc.all(pc.string_is_ascii(table[name]), min_count=0).as_py() for name in texts)
+    names = _inert(pd.Series(frame.columns, dtype="string"))
+    with path.open("wb") as file:
+        if not (plain and "".join(names).isascii()):
+            file.write(codecs.BOM_UTF8)  # Excel shows accents wrongly without it.
+        header = pd.DataFrame(columns=names).to_csv(sep=separator, index=False, lineterminator="\n")
+        file.write(header.encode())
+        csv.write_csv(table, file, csv.WriteOptions(include_header=False, delimiter=separator))
+
+
+def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+    import xlsxwriter
+
+    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
+        raise InputError(
+            f"A sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns, and this table "
+            f"has {len(frame):,} and {frame.shape[1]:,}. Export it as .csv, .sav or .parquet."
+        )
+    how = {"constant_memory": True, "tmpdir": str(path.parent)}
+    with path.open("wb") as file, xlsxwriter.Workbook(file, how) as book:
+        sheet, bold = book.add_worksheet(), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
+        for column, name in enumerate(frame.columns):
+            sheet.set_column(column, column, min(max(len(name) + 2, 10), 40))
+            sheet.write_string(0, column, name, bold)
+        for row, cells in enumerate(frame.astype(object).itertuples(index=False), 1):
+            for column, cell in enumerate(cells):
+                _write_cell(sheet, row, column, cell)
+
+
+def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
+    if pd.isna(cell):
+        return
+    if isinstance(cell, str) or (abs(cell) >= _EXACT_IN_SHEETS):
+        sheet.write_string(row, column, str(cell))
+    else:
+        sheet.write(row, column, cell)
+
+
+def _write_spss(frame: pd.DataFrame, path: Path) -> None:
+    import pyreadstat
+
+    names, texts = _spss_names(frame.columns), _text_columns(frame)
+    labels: Mapping[str, Any] = frame.attrs.get("value_labels", {})
+    data, formats = {}, {}
+    for name, short in names.items():
+        column = frame[name]
+        if name in texts or (column.dtype.kind in "iu" and (column.abs() > 2**53).any()):
+            data[short] = column.astype("string").fillna("").astype(object)
+        else:
+            data[short] = pd.Series(column.to_numpy(np.float64, na_value=np.nan))
+            formats[short] = "F10.4" if column.dtype.kind == "f" else "F16.0"
+    try:
+        pyreadstat.write_sav(
+            pd.DataFrame(data),
+            path,
+            column_labels={short: name for name, short in names.items() if short != name} or None,
+            variable_value_labels={names[name]: dict(labels[name]) for name in labels},
+            variable_format=formats,
+        )
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
+        raise OSError(str(error)) from error
+
+
+def _spss_names(names: Iterable[str]) -> dict[str, str]:
+    """Names that SPSS allows. One that had to change becomes the variable's label."""
+    found: dict[str, str] = {}
+    for position, name in enumerate(names, 1):
+        short = re.sub(r"\W+", "_", name).strip("_").encode()[:56].decode(errors="ignore")
+        if not short[:1].isalpha() or short.casefold() in _SPSS_WORDS:
+            short = f"v{short}"
+        taken = short.casefold() in map(str.casefold, found.values())
+        found[name] = f"{short}_{position}" if taken else short
+    return found
+
+
+def _write_parquet(frame: pd.DataFrame, path: Path) -> None:
+    frame.attrs = {}
+    frame.to_parquet(path, index=False)
+
+
+_WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
+    ".csv": partial(_write_text, separator=","),
+    ".tsv": partial(_write_text, separator="\t"),
+    ".xlsx": _write_workbook,
+    ".sav": _write_spss,
+    ".parquet": _write_parquet,
+}

@@ -1,0 +1,137 @@
+"""Tables that keep every row and column: for estimators, and for new rows to classify."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.reading import kinds, recoding
+from partita.core.reading.answers import Interpreter
+from partita.core.reading.cells import Cells, compact, folded, numeral
+from partita.core.reading.choice import guess_id
+from partita.core.reading.intake import Intake, load_rows
+from partita.core.reading.notes import Notes
+from partita.core.reading.options import ReadOptions
+from partita.core.reading.selection import Header
+from partita.core.reading.weights import rescaled, weights_in
+from partita.core.table import MISSING, Column, Table, Variable, Weighting
+from partita.core.wording import counted, listed
+
+
+def table_as_given(data: Any, weights: Any = None, types: Any = None) -> Table:
+    """Columns typed as `read_table` types them, but nothing is left out, guessed or asked.
+
+    `types` is one kind for all columns, or a mapping from names to kinds. Whole `weights` are
+    frequencies, others are sampling weights, and rows with a weight of 0 stay.
+    """
+    options = ReadOptions.of({"type": types})
+    sheet = load_rows(data, options)
+    header = Header([cells.name for cells in sheet.columns])
+    interpreter = Interpreter(sheet, header, options, asks=False)
+    wanted = kinds.wanted_types(options.type, header)
+    answers = (interpreter.answers(cells, sheet.notes) for cells in sheet.columns)
+    columns = tuple(kinds.as_column(*kinds.with_type(cells, wanted)) for cells in answers)
+    weights, weighting = _row_weights(weights, sheet.rows)
+    return Table(columns=columns, weights=weights, weighting=weighting, origin=sheet.origin)
+
+
+def code_like(
+    data: Any, variables: Sequence[Variable], *, extras: Sequence[Variable] = (), **options: Any
+) -> Table:
+    """New rows coded as a fitted model's `variables` are: columns by name, answers by label.
+
+    Data without column names are matched by position. An answer that the model never saw counts
+    as missing, and a line that starts with "Unseen" in the notes names it. Rows with no answer
+    stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
+    """
+    intake = Intake(data, ReadOptions.of(options), lenient=True)
+    wanted = [*variables, *extras]
+    names = _matched_names(intake, wanted)
+    answers = {name: intake.answers(name) for name in names}
+    intake.recode(answers, check=False)
+    for name in answers.keys() & intake.reversals:
+        answers[name], _ = recoding.reversed_scale(answers[name], intake.reversals[name], Notes())
+    columns = [
+        _coded_like(answers[name], variable, intake.notes)
+        for name, variable in zip(names, wanted, strict=True)
+    ]
+    id_name = intake.declared_id()
+    if id_name is None and intake.sheet.index is None:
+        id_name = guess_id(intake, (), answers)
+    rows = intake.sheet.rows
+    return Table(
+        columns=tuple(columns[: len(variables)]),
+        extras=tuple(columns[len(variables) :]),
+        weights=np.ones(rows),
+        notes=tuple(intake.notes.lines()),
+        **intake.placed(id_name, np.ones(rows, bool)),
+    )
+
+
+def _row_weights(given: Any, rows: int) -> tuple[Floats, Weighting]:
+    if given is None:
+        return np.ones(rows), "none"
+    numbers = np.asarray(given, np.float64)
+    if numbers.shape not in ((), (rows,)):
+        raise InputError(
+            f"The weights have the shape {numbers.shape}. Give one for each of the {rows:,} rows."
+        )
+    cells = Cells(name="sample_weight", numbers=np.broadcast_to(numbers, rows))
+    weights = weights_in(cells, np.ones(rows, bool), whole=False)
+    return (rescaled(weights), "survey") if (weights % 1).any() else (weights, "frequency")
+
+
+def _matched_names(intake: Intake, variables: Sequence[Variable]) -> list[str]:
+    header = intake.header
+    found = [header.find(variable.name) for variable in variables]
+    if all(found):
+        return [name for name in found if name]
+    by_position = not intake.sheet.has_names or all(v.name.isdigit() for v in variables)
+    if by_position and len(header.names) == len(variables):
+        return header.names
+    absent = [variable.name for variable, name in zip(variables, found, strict=True) if not name]
+    raise InputError(
+        f"The model uses {listed(absent)}, which the new data lack: their columns are "
+        f"{listed(header.names)}. Rename them to match, or add a blank column for an item that "
+        "was not asked."
+    )
+
+
+def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
+    if not variable.is_categorical:
+        cells, _ = kinds.with_type(cells, {None: variable.kind})
+        return Column(**_described(variable), values=cells.values())
+    cells = cells.coded()
+    targets = _positions_among(cells, variable)
+    if (unseen := np.flatnonzero(targets == MISSING)).size:
+        notes.add(
+            f"Unseen in fitting, so treated as missing: {variable.name} = "
+            f"{listed(repr(cells.text(at)) for at in unseen)} "
+            f"({counted(int(cells.counts[unseen].sum()), 'row')})."
+        )
+    lookup = compact(np.append(targets, MISSING), len(variable.categories))
+    return Column(**_described(variable), values=lookup[cells.positions])
+
+
+def _described(variable: Variable) -> dict[str, Any]:
+    plain = variable.variable if isinstance(variable, Column) else replace(variable)
+    return vars(plain)
+
+
+def _positions_among(cells: Cells, variable: Variable) -> Any:
+    """By label; by code only where one side has no label, since codes change between files."""
+    labels = variable.categories
+    by_label = {folded(label): at for at, label in enumerate(labels)}
+    by_code = {score: at for at, score in enumerate(variable.scores)}
+    found = []
+    for at, text in enumerate(cells.texts()):
+        position = labels.index(text) if text in labels else by_label.get(folded(text))
+        coded = by_code.get(cells.numbers[at])
+        if position is None and coded is not None:
+            bare = not cells.word(at) or labels[coded] == numeral(variable.scores[coded])
+            position = coded if bare else None
+        found.append(MISSING if position is None else position)
+    return np.array(found, np.intp)

@@ -1,0 +1,145 @@
+"""Which columns are analysed, and which one labels the rows."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from partita.core.errors import InputError
+from partita.core.reading import limits, margins, roles
+from partita.core.reading.cells import Cells
+from partita.core.reading.intake import Intake
+from partita.core.wording import listed
+
+_BY_NAME = "name a column in --columns to keep it"
+_BY_TYPE = "--type COLUMN=nominal keeps one"
+_WHY = {
+    "identifier": f"identifiers ({_BY_TYPE})",
+    "serial": f"identifiers ({_BY_NAME})",
+    "date": "dates or times",
+    "text": f"free text ({_BY_TYPE})",
+    "many": f"words with more than {limits.MOST_CATEGORIES} different values (--recode joins them)",
+    "bookkeeping": f"Qualtrics' own records ({_BY_NAME})",
+    "weight": f"sampling weights (--survey-weight COLUMN applies them; {_BY_NAME})",
+    "total": "totals (--keep totals keeps them)",
+    "empty": "empty (--keep empty keeps them)",
+    "constant": "constant (--keep constant keeps them)",
+}
+
+
+class Choice:
+    """Starts from the columns that the user asked for, and leaves out what is not an answer."""
+
+    def __init__(
+        self, intake: Intake, reserved: Collection[str | None], types: Mapping[str | None, Any]
+    ) -> None:
+        self._intake, self._types = intake, types
+        options, header = intake.options, intake.header
+        self.id_name = intake.declared_id()
+        self.left_out: dict[str, list[str]] = {}
+        asked = header.names if options.columns is None else header.select(options.columns)
+        unwanted = {*header.select(options.exclude), *reserved, self.id_name}
+        self._asked = [name for name in asked if name not in unwanted]
+        self._insisted = header.spelt_out(options.columns) | types.keys()
+        self._reserved = reserved
+
+    def answers(self) -> dict[str, Cells]:
+        """The answers in each column that may be analysed."""
+        intake, found = self._intake, {}
+        records = roles.bookkeeping(intake.header.names)
+        recoded = {name for names, _ in intake.recodings for name in names}
+        for name in self._asked:
+            cells = intake.raw[name]
+            role = roles.role_of_text(cells, leads=self._leads(cells))
+            if name in records and name not in self._insisted:
+                self._leave_out(name, "bookkeeping")
+            elif cells.declared == "date" or not (
+                role == "answers" or name in self._types or name in recoded
+            ):
+                self._leave_out(name, role)
+            else:
+                found[name] = intake.answers(name)
+        self._leave_out_numbers(found)
+        if self.id_name is None and intake.sheet.index is None:
+            self.id_name = guess_id(intake, self._reserved, found)
+        return found
+
+    def leave_out_uninformative(self, columns: dict[str, Cells]) -> None:
+        kept = self._intake.options.kept
+        for name, cells in list(columns.items()):
+            if cells.codes is None:
+                continue
+            if cells.distinct < 2:
+                why = "constant" if cells.distinct else "empty"
+                if why in kept:
+                    continue
+            elif cells.distinct > limits.MOST_CATEGORIES and not cells.is_numeric:
+                if name in self._insisted:
+                    continue
+                why = "many"
+            else:
+                continue
+            self._leave_out(name, why)
+            del columns[name]
+
+    def report(self, columns: Collection[str]) -> None:
+        """Say what was left out, and stop if that is everything."""
+        lines = []
+        for why, names in self.left_out.items():
+            if names := [name for name in names if name != self.id_name]:
+                lines.append(f"Left out {listed(names)}: {_WHY[why]}.")
+        if self.id_name is not None and self._intake.options.id is None:
+            lines.insert(0, f"{self.id_name} labels the rows (--id names another column).")
+        if not columns:
+            raise InputError(
+                " ".join(["No column is left to analyse.", *lines])
+                + " Check --columns and --exclude; `partita inspect FILE` shows how a file is read."
+            )
+        for line in lines:
+            self._intake.notes.add(line)
+
+    def _leads(self, cells: Cells) -> bool:
+        return self.id_name is None and _leads(self._intake, cells)
+
+    def _leave_out(self, name: str, why: str) -> None:
+        self.left_out.setdefault(why, []).append(name)
+
+    def _leave_out_numbers(self, columns: dict[str, Cells]) -> None:
+        if not self._intake.sheet.has_names:
+            return
+        everything = list(columns.values())
+        for cells in everything:
+            if cells.name not in self._insisted and (why := self._why_not(cells, columns)):
+                self._leave_out(cells.name, why)
+                del columns[cells.name]
+
+    def _why_not(self, cells: Cells, columns: Mapping[str, Cells]) -> str | None:
+        if roles.is_serial_number(cells, leads=self._leads(cells), table=columns.values()):
+            return "serial"
+        if "totals" not in self._intake.options.kept:
+            if margins.is_total_column(cells, columns.values()):
+                return "total"
+        if roles.is_sampling_weight(cells):
+            return "weight"
+        return None
+
+
+def guess_id(
+    intake: Intake, reserved: Collection[str | None], analysed: Mapping[str, Cells]
+) -> str | None:
+    """The first column that is not analysed and tells the rows apart, a named one if possible."""
+    found = []
+    for name, cells in intake.raw.items():
+        if name in analysed or name in reserved or cells.codes is None:
+            continue
+        if cells.distinct < 0.8 * cells.rows:
+            continue
+        leads = _leads(intake, cells)
+        if roles.role_of_text(cells, leads=leads) == "identifier" or roles.is_serial_number(
+            roles.as_whole_numbers(cells), leads=leads, table=analysed.values()
+        ):
+            found.append(name)
+    return min(found, key=lambda name: not roles.is_id_name(name), default=None)
+
+
+def _leads(intake: Intake, cells: Cells) -> bool:
+    sheet = intake.sheet
+    return cells is sheet.columns[0] and len(sheet.columns) > 1 and sheet.has_names

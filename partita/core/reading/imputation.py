@@ -1,0 +1,64 @@
+"""Imputation by random forests, after missForest (Stekhoven and Bühlmann, 2012)."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partita.core.arrays import Floats
+from partita.core.table import Column
+
+_TREES = 50
+_MOST_ROUNDS = 3
+_MOST_ROWS_PER_TREE = 10_000
+
+
+def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
+    """Each gap filled with what a forest predicts from the other columns. Always seeded alike."""
+    gaps = [~column.answered() for column in columns]
+    filled = np.column_stack([_roughly_filled(column) for column in columns])
+    incomplete = [at for at, gap in enumerate(gaps) if gap.any() and not gap.all()]
+    incomplete.sort(key=lambda at: gaps[at].sum())
+    for _ in range(_MOST_ROUNDS if len(columns) > 1 else 0):
+        before = filled.copy()
+        for at in incomplete:
+            gap, others = gaps[at], np.delete(filled, at, axis=1)
+            forest = _forest(columns[at], int((~gap).sum()))
+            forest.fit(others[~gap], filled[~gap, at], sample_weight=weights[~gap])
+            # Threads add up the trees' votes in any order, which could tip a tie.
+            filled[gap, at] = forest.set_params(n_jobs=1).predict(others[gap])
+        if len(incomplete) == 1 or np.array_equal(before, filled):
+            break
+    return tuple(
+        _with_values(column, filled[:, at]) if at in incomplete else column
+        for at, column in enumerate(columns)
+    )
+
+
+def _roughly_filled(column: Column) -> Floats:
+    known = column.values[column.answered()]
+    if not len(known):
+        return np.zeros(len(column.values))
+    usual = np.bincount(known).argmax() if column.is_categorical else np.median(known)
+    return np.where(column.answered(), column.values, usual).astype(np.float64)
+
+
+def _forest(column: Column, rows: int) -> Any:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+    forest = RandomForestClassifier if column.is_categorical else RandomForestRegressor
+    return forest(
+        _TREES,
+        max_features="sqrt",
+        min_samples_leaf=5,
+        max_samples=min(rows, _MOST_ROWS_PER_TREE),
+        random_state=0,
+        n_jobs=-1,
+    )
+
+
+def _with_values(column: Column, values: NDArray[Any]) -> Column:
+    whole = np.rint(values) if column.kind == "count" else values
+    return replace(column, values=whole.astype(column.values.dtype))

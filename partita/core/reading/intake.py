@@ -1,0 +1,106 @@
+"""The steps that every way of reading shares: from an input to prepared answers by name."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Bools
+from partita.core.errors import InputError
+from partita.core.reading import margins, recoding, roles
+from partita.core.reading.answers import Interpreter
+from partita.core.reading.cells import Cells, Sheet
+from partita.core.reading.notes import Notes
+from partita.core.reading.options import ReadOptions
+from partita.core.reading.selection import Header
+from partita.core.reading.sources import load
+from partita.core.table import Roster
+
+
+class Intake:
+    """A loaded input without its framing rows."""
+
+    def __init__(self, data: Any, options: ReadOptions, *, lenient: bool = False) -> None:
+        """`lenient` lets options name columns that are not there, as a fitted model's may."""
+        sheet = load_rows(data, options)
+        self.options, self.sheet, self.notes = options, sheet, sheet.notes
+        skipped = 0 if options.header is not None else margins.take_subheaders(sheet)
+        if skipped and not sheet.in_memory:
+            _keep_rows(sheet, slice(skipped, None))
+        self.header = Header([cells.name for cells in sheet.columns], lenient=lenient)
+        self._whole = {cells.name: cells for cells in sheet.columns}
+        self._index = sheet.index
+        self.in_table = ~margins.framing_rows(sheet, keep_totals="totals" in options.kept)
+        """For each row of the input, whether it is a row of data."""
+        self.in_table[: skipped if sheet.in_memory else 0] = False
+        if not self.in_table.all():
+            _keep_rows(sheet, self.in_table)
+        self.raw = {cells.name: cells for cells in sheet.columns}
+        self.interpreter = Interpreter(sheet, self.header, options)
+        self.recodings = recoding.recodings(options.recode, self.header)
+        self.reversals = recoding.reversals(options.reverse, self.header)
+
+    def declared_id(self) -> str | None:
+        wanted, index = self.options.id, self._index
+        if wanted is None or (index and index.name == wanted and not self.header.find(wanted)):
+            return None
+        return self.header.one(wanted)
+
+    def answers(self, name: str, notes: Notes | None = None) -> Cells:
+        return self.interpreter.answers(self.raw[name], notes or self.notes)
+
+    def recode(self, columns: dict[str, Cells], *, check: bool) -> None:
+        for names, rules in self.recodings:
+            present = [name for name in names if name in columns]
+            if check and present:
+                recoding.check_rules([columns[name] for name in present], rules)
+            described = "; ".join(f"{old} → {new or 'missing'}" for old, new in rules)
+            for name in present:
+                columns[name] = recoding.recoded(columns[name], rules)
+                self.notes.about(name, f"Recoded {described} in {{}}.")
+
+    def roster(self, id_name: str | None) -> Roster:
+        cells = self._index if id_name is None else self._whole[id_name]
+        if cells is None:
+            return Roster(size=len(self.in_table))
+        name = "row" if cells.name == "column 1" else cells.name
+        return Roster(size=len(self.in_table), id_name=name, labels=roles.labels_of(cells))
+
+    def placed(self, id_name: str | None, kept: Bools) -> dict[str, Any]:
+        """The fields of a Table that tie its rows, the `kept` rows of data, to the input."""
+        roster = self.roster(id_name)
+        rows = np.flatnonzero(self.in_table)[kept]
+        complete = len(rows) == roster.size
+        return {
+            "roster": roster,
+            "row_labels": roster.labels
+            if complete or roster.labels is None
+            else roster.labels[rows],
+            "source_rows": None if complete else rows,
+            "origin": self.sheet.origin,
+        }
+
+
+def load_rows(data: Any, options: ReadOptions) -> Sheet:
+    sheet = load(data, options)
+    if not sheet.rows or not sheet.columns:
+        raise InputError(
+            "There are no rows of data. The table needs a row of column names, then a row for "
+            "each respondent."
+        )
+    return sheet
+
+
+def any_answer(columns: Iterable[Cells], rows: int) -> Bools:
+    answered = np.zeros(rows, bool)
+    for cells in columns:
+        answered |= cells.answered()
+        if answered.all():
+            break
+    return answered
+
+
+def _keep_rows(sheet: Sheet, rows: Bools | slice) -> None:
+    sheet.columns = [cells.take(rows) for cells in sheet.columns]
+    sheet.index = sheet.index and sheet.index.take(rows)
+    sheet.rows = sheet.columns[0].rows

@@ -1,0 +1,136 @@
+"""Whether a column is nominal, ordinal, a count or continuous."""
+
+from collections.abc import Mapping
+from typing import Any, get_args
+
+import numpy as np
+
+from partita.core.errors import InputError, unknown_name
+from partita.core.reading.cells import Cells, folded, numeral
+from partita.core.reading.notes import Notes
+from partita.core.reading.selection import Header
+from partita.core.table import Column, Kind
+
+MOST_CODES = 11
+"""A scale from 0 to 10 is the longest that is taken for categories unless it has value labels."""
+
+_KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
+_ROWS_PER_CODE = 5
+
+
+def wanted_types(given: Any, header: Header) -> dict[str | None, Any]:
+    """The user's type for each column; under None, the type for all others."""
+    return {
+        name: kind
+        for columns, kind in header.settings(given, "=")
+        for name in ([None] if columns is None else header.select(columns))
+    }
+
+
+def natural_kind(cells: Cells) -> Kind:
+    if cells.codes is None:
+        return "continuous"
+    if cells.declared in ("nominal", "ordinal"):
+        return _KINDS[cells.declared]
+    if not cells.is_numeric or not cells.distinct:
+        return "nominal"
+    if cells.words and 2 * sum(map(bool, cells.words)) > cells.distinct:
+        return "ordinal"
+    if cells.distinct > MOST_CODES or not cells.is_whole:
+        return "continuous"
+    narrow = cells.numbers[-1] - cells.numbers[0] < MOST_CODES
+    return "ordinal" if narrow or cells.rows >= _ROWS_PER_CODE * cells.distinct else "continuous"
+
+
+def with_type(cells: Cells, types: Mapping[str | None, Any]) -> tuple[Cells, Kind]:
+    """The column's kind, with its answers put in order if the user listed them."""
+    wanted = types.get(cells.name, types.get(None))
+    if wanted is None:
+        return cells, natural_kind(cells)
+    if isinstance(wanted, list) or "<" in str(wanted):
+        order = wanted if isinstance(wanted, list) else wanted.split("<")
+        return _ordered(cells.coded(), [folded(str(answer)) for answer in order]), "ordinal"
+    kind = _KINDS.get(str(wanted).lower())
+    if kind is None:
+        raise unknown_name("column type", str(wanted), _KINDS)
+    if kind != "continuous":
+        cells = cells.coded()
+    _check_fits(cells, kind)
+    return cells, kind
+
+
+def as_column(cells: Cells, kind: Kind) -> Column:
+    if kind in ("continuous", "count"):
+        return Column(name=cells.name, kind=kind, label=cells.label, values=cells.values())
+    return Column(
+        name=cells.name,
+        kind=kind,
+        label=cells.label,
+        values=cells.positions,
+        categories=tuple(cells.texts()),
+        scores=tuple((cells.numbers + 0.0).tolist()) if cells.is_numeric else (),
+    )
+
+
+def check_words_among_numbers(cells: Cells, notes: Notes) -> None:
+    """Words beside a few codes are answers. One stray word, or words among measurements, stop."""
+    if cells.is_numeric or cells.declared:
+        return
+    worded = np.isnan(cells.numbers)
+    numbers = cells.numbers[~worded]
+    if cells.counts[worded].sum() > cells.counts[~worded].sum():
+        return
+    if len(numbers) <= MOST_CODES and not (numbers % 1).any() and cells.counts[worded].max() > 1:
+        line = (
+            "Words stand beside numbers in {}, so each is a category (or declare --missing WORD)."
+        )
+        notes.about(cells.name, line)
+        return
+    at = int(np.argmax(worded))
+    raise InputError(
+        f"{_quoted(cells.words[at])} stands among numbers in {cells.place_of(at)}. Correct the "
+        "cell, declare it with --missing, or treat all values as categories with "
+        f"--type '{cells.name}=nominal'."
+    )
+
+
+def _quoted(word: str) -> str:
+    return repr(word if len(word) <= 40 else word[:40] + "…")
+
+
+def _ordered(cells: Cells, order: list[str]) -> Cells:
+    keys = [folded(text) for text in cells.texts()]
+    for at, key in enumerate(keys):
+        if key not in order:
+            raise InputError(
+                f"The order given for {cells.name!r} lacks the answer {_quoted(cells.text(at))}. "
+                "Add it, or declare it with --missing."
+            )
+    positions = np.argsort([order.index(key) for key in keys])
+    ordered = cells.only(positions)
+    if ordered is cells:
+        return cells
+    return ordered.regrouped(np.arange(len(keys)), np.full(len(keys), np.nan), ordered.texts())
+
+
+def _check_fits(cells: Cells, kind: Kind) -> None:
+    if kind == "nominal":
+        return
+    if kind == "ordinal":
+        if not cells.is_numeric and cells.declared != "ordinal" and cells.distinct > 2:
+            raise InputError(
+                f"The answers in {cells.name!r} are words with no known order. List them from "
+                f"low to high, as in --type '{cells.name}=small<medium<large'."
+            )
+    elif not cells.is_numeric:
+        at = int(np.argmax(np.isnan(cells.numbers)))
+        raise InputError(
+            f"A {kind} column holds numbers, but {_quoted(cells.words[at])} stands in "
+            f"{cells.place_of(at)}. Declare it with --missing, or give it a number with --recode."
+        )
+    elif kind == "count":
+        for at in np.flatnonzero((cells.numbers < 0) | (cells.numbers % 1 > 0)).tolist():
+            raise InputError(
+                f"Counts are whole numbers from 0, but {numeral(cells.numbers[at])} stands in "
+                f"{cells.place_of(at)}. Declare it with --missing, or choose the type continuous."
+            )

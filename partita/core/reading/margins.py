@@ -1,0 +1,154 @@
+"""Rows and columns that frame a table but are no part of it: headers, footnotes and totals."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from partita.core.arrays import Bools, Floats
+from partita.core.reading.cells import Cells, Sheet, folded, tidy
+from partita.core.reading.missing import is_marker
+from partita.core.reading.numerals import is_number, number_in
+from partita.core.wording import counted
+
+_TOTAL = re.compile(
+    r"(grand |row |column |col |sub-? ?)?totals?( geral| general| général)?:?|totaal|totale|"
+    r"totais|gesamt(summe|ergebnis)?|insgesamt|summe|итого|всего|合计|合計",
+    re.IGNORECASE,
+)
+_PERHAPS_TOTAL = re.compile(r"all|sum|soma|suma|somme|ensemble|overall|margin", re.IGNORECASE)
+_GLANCE = 50
+_MOST_FOOTNOTES = 20
+
+
+def take_subheaders(sheet: Sheet) -> int:
+    """How many rows below the names hold wording, units or Qualtrics' import ids."""
+    columns = sheet.columns
+    if sheet.rows < 3 or not any(cells.words for cells in columns):
+        return 0
+    marked = [all('"ImportId"' in cells.text_in(row) for cells in columns[:3]) for row in (0, 1)]
+    count = 1 if marked[0] else 2 if marked[1] else int(_is_subheader(columns))
+    if count and not marked[0]:
+        for cells in columns:
+            cells.label = tidy(cells.text_in(0))
+    if count:
+        sheet.notes.add(
+            f"Skipped {counted(count, 'further header row')} below the names "
+            "(--header ROW reads every row below ROW as data)."
+        )
+    return count
+
+
+def _is_subheader(columns: Sequence[Cells]) -> bool:
+    """A first row whose words never come again, above numbers or a few recurring answers."""
+    described = 0
+    for cells in columns:
+        text = cells.text_in(0)
+        if not text:
+            continue
+        at = cells.codes[0] if cells.codes is not None else None
+        if at is None or not np.isnan(cells.numbers[at]) or is_number(text) or cells.counts[at] > 1:
+            return False
+        below = [word for word in cells.words[:_GLANCE] if word != text and not is_marker(word)]
+        regular = all(not word or is_number(word) for word in below)
+        described += not is_marker(text) and (regular or 10 * cells.distinct < cells.rows)
+    rest = [cells for cells in columns[1:] if cells.distinct]
+    return described > 0 and 2 * described >= len(rest) and (described > 1 or len(rest) > 0)
+
+
+def framing_rows(sheet: Sheet, *, keep_totals: bool) -> Bools:
+    """Repeats of the header, footnotes and totals."""
+    repeats, footnotes = _repeated_headers(sheet), _footnotes(sheet)
+    framing = repeats | footnotes
+    totals = np.zeros_like(framing) if keep_totals else _total_rows(sheet, framing)
+    for rows, line in [
+        (repeats, "Skipped {} repeating the header."),
+        (footnotes, "Skipped {} of notes below the table."),
+        (totals, "Left out {} of totals (--keep totals keeps them)."),
+    ]:
+        if rows.any():
+            sheet.notes.add(line.format(counted(int(rows.sum()), "row")))
+    return framing | totals
+
+
+def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:
+    surely = _TOTAL.fullmatch(cells.name)
+    if not (surely or _PERHAPS_TOTAL.fullmatch(cells.name)) or not cells.is_numeric:
+        return False
+    parts = [other for other in others if other is not cells and other.is_numeric]
+    if surely and cells is list(others)[-1]:
+        return len(parts) > 1
+    total = sum(np.nan_to_num(part.values()) for part in parts)
+    return len(parts) > 1 and bool(np.allclose(np.nan_to_num(cells.values()), total, rtol=0.02))
+
+
+def _repeated_headers(sheet: Sheet) -> Bools:
+    rows = np.full(sheet.rows, len(sheet.columns) > 1)
+    for cells in sheet.columns[1:4]:
+        if cells.name not in cells.words:
+            return np.zeros(sheet.rows, bool)
+        rows &= cells.rows_with([word == cells.name for word in cells.words])
+    return rows
+
+
+def _footnotes(sheet: Sheet) -> Bools:
+    """Last rows with a remark in the first column and nothing else."""
+    rows = np.zeros(sheet.rows, bool)
+    first, *rest = sheet.columns
+    if not first.words or not rest or sheet.in_memory:
+        return rows
+    for row in range(sheet.rows - 1, max(sheet.rows - _MOST_FOOTNOTES, 1), -1):
+        text = first.text_in(row)
+        if any(cells.text_in(row) for cells in rest):
+            break
+        if text and first.counts[first.positions[row]] == 1 and not is_number(text):
+            rows[row] = len(text.split()) > 2 or ":" in text or text[0] in "*#`©("
+    return rows
+
+
+def _total_rows(sheet: Sheet, framing: Bools) -> Bools:
+    rows = np.zeros(sheet.rows, bool)
+    for labels in filter(None, [sheet.index, *sheet.columns[:2]]):
+        if not labels.words:
+            continue
+        ends = [row for row in _end_rows(sheet, labels, framing) if not rows[row]]
+        named = labels.distinct >= 0.9 * (sheet.rows - framing.sum()) - 2
+        for row in ends:
+            text = folded(labels.text_in(row))
+            once = not text or labels.counts[labels.positions[row]] == 1
+            if once and _TOTAL.fullmatch(text) and _only_numbers_in(sheet, labels, row):
+                rows[row] = True
+            elif once and (_PERHAPS_TOTAL.fullmatch(text) or (named and not text)):
+                rows[row] = _sums_up(sheet, labels, row, framing)
+        if named and labels.distinct < 10_000:
+            rows |= labels.rows_with([bool(_TOTAL.fullmatch(tidy(w))) for w in labels.words])
+    return rows
+
+
+def _end_rows(sheet: Sheet, labels: Cells, framing: Bools) -> list[int]:
+    """The first and the last row that hold anything."""
+    filled = np.flatnonzero((labels.answered() | sheet.columns[-1].answered()) & ~framing)
+    return [int(filled[0]), int(filled[-1])] if len(filled) > 2 else []
+
+
+def _only_numbers_in(sheet: Sheet, labels: Cells, row: int) -> bool:
+    texts = (cells.text_in(row) for cells in sheet.columns if cells is not labels)
+    return all(not text or is_number(text) or _TOTAL.fullmatch(text) for text in texts)
+
+
+def _sums_up(sheet: Sheet, labels: Cells, row: int, framing: Bools) -> bool:
+    checked = 0
+    for cells in sheet.columns:
+        if cells is not labels and is_number(cells.text_in(row)):
+            values = _rough_values(cells)
+            if not np.isclose(2 * values[row], np.nansum(values[~framing]), rtol=0.005):
+                return False
+            checked += values[row] > 1
+    return checked > 1
+
+
+def _rough_values(cells: Cells) -> Floats:
+    if not cells.words:
+        return cells.values()
+    read = [number_in(text) for text in cells.texts()]
+    return np.array([*read, np.nan])[cells.positions]

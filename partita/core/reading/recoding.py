@@ -1,0 +1,140 @@
+"""Recoding, collapsing and reversing answers."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from partita.core.errors import InputError
+from partita.core.reading.cells import Cells, folded, numeral, tidy
+from partita.core.reading.missing import matching
+from partita.core.reading.notes import Notes
+from partita.core.reading.numerals import number_in
+from partita.core.reading.selection import Header
+from partita.core.table import MISSING
+from partita.core.wording import listed
+
+Rules = list[tuple[str, str]]
+Ends = list[float] | None
+
+
+def recodings(given: Any, header: Header) -> list[tuple[list[str], Rules]]:
+    """Each "COLUMNS: OLD=NEW; OLD=NEW" as its columns and its rules."""
+    found = []
+    for columns, rules in header.settings(given, ":"):
+        if isinstance(rules, Mapping):
+            pairs = [[old, "" if new is None else new] for old, new in rules.items()]
+        else:
+            pairs = [rule.rsplit("=", 1) for rule in str(rules).split(";") if rule.strip()]
+        if columns is None or not pairs or any(len(pair) != 2 for pair in pairs):
+            raise InputError(
+                f"--recode takes 'COLUMNS: OLD=NEW; OLD=NEW', as in 'Q1..Q5: 1,2=1; 3,4=2', "
+                f"not {rules!r}."
+            )
+        found.append((header.select(columns), [(tidy(str(a)), tidy(str(b))) for a, b in pairs]))
+    return found
+
+
+def check_rules(columns: list[Cells], rules: Rules) -> None:
+    """A word that no column holds is a slip of the pen. A code that nobody chose is not."""
+    for old, _ in rules:
+        known = all(matching_any(columns, part) for part in old.split(","))
+        if not (known or matching_any(columns, old)) or (
+            "," in old and not known and not _is_one_answer(columns, old)
+        ):
+            answers = dict.fromkeys(text for cells in columns for text in cells.coded().texts())
+            raise InputError(
+                f"--recode names {old!r}, but the answers in "
+                f"{listed(cells.name for cells in columns)} are {listed(map(repr, answers))}."
+            )
+
+
+def matching_any(columns: list[Cells], term: str) -> bool:
+    numeric = not math.isnan(number_in(term.strip(" .").partition("..")[0]))
+    return any((numeric and c.is_numeric) or matching(c.coded(), term).any() for c in columns)
+
+
+def _is_one_answer(columns: list[Cells], term: str) -> bool:
+    return any(folded(word) == folded(term) for cells in columns for word in cells.words)
+
+
+def recoded(cells: Cells, rules: Rules) -> Cells:
+    """The first rule that names an answer decides. An empty new value means missing."""
+    cells = cells.coded()
+    new: dict[int, str] = {}
+    for old, value in rules:
+        for at in np.flatnonzero(matching(cells, old)).tolist():
+            new.setdefault(at, value)
+    keys = [_key(cells, at, new.get(at)) for at in range(cells.distinct)]
+    order = list(dict.fromkeys(key for key in keys if key != ""))
+    numeric = not any(isinstance(key, str) for key in order)
+    positions = {key: at for at, key in enumerate(sorted(order) if numeric else order)}
+    targets = np.array([positions.get(key, MISSING) for key in keys], np.intp)
+    words = [""] * len(positions)
+    for at in sorted(range(cells.distinct), key=new.__contains__):
+        if targets[at] != MISSING:
+            renamed = new[at] if at in new and isinstance(keys[at], str) else ""
+            words[targets[at]] = renamed if at in new else cells.word(at)
+    numbers = np.array([np.nan if isinstance(key, str) else key for key in positions], float)
+    result = cells.regrouped(targets, numbers, words)
+    runs = targets[targets != MISSING]
+    in_order = (cells.is_numeric or cells.declared == "ordinal") and (np.diff(runs) >= 0).all()
+    result.declared = "" if numeric else "ordinal" if in_order else "nominal"
+    return result
+
+
+def _key(cells: Cells, at: int, new: str | None) -> float | str:
+    number = cells.numbers[at] if new is None else number_in(new)
+    if not math.isnan(number):
+        return float(number)
+    return folded(cells.word(at) if new is None else new)
+
+
+def reversals(given: Any, header: Header) -> dict[str, Ends]:
+    """The columns to reverse, with the ends of their scale where those are given."""
+    found: dict[str, Ends] = {}
+    for columns, scale in header.settings(given, "="):
+        if columns is None:
+            found |= dict.fromkeys(header.select(scale))
+        else:
+            found |= dict.fromkeys(header.select(columns), _ends(scale))
+    return found
+
+
+def _ends(scale: Any) -> Ends:
+    if scale is None:
+        return None
+    parts = scale if isinstance(scale, list) else str(scale).split("..")
+    ends = [number_in(str(part)) for part in parts]
+    if len(ends) != 2 or not -math.inf < ends[0] < ends[1] < math.inf:
+        raise InputError(f"Give a scale to --reverse as in 'Q1,Q2=1..5', not {scale!r}.")
+    return ends
+
+
+def reversed_scale(cells: Cells, ends: Ends, notes: Notes) -> tuple[Cells, Ends]:
+    """x becomes lowest + highest − x. Labels stay with their answers. Also gives the ends used."""
+    cells = cells.coded()
+    backwards = np.arange(cells.distinct)[::-1]
+    if not cells.is_numeric or not cells.distinct:
+        notes.about(cells.name, "Reversed the order of the answers in {}.")
+        return cells.only(backwards), ends
+    low, high = ends or (float(cells.numbers[0]), float(cells.numbers[-1]))
+    notes.about(cells.name, f"Reversed {{}}: x became {numeral(low + high)} − x.")
+    turned = cells.only(backwards)
+    return replace(turned, numbers=low + high - turned.numbers), [low, high] if low < high else None
+
+
+def check_reversible(cells: Cells, ends: Ends) -> None:
+    if not cells.is_numeric:
+        if cells.declared != "ordinal" and cells.distinct > 2:
+            raise InputError(
+                f"{cells.name!r} cannot be reversed, as its answers have no known order. List them "
+                f"from low to high, as in --type '{cells.name}=small<medium<large'."
+            )
+    elif ends and ((cells.numbers < ends[0]) | (cells.numbers > ends[1])).any():
+        raise InputError(
+            f"{cells.name!r} has values outside the scale {numeral(ends[0])}..{numeral(ends[1])} "
+            "given to --reverse. Correct the scale, or declare those values with --missing."
+        )

@@ -1,0 +1,161 @@
+"""Columns that are not answers: identifiers, dates, free text and a survey tool's bookkeeping."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partita.core.reading import limits
+from partita.core.reading.cells import Cells
+from partita.core.reading.kinds import MOST_CODES, natural_kind
+from partita.core.reading.numerals import is_number
+
+Role = Literal["answers", "identifier", "date", "text"]
+
+_GLANCE = 100
+_ID_NAME = re.compile(
+    r"(?i:(.*[ _.-])?(id|uuid|identifier)|id[ _.-].*|id(no|nr|num\w*|stud|teach|school|class)|"
+    r"(resp(ondent|onse)?|case|subj(ect)?|participant|person|patient|student|record|user|row|obs)"
+    r"[ _.-]?(id|no|nr|num|number)?|[pus]id|serial|seqn|lfdn|nr|index|rownames|#|"
+    r"(tele)?phone|(zip|post)[ _]?(code)?)|.*[a-z]I[dD]"
+)
+_PERSONAL_NAME = re.compile(r"((first|last|full|sur|user)[ _]?)?name|e-?mail.*", re.IGNORECASE)
+_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.\d{1,3}){3}|https?://\S+")
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[a-z]{3,4})?([+-]\d\d?:?(\d\d)?)?"
+_MONTH = (
+    r"(jan|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|ju[nil]|a[uog]|se[pt]|o[cku]t|nov|d[eéi][czs])\w*\.?"
+)
+_DATE = re.compile(
+    rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|"
+    rf"\d\d?\.?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(,?[ t]{_CLOCK})?|{_CLOCK}",
+    re.IGNORECASE,
+)
+_QUALTRICS = frozenset(
+    "StartDate,EndDate,Status,IPAddress,Progress,Duration (in seconds),Finished,RecordedDate,"
+    "ResponseId,RecipientLastName,RecipientFirstName,RecipientEmail,ExternalReference,"
+    "LocationLatitude,LocationLongitude,DistributionChannel,UserLanguage".casefold().split(",")
+)
+_WEIGHT_NAME = re.compile(r".*(weight|wgt|wght|gewicht|poids|peso|pond).*|wt\w*", re.IGNORECASE)
+_FREQUENCY_NAME = re.compile(r"counts?|freq|frequency|n|anzahl|effectif", re.IGNORECASE)
+
+
+def bookkeeping(names: Sequence[str]) -> set[str]:
+    """The columns that Qualtrics adds to an export, if this is one."""
+    found = {name for name in names if name.casefold() in _QUALTRICS}
+    return found if len(found) > 3 else set()
+
+
+def is_id_name(name: str) -> bool:
+    return bool(_ID_NAME.fullmatch(name))
+
+
+def as_whole_numbers(cells: Cells) -> Cells:
+    """Cells that are all digits as numbers, with none of the questions that answers raise."""
+    if not cells.words or not all(text.strip().isdecimal() for text in cells.texts()):
+        return cells
+    return replace(cells, numbers=np.array([float(text) for text in cells.texts()]), words=())
+
+
+def role_of_text(cells: Cells, *, leads: bool) -> Role:
+    """Judged on the cells as typed, since a million different names need no further reading."""
+    if cells.declared == "date":
+        return "date"
+    if cells.is_numeric or cells.declared == "ordinal":
+        return "answers"
+    worded = np.flatnonzero(np.isnan(cells.numbers))
+    step = max(len(worded) // _GLANCE, 1)
+    glance = [cells.words[at].strip() for at in worded[::step]]
+    words = [word for word in glance if not is_number(word)]
+    if len(words) * step < min(cells.distinct / 2, 6):
+        return "answers"
+    if 2 * sum(bool(_DATE.fullmatch(word)) for word in words) > len(words):
+        return "date"
+    if 2 * sum(bool(_ADDRESS.fullmatch(word)) for word in words) > len(words):
+        return "identifier"
+    answered, once = int(cells.counts.sum()), int((cells.counts == 1).sum())
+    filled = answered > 0.9 * cells.rows
+    if filled and ((leads and once == answered) or (once > 0.8 * answered and answered >= 10)):
+        return "identifier" if leads or all(" " not in word for word in words) else "text"
+    if _ID_NAME.fullmatch(cells.name) or _PERSONAL_NAME.fullmatch(cells.name):
+        if cells.distinct > MOST_CODES or 2 * once > answered:
+            return "identifier"
+    return "text" if _is_free_text(cells, answered, once) else "answers"
+
+
+def _is_free_text(cells: Cells, answered: int, once: int) -> bool:
+    if cells.distinct > 5 * limits.MOST_CATEGORIES or (once == answered > 1 and cells.rows >= 20):
+        return True
+    if 2 * once < cells.distinct:
+        return False
+    sentences = sum(len(cells.words[at].split()) > 3 for at in np.flatnonzero(cells.counts == 1))
+    return (sentences >= 3 and cells.distinct > 7) or (once >= 15 and 4 * once > answered)
+
+
+def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> bool:
+    """Different whole numbers are not enough: counts and measurements can all differ too."""
+    if cells.distinct < 2 or not cells.is_whole or cells.declared or cells.words:
+        return False
+    unique = cells.distinct == cells.counts.sum()
+    if _ID_NAME.fullmatch(cells.name):
+        return bool(unique or (cells.distinct > MOST_CODES and _names_a_key(cells)))
+    if not unique or cells.distinct < 0.9 * cells.rows:
+        return False
+    if leads and cells.name == "column 1":
+        return True
+    others = (other for other in table if other is not cells)
+    steps = np.diff(cells.numbers[cells.positions[cells.answered()]])
+    if cells.distinct >= 10 and (steps == 1).all() and (leads or cells.distinct >= 30):
+        return not any(other.distinct == cells.distinct and other.is_whole for other in others) or (
+            cells.distinct >= 30
+        )
+    if not leads or cells.distinct < 30 or len(table) < 3:
+        return False
+    return all(natural_kind(other) != "continuous" for other in others)
+
+
+def _names_a_key(cells: Cells) -> bool:
+    """A key may repeat, as a school's does. A score called "index" or "response" is no key."""
+    return bool(re.search(r"id|zip|post|phone|subj|partic|respondent", cells.name, re.IGNORECASE))
+
+
+def is_sampling_weight(cells: Cells) -> bool:
+    """Named like a weight, and scaled to a mean of 1 as nobody's body weight is."""
+    if not _WEIGHT_NAME.fullmatch(cells.name) or not cells.is_numeric or cells.is_whole:
+        return False
+    return bool(np.nanmin(cells.numbers) >= 0 and abs(np.nanmean(cells.values()) - 1) < 0.1)
+
+
+def frequency_column(columns: Sequence[Cells]) -> str | None:
+    """The column of counts in a table that has one row for each combination of answers."""
+    found = [cells for cells in columns if _FREQUENCY_NAME.fullmatch(cells.name)]
+    if len(found) != 1 or len(columns) < 3:
+        return None
+    counts = found[0].coded()
+    if counts.distinct < 2 or not all(text.strip().isdigit() for text in counts.texts()):
+        return None
+    rest = [cells for cells in columns if cells is not found[0] and cells.name != "column 1"]
+    if any(cells.codes is None or 2 * cells.distinct > cells.rows for cells in rest):
+        return None
+    if len(rest) > MOST_CODES and counts.distinct <= MOST_CODES:
+        return None  # With that many items, respondents differ anyway.
+    patterns = np.unique(np.column_stack([cells.positions for cells in rest]), axis=0)
+    return counts.name if len(patterns) == counts.rows and counts.answered().all() else None
+
+
+def labels_of(cells: Cells) -> NDArray[Any]:
+    """Each row's identifier as it was written: 007 stays text, and 7 is a number."""
+    cells = cells.coded()
+    complete = cells.answered().all()
+    found: NDArray[Any]
+    if not cells.words:
+        found = cells.numbers.astype(np.int64) if cells.is_whole else cells.numbers
+    else:
+        found = np.array([text.strip() for text in cells.texts()], object)
+        if all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in found):
+            found = found.astype(np.int64)
+    if not complete:
+        found = np.array([*found.tolist(), None], object)
+    return found[cells.positions]

@@ -1,0 +1,98 @@
+"""Files that describe their own columns: SPSS, Stata, SAS and Parquet."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from partita.core.errors import InputError
+from partita.core.reading import limits
+from partita.core.reading.cells import Cells, Sheet, folded, numeral, tidy
+from partita.core.reading.options import ReadOptions
+from partita.core.reading.sources.frames import from_frame
+
+PACKAGES = {
+    ".sav": ("SPSS", "read_sav"),
+    ".zsav": ("SPSS", "read_sav"),
+    ".por": ("SPSS", "read_por"),
+    ".dta": ("Stata", "read_dta"),
+    ".sas7bdat": ("SAS", "read_sas7bdat"),
+    ".xpt": ("SAS", "read_xport"),
+}
+
+
+def read_package(path: Path, options: ReadOptions) -> Sheet:
+    import pyreadstat
+
+    package, function = PACKAGES[path.suffix.lower()]
+    read, how = getattr(pyreadstat, function), _keywords(path, function, options)
+    try:
+        _, about = read(path, metadataonly=True, **how)
+        limits.check_shape(about.number_rows or 0, about.number_columns)
+        frame, about = read(path, **how)
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+        raise InputError(
+            f"{path.name!r} cannot be read as {package} data: {error}. Save it again from "
+            f"{package}, or name its --encoding."
+        ) from error
+    sheet = from_frame(frame)
+    for at, cells in enumerate(sheet.columns):
+        cells.label = tidy(about.column_names_to_labels.get(cells.name) or "")
+        if ranges := about.missing_ranges.get(cells.name):
+            cells = cells.coded()
+            if any(declared := _declared_missing(cells, ranges)):
+                sheet.notes.about(
+                    cells.name,
+                    "Values that the file declares missing count as missing in {} "
+                    "(--keep markers makes them answers).",
+                )
+            cells = cells if "markers" in options.kept else cells.without(declared)
+        sheet.columns[at] = _labelled(cells, about.variable_value_labels.get(cells.name, {}))
+    return sheet
+
+
+def read_parquet(path: Path) -> Sheet:
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            limits.check_shape(file.metadata.num_rows, file.metadata.num_columns)
+            return from_frame(file.read().to_pandas())
+    except pa.ArrowException as error:
+        raise InputError(
+            f"{path.name!r} cannot be read as Parquet: {error} Write it again."
+        ) from error
+
+
+def _keywords(path: Path, function: str, options: ReadOptions) -> dict[str, Any]:
+    how: dict[str, Any] = {}
+    if options.encoding and function != "read_por":
+        how["encoding"] = options.encoding
+    if function == "read_sav":
+        how["user_missing"] = True
+    if function == "read_sas7bdat":
+        catalogues = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
+        how["catalog_file"] = next(filter(Path.exists, catalogues), None)
+    return how
+
+
+def _declared_missing(cells: Cells, ranges: Sequence[Mapping[str, Any]]) -> list[bool]:
+    values = cells.words or cells.numbers.tolist()
+    return [any(span["lo"] <= value <= span["hi"] for span in ranges) for value in values]
+
+
+def _labelled(cells: Cells, labels: Mapping[Any, str]) -> Cells:
+    if not labels or cells.codes is None or cells.declared:
+        return cells
+    if cells.words:
+        return replace(cells, words=[labels.get(word) or word for word in cells.words])
+    words = [tidy(labels.get(number, "")) for number in cells.numbers.tolist()]
+    # Two codes with one label stay two answers.
+    uses = Counter(map(folded, labels.values()))
+    for at in np.flatnonzero([bool(word) and uses[folded(word)] > 1 for word in words]):
+        words[at] += f" ({numeral(cells.numbers[at])})"
+    return replace(cells, words=words if any(words) else ())

@@ -1,0 +1,70 @@
+"""Files that partita writes: never over an input or a store, and whole or not at all."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from partita.core.errors import InputError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+_SQLITE = b"SQLite format 3"
+
+
+def check_target(path: PathLike, inputs: Iterable[object] = ()) -> Path:
+    """The file to write, unless that would fail or do harm. `inputs` that are no paths are fine."""
+    target = Path(os.path.realpath(Path(path).expanduser()))
+    try:
+        fault = _fault(target, [each for each in inputs if isinstance(each, str | os.PathLike)])
+    except OSError as error:
+        fault = f"{error.strerror}. Choose another name"
+    if fault:
+        raise InputError(f"Cannot write {str(path)!r}: {fault}.")
+    return target
+
+
+@contextmanager
+def atomic_write(path: PathLike, inputs: Iterable[object] = ()) -> Iterator[Path]:
+    """Gives a path of the same name to write to, which replaces the target if all goes well."""
+    target = check_target(path, inputs)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".partita-", dir=target.parent) as folder:
+            draft = Path(folder, Path(path).name)
+            yield draft
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {str(path)!r}: {error.strerror or error}. Close the file if it is "
+            "open, or choose another place. Nothing was changed."
+        ) from error
+
+
+def _fault(target: Path, inputs: Iterable[PathLike]) -> str:
+    if any(each and _same(target, Path(each).expanduser()) for each in inputs):
+        return "it is one of the inputs. Choose another name"
+    if not target.parent.is_dir():
+        return f"there is no folder {str(target.parent)!r}. Create it, or choose another place"
+    if not os.access(target.parent, os.W_OK):
+        return "its folder is read-only. Choose another place"
+    if not target.exists():
+        return ""
+    if not target.is_file():
+        return "it is not a file. Give the name of a file"
+    if not os.access(target, os.W_OK):
+        return "it is read-only. Choose another name"
+    with target.open("rb") as file:
+        is_database = file.read(len(_SQLITE)) == _SQLITE
+    return "it is a database, such as a store of runs. Choose another name" if is_database else ""
+
+
+def _same(target: Path, other: Path) -> bool:
+    try:
+        return target.samefile(other)
+    except OSError:  # a store that is yet to be created, or a URL
+        return str(target) == os.path.realpath(other)
