@@ -18,6 +18,11 @@ failing = set()
 """The values of k at which a run fails."""
 
 
+def reset():
+    computed.clear()
+    failing.clear()
+
+
 def table(rows=12, **fields):
     columns = tuple(
         Column(name=name, kind="continuous", values=np.arange(rows) * scale)

@@ -70,7 +70,7 @@ def rerun(
 def _stored(
     store: Store, run: int | None, experiment: int | str | None
 ) -> tuple[list[Run], Sequence[Dataset], list[int]]:
-    """The finished runs and follow-ups to repeat, their data, and the experiments that hold them."""
+    """The finished runs and follow-ups, their data, and the experiments that hold them."""
     if (run is None) == (experiment is None):
         raise InputError("Name either one run or one experiment.")
     if run is None:

@@ -59,13 +59,13 @@ def values(given: object, name: str) -> list[Scalar]:
     found: list[Scalar] = []
     for part in _parts(given):
         if not isinstance(part, str):
-            found.append(part.item() if hasattr(part, "item") else part)
+            found.append(part)
         elif ":" in part:
             found += _decimal_range(part, name)
         else:
             found.append(_scalar(part))
         _refuse_beyond_limit(len(found))
-    if not found or not all(isinstance(value, str | int | float) for value in found):
+    if not found or not all(map(_is_scalar, found)):
         raise InputError(f"Give {name!r} values such as 0.5, 0.5,1 or 0:1:0.1, not {given!r}.")
     return list(dict.fromkeys(found))
 
@@ -117,11 +117,17 @@ def _parts(given: object) -> list[Any]:
         return []
     if isinstance(given, str):
         return [part.strip() for part in given.split(",") if part.strip()]
+    if getattr(given, "ndim", None) == 0:
+        return [given.item()]  # type: ignore[attr-defined]
     if isinstance(given, Iterable) and not isinstance(given, Mapping):
         if isinstance(given, range):
-            _refuse_beyond_limit(len(given))
+            _refuse_beyond_limit(len(given[: MOST_RUNS + 1]))
         return [part for item in given for part in _parts(item)]
     return [given]
+
+
+def _is_scalar(value: object) -> bool:
+    return isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 10**100)
 
 
 def _scalar(text: str) -> Scalar:

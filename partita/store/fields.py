@@ -87,7 +87,7 @@ class Fields:
         if name.text == "tag":
             return _tagged(texts)
         field, numbers = self.named(name.text), [v for v in values if not isinstance(v, str)]
-        lists = [(False, numbers), (True, texts)]
+        lists: list[tuple[bool, list[Any]]] = [(False, numbers), (True, texts)]
         return or_(*(self._form(name.text, field, kind).in_(them) for kind, them in lists if them))
 
     def is_missing(self, name: Name) -> Condition:

@@ -39,7 +39,6 @@ class ListedRun:
     status: RunStatus
     error: str
     seconds: float
-    fingerprint: str
     data: str
     n: float
     params: Mapping[str, Scalar]
@@ -95,8 +94,10 @@ def list_runs(
     if experiment is not None:
         sources = sources.filter_by(experiment_id=experiment)
     data = {key: (name, whole_if_possible(n)) for key, name, n in connection.execute(sources)}
-    cells = ((*rows[i], *data[rows[i][-1]], params[i], metrics[i], tags.get(i, ())) for i in ids)
-    return [ListedRun(*each) for each in cells]
+    return [
+        ListedRun(i, analysis, status, error, seconds, *data[table], params[i], metrics[i], tags[i])
+        for i, analysis, status, error, seconds, table in map(rows.__getitem__, ids)
+    ]
 
 
 def list_experiments(

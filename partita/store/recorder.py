@@ -31,18 +31,22 @@ class StoreRecorder:
         self._last_seen = liveness.now()
 
     def begin(self, experiment: Experiment) -> int:
-        adding = schema.experiment.insert().values(
-            name=experiment.name,
-            analysis=experiment.analysis,
-            status="running",
-            settings=as_json(experiment.settings),
-            version=__version__,
-            started=liveness.now(),
-            last_seen=liveness.now(),
-            process=liveness.this_process(),
+        adding = (
+            schema.experiment.insert()
+            .values(
+                name=experiment.name,
+                analysis=experiment.analysis,
+                status="running",
+                settings=as_json(experiment.settings),
+                version=__version__,
+                started=liveness.now(),
+                last_seen=liveness.now(),
+                process=liveness.this_process(),
+            )
+            .returning(schema.experiment.c.id)
         )
         with self._database.writing() as connection:
-            (self._experiment,) = connection.execute(adding).inserted_primary_key or ()
+            self._experiment = connection.execute(adding).scalar_one()
             datasets = [_dataset_row(self._experiment, each) for each in experiment.datasets]
             insert(connection, schema.dataset, datasets)
         return self._experiment

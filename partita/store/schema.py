@@ -37,6 +37,16 @@ class Json(TypeDecorator[Any]):
         return None if value is None else json.loads(value)
 
 
+class Words(TypeDecorator[str]):
+    """Text from users. What no database takes (NUL, a file name's stray bytes) becomes "?"."""
+
+    impl = Text
+    cache_ok = True
+
+    def process_bind_param(self, value: str | None, dialect: Dialect) -> str:
+        return str(value).encode(errors="replace").decode().replace("\0", "?")
+
+
 def _required(name: str, kind: Any, **more: Any) -> Column[Any]:
     return Column(name, kind, nullable=False, **more)
 
@@ -63,7 +73,7 @@ metadata = MetaData(
 
 experiment = _numbered(
     "experiment",
-    _required("name", Text),
+    _required("name", Words),
     _required("analysis", Text),
     _required("status", Text),
     _required("settings", Json),
@@ -80,8 +90,8 @@ dataset = _numbered(
     "dataset",
     _link("experiment_id", "experiment", index=True),
     _required("fingerprint", Text, index=True),
-    _required("name", Text),
-    _required("origin", Text),
+    _required("name", Words),
+    _required("origin", Words),
     _required("n", Double),
     _required("n_rows", Integer),
     _required("weighting", Text),
@@ -97,7 +107,7 @@ run = _numbered(
     _required("fingerprint", Text),
     _link("describes", "run", nullable=True, index=True),
     _required("status", Text),
-    _required("error", Text),
+    _required("error", Words),
     _required("seconds", Double),
     Column("undefined", Json),
     _required("spec", Json),
@@ -182,7 +192,7 @@ class_name = Table(
     _link("run_id", "run"),
     _required("number", Integer),
     _required("position", Integer),
-    _required("name", Text),
+    _required("name", Words),
     PrimaryKeyConstraint("run_id", "number"),
 )
 
@@ -190,7 +200,7 @@ tag = _numbered(
     "tag",
     _link("experiment_id", "experiment", nullable=True, index=True),
     _link("run_id", "run", nullable=True, index=True),
-    _required("name", Text),
+    _required("name", Words),
 )
 
 note = _numbered(
@@ -198,7 +208,7 @@ note = _numbered(
     _link("experiment_id", "experiment", nullable=True, index=True),
     _link("run_id", "run", nullable=True, index=True),
     _required("written", DateTime),
-    _required("text", Text),
+    _required("text", Words),
 )
 
 _version = Table(

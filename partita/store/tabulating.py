@@ -37,6 +37,6 @@ def tabulate_experiment(experiment: Experiment) -> dict[str, list[Any]]:
 
 
 def _listed(run: Run, dataset: "Dataset") -> ListedRun:
-    shared = "id", "analysis", "status", "error", "seconds", "fingerprint", "params", "metrics"
+    shared = "id", "analysis", "status", "error", "seconds", "params", "metrics"
     own = {name: getattr(run, name) for name in shared}
     return ListedRun(**own, data=Path(dataset.origin).name, n=dataset.n, tags=())

@@ -23,6 +23,8 @@ _SHOWN_BY_DEFAULT = 50
 @store_option
 def command(store: str | None, show: str | None, as_csv: bool, as_json: bool, **asked: Any) -> None:
     """List, filter and sort stored runs."""
+    from dataclasses import replace
+
     from partita.cli.views import listings
     from partita.store import Store
     from partita.store.listing import Query
@@ -39,7 +41,7 @@ def command(store: str | None, show: str | None, as_csv: bool, as_json: bool, **
         if query.limit is not None:
             found = opened.find(query)
         elif query.sort:
-            found = opened.find(Query(**asked | {"limit": _SHOWN_BY_DEFAULT}))
+            found = opened.find(replace(query, limit=_SHOWN_BY_DEFAULT))
         else:
             found = opened.find(query, last=_SHOWN_BY_DEFAULT)
         listings.print_runs(found, query, show, opened.name)

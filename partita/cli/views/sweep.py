@@ -31,6 +31,5 @@ def print_forecast(forecast: "Forecast", *, as_json: bool) -> None:
         print_json(vars(forecast))
         return
     failed = f", {forecast.failed:,} failed earlier" * bool(forecast.failed)
-    say(
-        f"{counted(forecast.runs, 'run')}: {forecast.stored:,} stored{failed}, {forecast.to_do:,} to do."
-    )
+    total = counted(forecast.runs, "run")
+    say(f"{total}: {forecast.stored:,} stored{failed}, {forecast.to_do:,} to do.")

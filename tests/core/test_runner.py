@@ -1,0 +1,115 @@
+import time
+from dataclasses import dataclass
+from threading import Event
+
+import pytest
+
+from partita import Store
+from partita.core.parallel import checkpoint
+from partita.core.plugins.registry import Registry
+from partita.core.runner import Part, Runner
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from tests import toy
+
+
+@pytest.fixture(autouse=True)
+def _fresh_toy():
+    toy.reset()
+
+
+def test_results_do_not_depend_on_the_threads_or_the_grid():
+    def outcomes(**options):
+        runs = toy.experiment(no_store=True, bootstrap=3, **options).runs
+        return {run.params["k"]: toy.plain(run.outcome) for run in runs}
+
+    alone = outcomes(k="1-9", jobs=1)
+    assert outcomes(k="1-9", jobs=5) == alone
+    assert outcomes(k="7,2") == {7: alone[7], 2: alone[2]}
+
+
+def test_without_a_store_ids_count_from_one():
+    made = toy.experiment(no_store=True, bootstrap=1)
+    assert [run.id for run in made.runs] == [1, 2, 3, 4]
+    assert made.recommended.params["k"] == 3
+
+
+@pytest.mark.parametrize("error", [ValueError("x"), SystemExit(), ValueError()])
+def test_a_failing_run_keeps_its_reason_and_the_rest_go_on(monkeypatch, error):
+    compute = toy.ToySpec.compute
+
+    def fail_once(spec, *arguments):
+        if spec.k == 2:
+            raise error
+        return compute(spec, *arguments)
+
+    monkeypatch.setattr(toy.ToySpec, "compute", fail_once)
+    made = toy.experiment(no_store=True)
+    assert [run.error for run in made.runs] == ["", repr(error), "", ""]
+    assert made.status == "failed"
+
+
+def test_an_interruption_keeps_finished_runs_and_stops_the_others(monkeypatch):
+    compute, stopped = toy.ToySpec.compute, Event()
+
+    def endless_at_three(spec, *arguments):
+        try:
+            while spec.k == 3:
+                time.sleep(0.005)
+                checkpoint()
+        except BaseException:
+            stopped.set()
+            raise
+        return compute(spec, *arguments)
+
+    def interrupt(analysis, done, total):
+        if done >= 2:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(toy.ToySpec, "compute", endless_at_three)
+        with pytest.raises(KeyboardInterrupt):
+            toy.experiment(jobs=1, progress=interrupt)
+    assert stopped.wait(10)
+    stored = Store().experiment(1)
+    assert stored.status == "interrupted"
+    assert [run.status for run in stored.runs] == ["done", "done", "pending", "pending"]
+    assert toy.experiment(jobs=1).status == "done"
+    assert [spec.k for spec in toy.computed] == [1, 2, 3, 4]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doubling(Spec):
+    analysis = "toy.doubling"
+    of: Spec
+
+    @property
+    def needs(self):
+        return (self.of,)
+
+    def compute(self, table, needed):
+        return Outcome(metrics={"doubled": 2 * needed[0].metrics["stability"]})
+
+
+class TwoStages(toy.ToyPlan):
+    def follow_ups(self, table, registry, runs):
+        first = super().follow_ups(table, registry, runs)
+        return first + [Doubling(of=spec) for spec in first if runs[spec.fit].follow_ups]
+
+
+def conducted(*plans):
+    parts = [Part(toy.table(), plan, Registry()) for plan in plans]
+    return Runner(recorder=Store().recorder()).conduct(parts, name="", analysis="toy", settings={})
+
+
+def test_a_follow_up_of_a_follow_up_is_shown_with_the_first_run():
+    made = conducted(TwoStages(k=2, bootstrap=10))
+    assert [run.metrics["doubled"] for run in made.runs] == [pytest.approx(0.208)]
+    assert toy.plain(Store().experiment(1)) == toy.plain(made)
+
+
+def test_parts_that_share_a_run_compute_it_once():
+    made = conducted(toy.ToyPlan(k="2-3", bootstrap=10), toy.ToyPlan(k="3-4"))
+    assert [len(run.follow_ups) for run in made.runs] == [1, 1, 0]
+    assert len(toy.computed) == 5
+    assert toy.plain(Store().experiment(1)) == toy.plain(made)
