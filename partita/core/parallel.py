@@ -7,11 +7,12 @@ number of threads, and results will not either.
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextvars import ContextVar, copy_context
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import count
-from threading import Event
+from threading import Event, get_ident
 from typing import TypeVar
+from weakref import WeakKeyDictionary
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,20 +33,30 @@ class Job:
 
     def call(self, work: Callable[[], R]) -> R:
         token = _job.set(self)
+        busy = _busy.setdefault(self.pool, set())
+        busy.add(get_ident())
         try:
             checkpoint()
             return work()
         finally:
+            busy.discard(get_ident())
             _job.reset(token)
 
 
 _job: ContextVar[Job | None] = ContextVar("job", default=None)
+_busy: WeakKeyDictionary[ThreadPoolExecutor, set[int]] = WeakKeyDictionary()
 
 
 def available_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def spare_threads() -> int:
+    """How many threads are idle now. Only for splitting work whose result cannot depend on it."""
+    job = _job.get()
+    return 0 if job is None else job.threads - len(_busy[job.pool])
 
 
 def checkpoint() -> None:
@@ -84,7 +95,7 @@ def parallel_map(
 
     checkpoint()
     spare = min(job.threads, len(inputs)) - 1
-    helpers = [job.pool.submit(copy_context().run, work) for _ in range(spare)]
+    helpers = [job.pool.submit(job.call, work) for _ in range(spare)]
     work()
     for helper in helpers:
         if not helper.cancel():

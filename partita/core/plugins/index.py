@@ -6,16 +6,19 @@ import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
+from partita.core import grid
 from partita.core.arrays import Floats, Ints
+from partita.core.errors import InputError
 from partita.core.plugins.base import Plugin
 from partita.core.runs import Outcome
 
 if TYPE_CHECKING:
     from partita.core.classes.fit import ClassFit
+    from partita.core.plugins.registry import Registry
     from partita.core.table import Table
     from partita.core.trees.tree import Tree
 
@@ -71,6 +74,19 @@ class Index(Plugin):
     def writes(cls, *methods: str) -> bool:
         """Whether the class has its own version of one of those methods."""
         return any(getattr(cls, method) is not getattr(Index, method) for method in methods)
+
+
+def chosen_indices(
+    registry: Registry, asked: Any, settings: Mapping[str, object], methods: Sequence[str]
+) -> tuple[Index, ...]:
+    """The default indices and those `asked` for by name that have one of the `methods`."""
+    named = [registry.find(Index, name) for name in grid.names(asked)]
+    offered = registry.offered(Index).values()
+    wanted = [i for i in offered if (i.by_default or i in named) and i.writes(*methods)]
+    indices = grid.variants(wanted, settings)
+    if len(indices) > len(wanted):
+        raise InputError("A parameter of an index takes one value, since an index is one column.")
+    return tuple(indices)
 
 
 def score_all(indices: Iterable[Index], ask: Callable[[Index], Scored]) -> Outcome:

@@ -1,0 +1,157 @@
+"""`select_classes` and its result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from partita.api.conduct import conduct
+from partita.core.classes.choice import k_of
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.plan import ClassPlan
+from partita.core.classes.spec import flags_of
+from partita.core.classes.summary import class_rows, profile_rows, varying_params
+from partita.core.errors import InputError
+from partita.core.plugins.registry import Registry
+from partita.core.runs import Experiment, Run
+from partita.core.table import Dataset, Table
+
+_HEADLINE = ["loglik", "n_params", "bic", "icl_exact", "entropy", "asw", "stability_ari"]
+
+
+def select_classes(data: Any, **options: Any) -> ClassStudy:
+    """Fit latent classes for each k, recommend one, and store the runs.
+
+    `data` is a path, a DataFrame or an array. The keywords are the options of
+    `partita classes`: `k`, `model`, `bootstrap`, `starts`, `tol`, `seed`, `set`, `index`;
+    those for reading, such as `columns` and `weight`; and `store`, `no_store`, `name`, `jobs`
+    and `plugin`.
+    """
+    return ClassStudy(*conduct(ClassPlan, data, options))
+
+
+@dataclass(frozen=True, repr=False)
+class ClassStudy:
+    """Fits for several numbers of classes. `study[3]` is the one with k = 3."""
+
+    experiment: Experiment
+    data: Table
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each run, with its parameters and metrics, by run id."""
+        runs = self.experiment.runs
+        rows = [{**run.params, **run.metrics} for run in runs]
+        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
+
+    @property
+    def recommended(self) -> Classes | None:
+        """None if no fit is sound."""
+        run = self.experiment.recommended
+        return None if run is None else Classes(run, self.data, self.experiment)
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return self.experiment.conclusion.reasons
+
+    def __getitem__(self, k: int) -> Classes:
+        """The fit with k classes; of several, the sound one with the best BIC."""
+        done = [run for run in self.experiment.runs if run.status == "done"]
+        if not (fits := [run for run in done if k_of(run) == k]):
+            raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
+        best = min(fits, key=lambda run: (bool(flags_of(run)), run.metrics["bic"]))
+        return Classes(best, self.data, self.experiment)
+
+    def headline(self) -> pd.DataFrame:
+        """The columns of `table` that the choice rests on."""
+        table = self.table
+        return table[[n for n in varying_params(self.experiment.runs) + _HEADLINE if n in table]]
+
+    def __repr__(self) -> str:
+        chosen = self.experiment.recommended
+        answer = f"Recommended: k = {k_of(chosen)}" if chosen else "No recommendation"
+        table = self.headline().astype(float, errors="ignore").round(3).convert_dtypes()
+        shown = table.astype(object).fillna("–").to_string()
+        return "\n".join([*self.data.notes, shown, answer, *(f"- {line}" for line in self.reasons)])
+
+
+@dataclass(frozen=True, repr=False)
+class Classes:
+    """One fitted model. Classes are numbered from 1, in order of falling share."""
+
+    run: Run
+    data: Table
+    experiment: Experiment
+
+    @cached_property
+    def registry(self) -> Registry:
+        return Registry(self.experiment.settings.get("plugin", ()))
+
+    @property
+    def id(self) -> int:
+        return self.run.id
+
+    @property
+    def k(self) -> int:
+        return k_of(self.run)
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return dict(self.run.metrics)
+
+    @property
+    def flags(self) -> list[str]:
+        return flags_of(self.run)
+
+    @property
+    def classes(self) -> pd.DataFrame:
+        """Each class's share, silhouette and stability."""
+        return pd.DataFrame(class_rows(self.run)).set_index("class").astype(float)
+
+    @property
+    def profiles(self) -> pd.DataFrame:
+        """By class, the probability of each answer, or the mean and sd of each measurement."""
+        return profile_frame(self.run, self.data.dataset)
+
+    @property
+    def discriminative_power(self) -> pd.Series[float]:
+        power = self.run.outcome.artifacts.get("discriminative_power", {})
+        return pd.Series(power, dtype=float, name="power").sort_values(ascending=False)
+
+    @property
+    def posteriors(self) -> pd.DataFrame:
+        """For each analysed row, the probability of each class."""
+        posteriors = ClassFit.restore(self.run, self.data, self.registry).posteriors
+        return pd.DataFrame(posteriors, index=self._rows(), columns=_class_numbers(self.k))
+
+    @property
+    def labels(self) -> pd.Series[int]:
+        """Each analysed row's most probable class."""
+        labels = self.run.outcome.artifacts["partition"].astype(np.int64) + 1
+        return pd.Series(labels, index=self._rows(), name="class")
+
+    def _rows(self) -> pd.Index[Any]:
+        data = self.data
+        known = data.row_labels if data.row_labels is not None else data.source_rows
+        return pd.RangeIndex(data.rows) if known is None else pd.Index(known)
+
+    def __repr__(self) -> str:
+        title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])
+        return f"{title}\n{self.classes.round(3)}\n\n{self.profiles.round(3)}"
+
+
+def profile_frame(run: Run, dataset: Dataset) -> pd.DataFrame:
+    rows = profile_rows(run, dataset)
+    index = pd.MultiIndex.from_tuples(
+        [(row.variable.name, row.answer) for row in rows], names=["item", "answer"]
+    )
+    values = [row.values for row in rows]
+    return pd.DataFrame(values, index=index, columns=_class_numbers(k_of(run)), dtype=float)
+
+
+def _class_numbers(k: int) -> pd.RangeIndex:
+    return pd.RangeIndex(1, k + 1, name="class")

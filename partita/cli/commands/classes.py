@@ -1,0 +1,47 @@
+"""`partita classes`."""
+
+from typing import Any
+
+import click
+
+from partita.cli.options import given, grid_options, json_option, running_options
+from partita.cli.reading_options import reading_options
+
+
+@click.command("classes")
+@click.argument("file")
+@click.option("--k", metavar="N|N-M", help="Numbers of classes to try.  [default: 1-10]")
+@click.option(
+    "--model",
+    metavar="NAMES",
+    help="categorical, gaussian, poisson, mixed.  [default: by the columns' types]",
+)
+@click.option(
+    "--bootstrap",
+    type=int,
+    metavar="N",
+    help="Resamples for stability; 0 skips it.  [default: 100]",
+)
+@click.option(
+    "--starts", type=int, metavar="N", help="Exactly N random starts, instead of the search."
+)
+@click.option(
+    "--tol", type=float, metavar="X", help="A start ends when a step gains less log-likelihood."
+)
+@reading_options
+@grid_options
+@running_options
+@json_option
+def command(file: str, as_json: bool, **options: Any) -> None:
+    """Find latent classes of respondents, and recommend how many.
+
+    Each number of classes is fitted, a shortlist is bootstrapped, and the best fit whose
+    classes are distinct and stable is shown.
+    """
+    from partita.api.classes import select_classes
+    from partita.cli.output import present
+    from partita.cli.progress import waiting
+
+    with waiting() as progress:
+        study = select_classes(file, progress=progress, **given(options))
+    present(study.experiment, study.data, as_json=as_json)

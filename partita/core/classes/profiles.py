@@ -1,0 +1,40 @@
+"""What the classes look like, in one form for every model."""
+
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.classes.fit import ClassFit
+from partita.core.table import Column
+
+
+def profiles(fit: ClassFit) -> list[dict[str, Any]]:
+    """One JSON row for each category, and two (mean, sd) for each numeric column.
+
+    They are averages weighted by the posteriors. Where columns are independent within a class,
+    that makes them the model's own probabilities and means.
+    """
+    table = fit.patterns.table
+    by_class = fit.pattern_posteriors.T * table.weights
+    with np.errstate(invalid="ignore"):  # a class in which nobody answered
+        return [row for column in table.columns for row in _describe(column, by_class)]
+
+
+def _describe(column: Column, by_class: Floats) -> list[dict[str, Any]]:
+    def row(statistic: str, values: Floats, category: str | None = None) -> dict[str, Any]:
+        plain = [value if value == value else None for value in values.tolist()]
+        described = {"variable": column.name, "statistic": statistic, "category": category}
+        return described | {"values": plain}
+
+    if column.is_categorical:
+        places, size = column.values + np.intp(1), len(column.categories) + 1
+        counts = np.array([np.bincount(places, weights, size)[1:] for weights in by_class]).T
+        shares = zip(counts / counts.sum(axis=0), column.categories, strict=True)
+        return [row("probability", values, category) for values, category in shares]
+    answered = column.answered()
+    values, weights = column.values[answered], by_class[:, answered]
+    weights = weights / weights.sum(axis=1, keepdims=True)
+    means = weights @ values
+    variances = (weights * (values - means[:, None]) ** 2).sum(axis=1)
+    return [row("mean", means), row("sd", np.sqrt(variances))]

@@ -1,0 +1,79 @@
+"""The run that fits one model with one number of classes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.classes.fit import ClassFit, modelled
+from partita.core.classes.mixture import Mixture
+from partita.core.classes.patterns import patterns_of
+from partita.core.classes.profiles import profiles
+from partita.core.classes.search import Search, default_tol
+from partita.core.errors import InputError
+from partita.core.plugins.index import Index, score_all
+from partita.core.runs import Outcome, Run
+from partita.core.specs import Spec
+from partita.core.table import Table
+from partita.core.wording import counted
+
+FLAGS = {
+    "unidentified": "many different parameters fit these items equally well",
+    "unconverged": "the likelihood was still rising at the last step allowed",
+    "degenerate": "a class is empty or has collapsed to one value",
+}
+"""Metrics that are 1 where a fit must not be relied on."""
+
+
+def flags_of(run: Run) -> list[str]:
+    return [flag for flag in FLAGS if run.metrics.get(flag)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassSpec(Spec):
+    analysis = "classes"
+
+    model: Mixture
+    k: int
+    starts: int | None = None
+    """None: search until the best maximum is replicated and no move improves it."""
+    tol: float | None = None
+    seed: int = 0
+    indices: tuple[Index, ...] = ()
+
+    def patterns(self, table: Table) -> Table:
+        return patterns_of(modelled(table, self.model)).table
+
+    def check(self, table: Table) -> None:
+        self.model.check(table)
+        if self.k > (distinct := self.patterns(table).rows):
+            raise InputError(
+                f"k = {self.k} is more than the {counted(distinct, 'distinct row')} of the data "
+                f"(n_samples = {table.rows}). Ask for {distinct} or fewer classes, or use more columns."
+            )
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        patterns = self.patterns(table)
+        search = Search(self.model, patterns, patterns.weights, self.k, self.rng())
+        tol = self.tol or default_tol(table.n)
+        if self.starts is None:
+            search.run_until_sure(tol)
+        else:
+            search.run_exactly(self.starts, tol)
+        fit = ClassFit(table, self.model, *search.solution())
+        partition = fit.labels.astype(np.min_scalar_type(-self.k))
+        own = Outcome(
+            metrics={
+                "loglik": fit.loglik,
+                "n_params": fit.n_params,
+                "smallest_share": fit.shares[-1],
+                "best_replicated": search.replicated,
+                "n_starts": search.starts,
+                "unidentified": int(not self.model.is_identified(patterns, self.k)),
+                "unconverged": int(not search.best.converged),
+                "degenerate": int(search.best.degenerate),
+            },
+            levels={"share": fit.shares},
+            artifacts={**fit.artifacts(), "partition": partition, "profiles": profiles(fit)},
+        )
+        return own | score_all(self.indices, lambda index: index.of_fit(fit))

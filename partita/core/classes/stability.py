@@ -1,0 +1,73 @@
+"""The follow-up that asks whether the classes come back in resamples of the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.agreement import crosstab
+from partita.core.arrays import Floats
+from partita.core.classes.climb import LANES
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.search import Search
+from partita.core.classes.spec import ClassSpec
+from partita.core.parallel import parallel_map
+from partita.core.plugins.index import Index, score_all
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from partita.core.table import Table
+
+_TOL = 1e-8
+"""For each respondent. Finer steps no longer move anybody to another class."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class StabilitySpec(Spec):
+    """Each resample is fitted anew, and its classes are crossed with the full data's."""
+
+    analysis = "classes.stability"
+
+    fitted: ClassSpec
+    bootstrap: int
+    indices: tuple[Index, ...]
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.fitted,)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        fit = ClassFit.of_outcome(table, self.fitted.model, needed[0])
+
+        def compare(resample: int) -> Floats:
+            rng = self.rng(resample)
+            weights = resampled_weights(fit, rng)
+            again = refit(fit, weights, rng)
+            return crosstab(fit.pattern_labels, again.pattern_labels, weights, fit.k)
+
+        crosstabs = np.array(parallel_map(compare, range(self.bootstrap), is_progress=True))
+        counted = Outcome(metrics={"n_resamples": self.bootstrap})
+        return counted | score_all(self.indices, lambda index: index.of_resamples(crosstabs))
+
+
+def resampled_weights(fit: ClassFit, rng: np.random.Generator) -> Floats:
+    """The weight of each distinct row after drawing n respondents with replacement."""
+    table, patterns = fit.source, fit.patterns
+    if table.weighting == "survey":
+        draws = np.bincount(rng.integers(table.rows, size=table.rows), minlength=table.rows)
+        return np.bincount(patterns.of_row, draws * table.weights).astype(np.float64)
+    counts = patterns.table.weights
+    return rng.multinomial(table.n, counts / counts.sum()).astype(np.float64)
+
+
+def refit(fit: ClassFit, weights: Floats, rng: np.random.Generator) -> ClassFit:
+    """The best fit under new weights, applied to all rows.
+
+    The full data's solution is one start among random ones: alone it would overstate
+    stability, and without it a search that misses the maximum would understate it.
+    """
+    search = Search(fit.model, fit.patterns.table, weights, fit.k, rng)
+    known, fresh = search.packing.pack(fit.shares, fit.parameters), search.random_starts(LANES)
+    # A trace of a random start lets the probabilities that are 0 in the full data move.
+    fresh[0] = known + 0.001 * (fresh[0] - known)
+    search.race(fresh, _TOL * fit.n)
+    return ClassFit(fit.source, fit.model, *search.solution())

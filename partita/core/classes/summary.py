@@ -1,0 +1,82 @@
+"""A class run's results as rows, for the terminal, DataFrames and the report alike."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from partita.core.runs import Run
+from partita.core.table import Dataset, Variable
+from partita.core.wording import number
+
+_USUAL_INDICES = {
+    *("aic", "bic", "caic", "sabic", "icl", "icl_exact", "entropy", "asw", "g2", "chi2", "df"),
+    *("stability_ari", "stability_jaccard"),
+}
+
+
+@dataclass(frozen=True)
+class ProfileRow:
+    variable: Variable
+    statistic: str
+    """probability, mean or sd."""
+    answer: str
+    """The category, or else the statistic."""
+    values: list[float | None]
+    """By class."""
+    is_first: bool
+    """Of the variable's rows."""
+
+    def shown(self, value: float | None) -> str:
+        """Two decimals; more where the row's numbers are all small, fewer where large."""
+        if self.statistic == "probability":
+            return number(value)
+        size = max((abs(each) for each in self.values if each), default=1.0)
+        return number(value, min(8, max(0, 2 - math.floor(math.log10(size)))))
+
+
+def profile_rows(run: Run, dataset: Dataset) -> list[ProfileRow]:
+    variables = {variable.name: variable for variable in dataset.variables}
+    stored = run.outcome.artifacts["profiles"]
+    return [
+        ProfileRow(
+            variable=variables[row["variable"]],
+            statistic=row["statistic"],
+            answer=row["statistic"] if row["category"] is None else row["category"],
+            values=row["values"],
+            is_first=at == 0 or stored[at - 1]["variable"] != row["variable"],
+        )
+        for at, row in enumerate(stored)
+    ]
+
+
+def class_rows(run: Run) -> list[dict[str, Any]]:
+    """For each class, its number, its share and every index that has a value for each class."""
+    levels = {name: values.tolist() for name, values in run.outcome.levels.items()}
+
+    def value(values: list[float], c: int) -> float | None:
+        return values[c] if c < len(values) and math.isfinite(values[c]) else None
+
+    return [
+        {"class": c + 1} | {name: value(values, c) for name, values in levels.items()}
+        for c in range(len(levels.get("share", ())))
+    ]
+
+
+def varying_params(runs: Sequence[Run]) -> list[str]:
+    """k, and the parameters in which the runs differ."""
+    names = {name: None for run in runs for name in run.params}
+    return [n for n in names if n == "k" or len({run.params.get(n) for run in runs}) > 1]
+
+
+def further_indices(runs: Sequence[Run]) -> list[str]:
+    """Indices with a value that have no fixed place in the tables: asked for, or from outside."""
+    return list(
+        {
+            index["name"]: None
+            for run in runs
+            for part in (run, *run.follow_ups)
+            for index in part.spec["fields"].get("indices", ())
+            if index["name"] in run.metrics and index["name"] not in _USUAL_INDICES
+        }
+    )

@@ -1,0 +1,65 @@
+"""Indices of fit: the log-likelihood with a penalty for parameters."""
+
+import math
+from dataclasses import dataclass
+
+from partita.core.classes.fit import ClassFit
+from partita.core.plugins.index import Index
+
+
+class _Penalised(Index):
+    better = "lower"
+
+    def penalty(self, n: int) -> float:
+        raise NotImplementedError
+
+    def of_fit(self, fit: ClassFit) -> float:
+        return -2 * fit.loglik + fit.n_params * self.penalty(fit.n)
+
+
+@dataclass(frozen=True)
+class Aic(_Penalised):
+    """Akaike's information criterion: −2 ln L + 2p, for p free parameters.
+
+    Its penalty does not grow with the sample, so it tends to choose too many classes.
+    Akaike (1974).
+    """
+
+    name = "aic"
+
+    def penalty(self, n: int) -> float:
+        return 2
+
+
+@dataclass(frozen=True)
+class Bic(_Penalised):
+    """The Bayesian information criterion: −2 ln L + p ln n.
+
+    It finds the true number of classes in large samples if the model is right. If items are
+    related within classes, it adds classes to soak that up. Schwarz (1978).
+    """
+
+    name = "bic"
+
+    def penalty(self, n: int) -> float:
+        return math.log(n)
+
+
+@dataclass(frozen=True)
+class Caic(_Penalised):
+    """The consistent AIC: −2 ln L + p (ln n + 1), a little stricter than BIC. Bozdogan (1987)."""
+
+    name = "caic"
+
+    def penalty(self, n: int) -> float:
+        return math.log(n) + 1
+
+
+@dataclass(frozen=True)
+class Sabic(_Penalised):
+    """BIC adjusted for sample size: −2 ln L + p ln((n + 2)/24), more lenient. Sclove (1987)."""
+
+    name = "sabic"
+
+    def penalty(self, n: int) -> float:
+        return math.log((n + 2) / 24)

@@ -1,0 +1,87 @@
+"""Indices that reward classes for being distinct."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.classes.dirichlet import log_dirichlet_multinomial
+from partita.core.classes.fit import ClassFit
+from partita.core.plugins.index import Index, Score, Scored
+from partita.plugins.indices.classes.information import Bic
+
+_NO_MARGINAL = Score(why_undefined="The model has no closed form for its integrated likelihood.")
+
+
+@dataclass(frozen=True)
+class Entropy(Index):
+    """How surely respondents are assigned: 1 − E/(n ln k), from 0 (a guess) to 1 (certain).
+
+    E = −Σᵢ Σₖ tᵢₖ ln tᵢₖ over the posterior probabilities t. Ramaswamy and others (1993).
+    """
+
+    name = "entropy"
+    better = "higher"
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        if fit.k == 1:
+            return Score(why_undefined="One class leaves nothing to assign.")
+        return 1 - fit.uncertainty / (fit.n * math.log(fit.k))
+
+
+@dataclass(frozen=True)
+class Icl(Index):
+    """The integrated completed likelihood, approximated as BIC + 2E.
+
+    E is the entropy of the posterior probabilities, so classes that overlap pay a further
+    penalty. Biernacki, Celeux and Govaert (2000).
+    """
+
+    name = "icl"
+    better = "lower"
+
+    def of_fit(self, fit: ClassFit) -> float:
+        return Bic().of_fit(fit) + 2 * fit.uncertainty
+
+
+@dataclass(frozen=True)
+class ExactIcl(Index):
+    """ln p(data, partition) at the most probable partition, with the parameters integrated out.
+
+    Shares and item probabilities have Dirichlet(½) priors. It is on the scale of the
+    log-likelihood, so higher is better. For continuous columns it depends on their units.
+    Biernacki, Celeux and Govaert (2010).
+    """
+
+    name = "icl_exact"
+    better = "higher"
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        if fit.log_marginals is None:
+            return _NO_MARGINAL
+        sizes = np.bincount(fit.pattern_labels, fit.patterns.table.weights, fit.k)
+        return log_dirichlet_multinomial(sizes.astype(np.float64)) + float(fit.log_marginals.sum())
+
+
+@dataclass(frozen=True)
+class DiscriminativePower(Index):
+    """For each variable, how much better the partition explains it than one class does.
+
+    It is the log of a Bayes factor: the variable's term of the exact ICL, less the same term
+    with everybody in one class. Below 0, the variable does not separate the classes.
+    Marbac and Sedki (2017).
+    """
+
+    name = "discriminative_power"
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        table = fit.patterns.table
+        unsplit = table.shared.get(
+            "unsplit marginals",
+            fit.model,
+            lambda: fit.model.log_marginals(table, np.zeros(table.rows, np.intp), 1),
+        )
+        if fit.log_marginals is None or unsplit is None:
+            return None
+        power = (fit.log_marginals - unsplit).tolist()
+        return Score(artifact=dict(zip(table.names, power, strict=True)))

@@ -1,0 +1,29 @@
+"""The latent class model."""
+
+from dataclasses import dataclass
+
+from partita.core.errors import InputError
+from partita.core.table import Table
+from partita.core.wording import listed
+from partita.plugins.mixtures.independent import Independent
+
+
+@dataclass(frozen=True)
+class Categorical(Independent):
+    """Latent classes: within a class, the answers to the items are independent.
+
+        P(x) = Σₖ πₖ Πⱼ pₖⱼ(xⱼ)
+
+    Each class has its own probability for each answer to each item, so the order of the
+    answers plays no part. A missing answer drops out of the product, and the respondent stays.
+    Fitted by maximum likelihood with no smoothing. Lazarsfeld and Henry (1968); Goodman (1974).
+    """
+
+    name = "categorical"
+
+    def check(self, table: Table) -> None:
+        if numeric := [repr(column.name) for column in table.columns if not column.is_categorical]:
+            raise InputError(
+                f"Model 'categorical' needs categories, but {listed(numeric)} hold measurements. "
+                "Leave them out with --exclude, set their type with --type, or use --model mixed."
+            )

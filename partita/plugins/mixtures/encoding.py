@@ -1,0 +1,97 @@
+"""A table's columns, sorted by family and laid out for the kernels."""
+
+from functools import cached_property
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.memo import Memo
+from partita.core.table import Column, Table
+from partita.plugins.mixtures.cells import Cells, group_count, join_items
+
+
+class Encoding:
+    def __init__(self, table: Table) -> None:
+        self.rows, self._weights = table.rows, table.weights
+        self.items = [column for column in table.columns if column.is_categorical]
+        self.normals = [column for column in table.columns if column.kind == "continuous"]
+        self.counts = [column for column in table.columns if column.kind == "count"]
+        self.sizes = np.array([len(item.categories) for item in self.items], np.int64)
+        self.item_starts = np.cumsum([0, *self.sizes], dtype=np.int64)
+        self._cells = Memo()
+
+    @staticmethod
+    def of(table: Table) -> "Encoding":
+        return table.shared.get("encoding", None, lambda: Encoding(table))
+
+    def cells(self, k: int) -> Cells:
+        groups = group_count(self.items, self.rows, k)
+        return self._cells.get("cells", groups, lambda: join_items(self.items, self.rows, groups))
+
+    @cached_property
+    def margins(self) -> Floats:
+        """The share of each category among its item's answers."""
+        totals = [
+            np.bincount(item.values + np.intp(1), self._weights, size + 1)[1:]
+            for item, size in zip(self.items, self.sizes, strict=True)
+        ]
+        return self.normalised(np.concatenate([np.empty(0), *totals]) + 1e-9)
+
+    def normalised(self, masses: Floats) -> Floats:
+        """Scaled along the last axis so that each item's categories sum to 1."""
+        if not self.items:
+            return masses
+        totals = np.add.reduceat(masses, self.item_starts[:-1], axis=-1)
+        return masses / totals.repeat(self.sizes, axis=-1)
+
+    @cached_property
+    def centres(self) -> Floats:
+        return np.array([self._mean(column, column.values) for column in self.normals])
+
+    @cached_property
+    def scales(self) -> Floats:
+        """The standard deviations; 1 for a constant column."""
+        pairs = zip(self.normals, self.centres, strict=True)
+        variances = [self._mean(column, (column.values - mean) ** 2) for column, mean in pairs]
+        return np.sqrt([variance or 1.0 for variance in variances])
+
+    @cached_property
+    def rates(self) -> Floats:
+        return np.array([self._mean(column, column.values) or 1.0 for column in self.counts])
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """(rows, normal and count columns), NaN where missing."""
+        return np.array([c.values for c in self.normals + self.counts]).reshape(-1, self.rows).T
+
+    @cached_property
+    def features(self) -> tuple[Floats, Ints]:
+        """The features that `Layout` describes, and each numeric column's indicator among them."""
+        normals = len(self.normals)
+        standard = (self.numbers[:, :normals] - self.centres) / self.scales
+        values = np.nan_to_num(np.hstack([standard, standard**2, self.numbers[:, normals:]]))
+        answered = ~np.isnan(self.numbers)
+        distinct: dict[bytes, int] = {}
+        shared = [distinct.setdefault(column.tobytes(), j) for j, column in enumerate(answered.T)]
+        kept, indicator = np.unique(np.array(shared, np.int64), return_inverse=True)
+        features = np.ascontiguousarray(np.hstack([values, answered[:, kept]]))
+        return features, values.shape[1] + indicator
+
+    @cached_property
+    def constants(self) -> Floats:
+        """For each row, the part of its log-density that no parameter affects."""
+        normals = len(self.normals)
+        constants = -(~np.isnan(self.numbers[:, :normals]) @ np.log(self.scales))
+        if self.counts:
+            from scipy.special import gammaln
+
+            constants -= np.nansum(gammaln(self.numbers[:, normals:] + 1), axis=1)
+        return constants
+
+    def _mean(self, column: Column, values: Floats) -> float:
+        answered = column.answered()
+        return (
+            float(np.average(values[answered], weights=self._weights[answered]))
+            if answered.any()
+            else 0.0
+        )
