@@ -11,6 +11,12 @@ missing_option = click.option(
     multiple=True,
     help="What stands for no answer: -99, 97..99, a word, or COLS=CODE. Repeatable.",
 )
+keep_option = click.option(
+    "--keep",
+    metavar="WHAT",
+    multiple=True,
+    help="Undo a rule of the reader: codes, constant, empty, markers, spellings or totals.",
+)
 file_options = together(
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
     click.option("--header", metavar="ROW", help="The row of names: 4, 1-3, or 0 for none."),
@@ -40,11 +46,6 @@ reading_options = together(
     ),
     click.option("--where", metavar="CONDITION", help="Rows to use: 'age >= 18 and wave == 2'."),
     click.option("--impute", metavar="forest", help="Fill in missing answers by random forest."),
-    click.option(
-        "--keep",
-        metavar="WHAT",
-        multiple=True,
-        help="Undo a rule of the reader: codes, constant, empty, markers, spellings or totals.",
-    ),
+    keep_option,
     file_options,
 )

@@ -1,24 +1,27 @@
 """Tables that keep every row and column: for estimators, and for new rows to classify."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
 from partita.core.reading.cells import Cells, compact, folded, numeral
 from partita.core.reading.choice import guess_id
 from partita.core.reading.intake import Intake, load_rows
+from partita.core.reading.missing import refuse_undeclared_codes
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.selection import Header
 from partita.core.reading.weights import rescaled, weights_in
 from partita.core.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.wording import counted, listed
+
+UNSEEN = "Unseen in fitting"
 
 
 def table_as_given(data: Any, weights: Any = None, types: Any = None) -> Table:
@@ -39,26 +42,36 @@ def table_as_given(data: Any, weights: Any = None, types: Any = None) -> Table:
 
 
 def code_like(
-    data: Any, variables: Sequence[Variable], *, extras: Sequence[Variable] = (), **options: Any
+    data: Any,
+    variables: Sequence[Variable],
+    *,
+    extras: Sequence[Variable] = (),
+    usual_id: str | None = None,
+    asks: bool = False,
+    **options: Any,
 ) -> Table:
     """New rows coded as a fitted model's `variables` are: columns by name, answers by label.
 
     Data without column names are matched by position. An answer that the model never saw counts
     as missing, and a line that starts with "Unseen" in the notes names it. Rows with no answer
     stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
+    `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
     """
-    intake = Intake(data, ReadOptions.of(options), lenient=True)
+    intake = Intake(data, ReadOptions.of(options), new_rows=True)
     wanted = [*variables, *extras]
     names = _matched_names(intake, wanted)
     answers = {name: intake.answers(name) for name in names}
     intake.recode(answers, check=False)
+    if asks and "codes" not in intake.options.kept:
+        measured = [n for n, v in zip(names, wanted, strict=True) if v.kind == "continuous"]
+        refuse_undeclared_codes([answers[name] for name in measured], named_rows=False)
     for name in answers.keys() & intake.reversals:
         answers[name], _ = recoding.reversed_scale(answers[name], intake.reversals[name], Notes())
     columns = [
         _coded_like(answers[name], variable, intake.notes)
         for name, variable in zip(names, wanted, strict=True)
     ]
-    id_name = intake.declared_id()
+    id_name = intake.declared_id() or (intake.header.find(usual_id) if usual_id else None)
     if id_name is None and intake.sheet.index is None:
         id_name = guess_id(intake, (), answers)
     rows = intake.sheet.rows
@@ -108,7 +121,7 @@ def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
     targets = _positions_among(cells, variable)
     if (unseen := np.flatnonzero(targets == MISSING)).size:
         notes.add(
-            f"Unseen in fitting, so treated as missing: {variable.name} = "
+            f"{UNSEEN}, so treated as missing: {variable.name} = "
             f"{listed(repr(cells.text(at)) for at in unseen)} "
             f"({counted(int(cells.counts[unseen].sum()), 'row')})."
         )
@@ -117,11 +130,10 @@ def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
 
 
 def _described(variable: Variable) -> dict[str, Any]:
-    plain = variable.variable if isinstance(variable, Column) else replace(variable)
-    return vars(plain)
+    return {field.name: getattr(variable, field.name) for field in fields(Variable)}
 
 
-def _positions_among(cells: Cells, variable: Variable) -> Any:
+def _positions_among(cells: Cells, variable: Variable) -> Ints:
     """By label; by code only where one side has no label, since codes change between files."""
     labels = variable.categories
     by_label = {folded(label): at for at, label in enumerate(labels)}

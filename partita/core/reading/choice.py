@@ -91,13 +91,13 @@ class Choice:
         if not columns:
             raise InputError(
                 " ".join(["No column is left to analyse.", *lines])
-                + " Check --columns and --exclude; `partita inspect FILE` shows how a file is read."
+                + " Check the file, --columns and --exclude."
             )
         for line in lines:
             self._intake.notes.add(line)
 
     def _leads(self, cells: Cells) -> bool:
-        return self.id_name is None and _leads(self._intake, cells)
+        return self.id_name is None and cells is self._intake.label_place
 
     def _leave_out(self, name: str, why: str) -> None:
         self.left_out.setdefault(why, []).append(name)
@@ -114,9 +114,8 @@ class Choice:
     def _why_not(self, cells: Cells, columns: Mapping[str, Cells]) -> str | None:
         if roles.is_serial_number(cells, leads=self._leads(cells), table=columns.values()):
             return "serial"
-        if "totals" not in self._intake.options.kept:
-            if margins.is_total_column(cells, columns.values()):
-                return "total"
+        if margins.is_total_column(cells, columns.values()):
+            return None if "totals" in self._intake.options.kept else "total"
         if roles.is_sampling_weight(cells):
             return "weight"
         return None
@@ -132,14 +131,9 @@ def guess_id(
             continue
         if cells.distinct < 0.8 * cells.rows:
             continue
-        leads = _leads(intake, cells)
+        leads = cells is intake.label_place
         if roles.role_of_text(cells, leads=leads) == "identifier" or roles.is_serial_number(
             roles.as_whole_numbers(cells), leads=leads, table=analysed.values()
         ):
             found.append(name)
     return min(found, key=lambda name: not roles.is_id_name(name), default=None)
-
-
-def _leads(intake: Intake, cells: Cells) -> bool:
-    sheet = intake.sheet
-    return cells is sheet.columns[0] and len(sheet.columns) > 1 and sheet.has_names

@@ -20,22 +20,28 @@ from partita.core.table import Roster
 class Intake:
     """A loaded input without its framing rows."""
 
-    def __init__(self, data: Any, options: ReadOptions, *, lenient: bool = False) -> None:
-        """`lenient` lets options name columns that are not there, as a fitted model's may."""
+    def __init__(self, data: Any, options: ReadOptions, *, new_rows: bool = False) -> None:
+        """With `new_rows`, options may name absent columns, and data in memory keep every row."""
         sheet = load_rows(data, options)
         self.options, self.sheet, self.notes = options, sheet, sheet.notes
-        skipped = 0 if options.header is not None else margins.take_subheaders(sheet)
+        trims = not (new_rows and sheet.in_memory)
+        skipped = margins.take_subheaders(sheet) if trims and options.header is None else 0
         if skipped and not sheet.in_memory:
             _keep_rows(sheet, slice(skipped, None))
-        self.header = Header([cells.name for cells in sheet.columns], lenient=lenient)
+        self.header = Header([cells.name for cells in sheet.columns], lenient=new_rows)
         self._whole = {cells.name: cells for cells in sheet.columns}
         self._index = sheet.index
-        self.in_table = ~margins.framing_rows(sheet, keep_totals="totals" in options.kept)
+        self.in_table = np.ones(sheet.rows, bool)
         """For each row of the input, whether it is a row of data."""
-        self.in_table[: skipped if sheet.in_memory else 0] = False
+        if trims:
+            self.in_table &= ~margins.framing_rows(sheet, options.kept)
+            self.in_table[: skipped if sheet.in_memory else 0] = False
+        if not self.in_table.any():
+            raise InputError("Every row is empty. The table needs a row for each respondent.")
         if not self.in_table.all():
             _keep_rows(sheet, self.in_table)
         self.raw = {cells.name: cells for cells in sheet.columns}
+        self.label_place = roles.label_place(sheet.columns) if sheet.has_names else None
         self.interpreter = Interpreter(sheet, self.header, options)
         self.recodings = recoding.recodings(options.recode, self.header)
         self.reversals = recoding.reversals(options.reverse, self.header)

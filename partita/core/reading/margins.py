@@ -53,15 +53,18 @@ def _is_subheader(columns: Sequence[Cells]) -> bool:
         regular = all(not word or is_number(word) for word in below)
         described += not is_marker(text) and (regular or 10 * cells.distinct < cells.rows)
     rest = [cells for cells in columns[1:] if cells.distinct]
-    return described > 0 and 2 * described >= len(rest) and (described > 1 or len(rest) > 0)
+    return described > 0 and 2 * described >= len(rest)
 
 
-def framing_rows(sheet: Sheet, *, keep_totals: bool) -> Bools:
-    """Repeats of the header, footnotes and totals."""
+def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
+    """Empty rows, repeats of the header, footnotes and totals, except those to be `kept`."""
+    none = np.zeros(sheet.rows, bool)
+    empty = none if "empty" in kept else _empty_rows(sheet)
     repeats, footnotes = _repeated_headers(sheet), _footnotes(sheet)
-    framing = repeats | footnotes
-    totals = np.zeros_like(framing) if keep_totals else _total_rows(sheet, framing)
+    framing = empty | repeats | footnotes
+    totals = none if "totals" in kept else _total_rows(sheet, framing)
     for rows, line in [
+        (empty, "Left out {} with every cell empty."),
         (repeats, "Skipped {} repeating the header."),
         (footnotes, "Skipped {} of notes below the table."),
         (totals, "Left out {} of totals (--keep totals keeps them)."),
@@ -80,6 +83,19 @@ def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:
         return len(parts) > 1
     total = sum(np.nan_to_num(part.values()) for part in parts)
     return len(parts) > 1 and bool(np.allclose(np.nan_to_num(cells.values()), total, rtol=0.02))
+
+
+def _empty_rows(sheet: Sheet) -> Bools:
+    """A ruling of dashes counts as empty."""
+    empty = np.ones(sheet.rows, bool)
+    for cells in sheet.columns:
+        if not empty.any():
+            break
+        if cells.words and cells.distinct < _GLANCE:
+            empty &= ~cells.rows_with([not word or bool(word.strip(" -–")) for word in cells.words])
+        else:
+            empty &= ~cells.answered()
+    return empty
 
 
 def _repeated_headers(sheet: Sheet) -> Bools:

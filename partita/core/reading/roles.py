@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from partita.core.reading import limits
 from partita.core.reading.cells import Cells
 from partita.core.reading.kinds import MOST_CODES, natural_kind
-from partita.core.reading.numerals import is_number
+from partita.core.reading.missing import is_marker
+from partita.core.reading.numerals import is_number, number_in
 
 Role = Literal["answers", "identifier", "date", "text"]
 
@@ -59,6 +60,20 @@ def as_whole_numbers(cells: Cells) -> Cells:
     return replace(cells, numbers=np.array([float(text) for text in cells.texts()]), words=())
 
 
+def label_place(columns: Sequence[Cells]) -> Cells | None:
+    """Where row labels would stand: in the only column of words, or else in the first column."""
+    filled = [cells for cells in columns if cells.distinct]
+    if len(filled) < 2:
+        return None
+    worded = [c for c in filled if not c.is_numeric and not any(map(is_number, c.words[:3]))]
+    alone = len(worded) == 1 and worded[0].distinct == worded[0].rows and len(filled) > 2
+    return worded[0] if alone and not _counts_up(filled[0]) else filled[0]
+
+
+def _counts_up(cells: Cells) -> bool:
+    return all(cells.text_in(row) == str(row + 1) for row in range(min(cells.rows, 10)))
+
+
 def role_of_text(cells: Cells, *, leads: bool) -> Role:
     """Judged on the cells as typed, since a million different names need no further reading."""
     if cells.declared == "date":
@@ -79,9 +94,9 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     filled = answered > 0.9 * cells.rows
     if filled and ((leads and once == answered) or (once > 0.8 * answered and answered >= 10)):
         return "identifier" if leads or all(" " not in word for word in words) else "text"
-    if _ID_NAME.fullmatch(cells.name) or _PERSONAL_NAME.fullmatch(cells.name):
-        if cells.distinct > MOST_CODES or 2 * once > answered:
-            return "identifier"
+    named = _ID_NAME.fullmatch(cells.name) or _PERSONAL_NAME.fullmatch(cells.name)
+    if named and (cells.distinct > MOST_CODES or 2 * once > answered):
+        return "identifier"
     return "text" if _is_free_text(cells, answered, once) else "answers"
 
 
@@ -134,7 +149,8 @@ def frequency_column(columns: Sequence[Cells]) -> str | None:
     if len(found) != 1 or len(columns) < 3:
         return None
     counts = found[0].coded()
-    if counts.distinct < 2 or not all(text.strip().isdigit() for text in counts.texts()):
+    numbers = [number_in(text) for text in counts.texts() if not is_marker(text)]
+    if len(numbers) < 2 or not all(number % 1 == 0 for number in numbers):
         return None
     rest = [cells for cells in columns if cells is not found[0] and cells.name != "column 1"]
     if any(cells.codes is None or 2 * cells.distinct > cells.rows for cells in rest):
@@ -142,7 +158,7 @@ def frequency_column(columns: Sequence[Cells]) -> str | None:
     if len(rest) > MOST_CODES and counts.distinct <= MOST_CODES:
         return None  # With that many items, respondents differ anyway.
     patterns = np.unique(np.column_stack([cells.positions for cells in rest]), axis=0)
-    return counts.name if len(patterns) == counts.rows and counts.answered().all() else None
+    return counts.name if len(patterns) == counts.rows else None
 
 
 def labels_of(cells: Cells) -> NDArray[Any]:

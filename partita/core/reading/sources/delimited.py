@@ -97,7 +97,7 @@ def _sample(text: _Text) -> str:
             break
         lines.append(line[:_SAMPLE_CHARACTERS].rstrip("\r\n"))
         size += len(line)
-    return "\n".join(lines)
+    return "\n".join(lines).replace("\0", "")
 
 
 def _dialect(sample: str, told: str | None) -> tuple[str, str]:

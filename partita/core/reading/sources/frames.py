@@ -71,7 +71,7 @@ def from_numbers(names: Sequence[str], block: NDArray[Any]) -> list[Cells]:
     measured = np.zeros(len(names), bool)
     if block.dtype.kind == "f" and len(block):
         glance = block[:: max(len(block) // _GLANCE, 1)]
-        if (fractional := (np.abs(glance - np.rint(glance)) > 0).any(axis=0)).any():
+        if (fractional := (glance > np.floor(glance)).any(axis=0)).any():
             block = _column_major(block)
             measured = fractional & _unremarkable(block)
     return [

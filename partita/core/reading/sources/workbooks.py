@@ -46,9 +46,13 @@ def _choose(book: Any, wanted: str | int | None) -> Any:
 
         visible = calamine.SheetVisibleEnum.Visible
         shown = [each.name for each in book.sheets_metadata if each.visible == visible]
-        for name in shown:
-            if (sheet := book.get_sheet_by_name(name)).height:
+        small = []
+        for sheet in map(book.get_sheet_by_name, shown):
+            if sheet.height > 2 and sheet.width > 1:
                 return sheet
+            small += [sheet] if sheet.height else []
+        if small:
+            return max(small, key=lambda sheet: sheet.height)
         raise InputError("The workbook has no visible sheet with data. Name one with --sheet.")
     by_name = {str(at + 1): name for at, name in enumerate(names)}
     by_name |= {folded(name): name for name in names}

@@ -1,0 +1,106 @@
+"""`partita.predict`: the classes of new rows, from a stored model."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from partita.api.conduct import RunOptions, split_options
+from partita.api.export import check_export, write_frame
+from partita.api.export.classes import classes_frame
+from partita.core.errors import InputError
+from partita.core.reading import code_like
+from partita.core.reading.as_given import UNSEEN
+from partita.core.reading.options import each
+from partita.core.table import Dataset, Table
+from partita.core.wording import counted
+from partita.store import Store
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictOptions:
+    store: str | Path | None = None
+    plugin: str | Path | Sequence[str | Path] = ()
+    export: str | Path | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewRowOptions:
+    """The reading options that belong to the new file. The others are the fitted run's."""
+
+    id: str | None = None
+    missing: Any = ()
+    keep: Any = ()
+    sheet: str | int | None = None
+    header: str | int | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    rows: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+def predict(run: int, data: Any, **options: Any) -> pd.DataFrame:
+    """The class and posterior probabilities of each row of `data` under a stored run's model.
+
+    Columns are matched by name and answers by label, after the run's own missing codes, recoding
+    and reversing. An answer that the model never saw counts as missing, with a warning. The
+    keywords are the options of `partita predict`. A DataFrame's index is kept.
+    """
+    prediction = predict_rows(run, data, options)
+    for line in prediction.notes:
+        if line.startswith(UNSEEN):
+            warnings.warn(line, stacklevel=2)
+    rows = prediction.rows
+    return rows.set_axis(data.index) if isinstance(data, pd.DataFrame) else rows
+
+
+def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Prediction:
+    given, reading = split_options(options, PredictOptions, NewRowOptions)
+    how = PredictOptions(**given)
+    store, running = Store(how.store), RunOptions(plugin=how.plugin)
+    run = store.run(run_id)
+    if run.analysis != "classes":
+        raise InputError(
+            f"Run {run.id} is a {run.analysis} run, and only latent classes classify new rows. "
+            "`partita runs` lists the others."
+        )
+    dataset = store.dataset(run)
+    inputs = [data, dataset.origin, *running.plugin_paths]
+    if how.export is not None:
+        check_export(how.export, inputs)
+    table = _with_answers(code_like(data, dataset.variables, **_reading(dataset, reading)))
+    rows = classes_frame(run, table, running.registry(), store.class_names(run.id))
+    if how.export is not None:
+        write_frame(rows, how.export, inputs=inputs)
+    return Prediction(rows, table.notes)
+
+
+def _reading(dataset: Dataset, told: Mapping[str, Any]) -> dict[str, Any]:
+    fitted = dataset.reading
+    reading = {name: fitted[name] for name in ("recode", "reverse") if name in fitted}
+    both = {name: each(fitted.get(name)) + each(told.get(name)) for name in ("missing", "keep")}
+    return {**reading, **told, **both, "usual_id": fitted.get("id"), "asks": True}
+
+
+def _with_answers(table: Table) -> Table:
+    """A row with no answer gets no class, as in fitting."""
+    answered = np.logical_or.reduce([column.answered() for column in table.columns])
+    if answered.all():
+        return table
+    if not answered.any():
+        raise InputError(
+            " ".join(["No row has an answer that the model knows.", *table.notes[:3]])
+            + " Code the answers as in the file that was fitted."
+        )
+    rows = np.arange(table.rows) if table.source_rows is None else table.source_rows
+    note = f"Left {counted(int((~answered).sum()), 'row')} blank for want of any usable answer."
+    return replace(table, source_rows=rows, notes=(*table.notes, note)).take(answered)

@@ -1,0 +1,32 @@
+"""`partita predict`."""
+
+from typing import Any
+
+import click
+
+from partita.cli.options import given, json_option, plugin_option, store_option
+from partita.cli.reading_options import file_options, id_option, keep_option, missing_option
+
+
+@click.command("predict")
+@click.argument("run", metavar="ID", type=int)
+@click.argument("file")
+@click.option("--export", metavar="FILE", help="Write every row to .csv, .xlsx, .sav or .parquet.")
+@id_option
+@missing_option
+@keep_option
+@file_options
+@store_option
+@plugin_option
+@json_option
+def command(run: int, file: str, as_json: bool, **options: Any) -> None:
+    """Classify new rows with a stored model.
+
+    ID is a run of `partita classes`. Columns are matched by name and answers by label, and the
+    run's own missing codes, recoding and reversing are applied.
+    """
+    from partita.api.prediction import predict_rows
+    from partita.cli.views.prediction import show_prediction
+
+    prediction = predict_rows(run, file, given(options))
+    show_prediction(run, prediction, exported=options["export"], as_json=as_json)
