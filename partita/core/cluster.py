@@ -79,7 +79,8 @@ class Cluster:
 
     def _table(self, table: Table) -> Any:
         if table.fingerprint not in self._tables:
-            self._tables[table.fingerprint] = self._send(replace(table, row_labels=None))
+            nameless = replace(table, row_labels=None, roster=None)
+            self._tables[table.fingerprint] = self._send(nameless)
         return self._tables[table.fingerprint]
 
     def _send(self, value: object) -> Any:

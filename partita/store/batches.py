@@ -12,10 +12,12 @@ def rows_among(
     connection: Connection, query: Select[Any], column: ColumnElement[Any], values: Iterable[Any]
 ) -> Iterator[Any]:
     """The query's rows whose `column` has one of the values."""
-    wanted = sorted(values)
+    wanted = sorted(set(values))
     for start in range(0, len(wanted), _MOST_VALUES):
         batch = wanted[start : start + _MOST_VALUES]
-        yield from connection.execute(query.where(column.in_(batch))).all()
+        is_span = isinstance(batch[0], int) and batch[-1] - batch[0] == len(batch) - 1
+        among = column.between(batch[0], batch[-1]) if is_span else column.in_(batch)
+        yield from connection.execute(query.where(among))
 
 
 def insert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

@@ -51,9 +51,7 @@ def test_deleting_spares_shared_runs_and_leaves_nothing_behind(store, sql):
     tables = (
         "run experiment dataset experiment_run param metric series artifact tag note class_name"
     )
-    assert {name: sql(f"SELECT * FROM {name}") for name in tables.split()} == dict.fromkeys(
-        tables.split(), []
-    )
+    assert [name for name in tables.split() if sql(f"SELECT * FROM {name}")] == []
     assert toy.experiment(k=1).runs[0].id > doomed.runs[1].id, "an id must never be used again"
 
 

@@ -30,7 +30,10 @@ def _document(answer: Robustness) -> dict[str, Any]:
         "data": answer.dataset.origin,
         "varied": answer.varied,
         "judges": answer.judges,
-        "ranking": [{"run": r.run, "rank": r.rank, "unbeaten": r.unbeaten} for r in answer.ranking],
+        "ranking": [
+            {"run": r.run, "rank": r.rank, "unbeaten": r.unbeaten, "flags": r.flags}
+            for r in answer.ranking
+        ],
         "regions": [
             {"runs": r.runs, "values": r.values, "k": r.k, "ari": r.ari} for r in answer.regions
         ],
@@ -90,7 +93,7 @@ def _region_names(answer: Robustness) -> dict[int, str]:
 def _print_ranking(answer: Robustness, extra: Sequence[str]) -> None:
     if answer.judges:
         judges = ", then ".join(f"{name} ({better})" for name, better in answer.judges.items())
-        say(f"Ranked by {judges}. *: no other run is as good by all and better by one.")
+        say(f"Ranked by {judges}.")
     shown, region = answer.ranking[:_MOST_ROWS], _region_names(answer)
     wanted = dict.fromkeys(["k", *answer.judges, *extra])
     metrics = [name for name in wanted if any(name in each.metrics for each in shown)]
@@ -102,6 +105,9 @@ def _print_ranking(answer: Robustness, extra: Sequence[str]) -> None:
     ]
     print_table(["rank", "run", "parameters", *metrics, *["region"] * bool(region)], rows, left=3)
     _say_rest(answer.ranking, _MOST_ROWS, "run")
+    say("* No other run is as good by each of these and better by one.", "dim")
+    if unsound := [f"run {r.run} ({listed(r.flags)})" for r in answer.ranking if r.flags]:
+        say(f"Ranked last, as unsound: {listed(unsound, 4)}.")
 
 
 def _print_regions(answer: Robustness) -> None:
@@ -145,7 +151,6 @@ def _print_map(answer: Robustness) -> None:
 
 def _print_consensus(consensus: Consensus) -> None:
     heading(f"Consensus: {counted(len(consensus.clusters), 'cluster')}")
-    say("found: runs with exactly this cluster. together: runs that keep a pair of it together.")
     members = [listed(names, _MOST_NAMES) for names in consensus.members]
     rows = [
         [at + 1, *members[at : at + 1], f"{c.size:,.0f}", _percent(c.found), _percent(c.together)]
@@ -154,6 +159,7 @@ def _print_consensus(consensus: Consensus) -> None:
     words = ["cluster", *["variables"] * bool(members)]
     print_table([*words, "size", "found", "together"], rows[:_MOST_CLUSTERS], left=len(words))
     _say_rest(rows, _MOST_CLUSTERS, "cluster")
+    say("found: runs with just this cluster. together: runs that join a pair from it.", "dim")
     everywhere = [label + 1 for label in consensus.everywhere]
     which = f"cluster{'s' * (len(everywhere) > 1)} {listed(everywhere)}" if everywhere else "none"
     say(f"Found in every run: {which}.")

@@ -10,7 +10,7 @@ from partita.core.plugins.base import Scalar
 from partita.core.runs import Run
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Ranked:
     run: int
     params: Mapping[str, Scalar]
@@ -19,11 +19,20 @@ class Ranked:
     """From 1; runs that tie on every judge share one."""
     unbeaten: bool
     """No other run is as good by every judge and better by one."""
+    flags: tuple[str, ...] = ()
+    """Why its fit must not be relied on. Such runs come last."""
+
+
+def have_one_scale(runs: Sequence[Run]) -> bool:
+    """Likelihoods compare only between models that take the same columns as continuous."""
+    return len({tuple(run.own.artifacts.get("continuous", ())) for run in runs}) == 1
 
 
 def judges_of(runs: Sequence[Run]) -> dict[str, Better]:
     """The metrics that judge the analysis, if some run has them."""
-    judges = JUDGED_BY.get(runs[0].analysis, {})
+    judges = dict(JUDGED_BY.get(runs[0].analysis, {}))
+    if not have_one_scale(runs):
+        del judges["bic"]
     return {
         name: better
         for name, better in judges.items()
@@ -33,20 +42,29 @@ def judges_of(runs: Sequence[Run]) -> dict[str, Better]:
 
 def ranked(runs: Sequence[Run], judges: Mapping[str, Better]) -> tuple[Ranked, ...]:
     """By the first judge, then by the next. A run that lacks a value is the worst by that judge."""
-    costs = [tuple(_cost(run.metrics.get(n), end) for n, end in judges.items()) for run in runs]
-    front = np.empty((0, len(judges)))
+    flags = {run.id: _flags(run) for run in runs}
+    costs = {
+        run.id: (bool(flags[run.id]), *(_cost(run.metrics.get(n), e) for n, e in judges.items()))
+        for run in runs
+    }
+    front = np.empty((0, 1 + len(judges)))
     found: list[Ranked] = []
     previous, rank, unbeaten = None, 0, False
-    for place, at in enumerate(sorted(range(len(runs)), key=costs.__getitem__), 1):
-        if costs[at] != previous:
+    for place, run in enumerate(sorted(runs, key=lambda run: costs[run.id]), 1):
+        if (cost := costs[run.id]) != previous:
             # Whatever beats a run comes before it in this order.
-            previous, rank, unbeaten = costs[at], place, not (front <= costs[at]).all(1).any()
-            front = np.vstack([front, costs[at]]) if unbeaten else front
-        run = runs[at]
-        found.append(
-            Ranked(run=run.id, params=run.params, metrics=run.metrics, rank=rank, unbeaten=unbeaten)
-        )
+            unbeaten = not flags[run.id] and not (front <= cost).all(1).any()
+            previous, rank, front = cost, place, np.vstack([front, cost]) if unbeaten else front
+        found.append(Ranked(run.id, run.params, run.metrics, rank, unbeaten, flags[run.id]))
     return tuple(found)
+
+
+def _flags(run: Run) -> tuple[str, ...]:
+    if run.analysis != "classes":
+        return ()
+    from partita.core.classes.spec import flags_of
+
+    return tuple(flags_of(run))
 
 
 def _cost(value: float | None, better: Better) -> float:

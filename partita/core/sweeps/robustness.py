@@ -12,8 +12,12 @@ from partita.core.plugins.base import Scalar
 from partita.core.runs import Experiment, Run
 from partita.core.sweeps import partitions
 from partita.core.sweeps.consensus import Ballot, Cluster, majority, named_groups
-from partita.core.sweeps.ranking import Ranked, judges_of, ranked
+from partita.core.sweeps.ranking import Ranked, have_one_scale, judges_of, ranked
 from partita.core.table import Dataset, Table
+
+_TWO_SCALES = (
+    "BIC does not rank these models: they differ in which columns they take as continuous."
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -92,6 +96,7 @@ def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> R
         varied=axes,
         judges=judges,
         ranking=ranked(runs, judges),
+        notes=() if have_one_scale(runs) else (_TWO_SCALES,),
     )
     if not (groups := _by_partition(runs, answer.ranking)):
         return answer
@@ -108,7 +113,7 @@ def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> R
         )
         for (labels, same), ari in zip(groups, ballot.agreement(consensus.partition), strict=True)
     )
-    return replace(answer, regions=tuple(regions), consensus=consensus, notes=notes)
+    return replace(answer, regions=tuple(regions), consensus=consensus, notes=answer.notes + notes)
 
 
 def _by_partition(runs: Sequence[Run], ranking: Sequence[Ranked]) -> list[tuple[Ints, list[Run]]]:
