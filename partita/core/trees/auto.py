@@ -1,12 +1,11 @@
 """The coefficient that suits a table when the user names none."""
 
-import numpy as np
-
 from partita.core.plugins.base import Scalar
+from partita.core.reading.roles import is_id_name
 from partita.core.table import Column, Table
 from partita.core.wording import listed
 
-_TOP_OF_RATING_SCALES = 10
+TOP_OF_RATING_SCALES = 10
 
 
 def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
@@ -29,21 +28,25 @@ def is_unordered(column: Column) -> bool:
 
 def is_frequency_table(table: Table) -> bool:
     """Named rows of whole numbers from 0, which do not stay on a short rating scale."""
-    if table.row_labels is None or table.weighting != "none":
+    if table.weighting != "none" or table.row_labels is None or identifies_respondents(table):
         return False
-    beyond_ratings = 0
+    beyond = ratings = 0
     for column in table.columns:
-        if column.is_categorical and not column.scores:
+        if column.categories and not column.scores:
             return False
-        values = column.numbers()
-        if not ((values >= 0) & (values == np.floor(values))).all():
+        values = column.numbers()[column.answered()]
+        if (values < 0).any() or (values % 1).any():
             return False
-        beyond_ratings += values.max() > _TOP_OF_RATING_SCALES
-    # One age or income among ratings makes no table of counts.
-    return 4 * beyond_ratings > len(table.columns) and _are_names(table)
+        if values.max(initial=0) > TOP_OF_RATING_SCALES:
+            beyond += 1
+        else:
+            ratings += bool(values.all())
+    # Rare things have zeros. One age or income among ratings from 1 makes no table of counts.
+    return beyond > ratings and not all(str(label).isdigit() for label in table.row_labels)
 
 
-def _are_names(table: Table) -> bool:
-    """Respondents' numbers are no names."""
-    labels = () if table.row_labels is None else table.row_labels
-    return not all(str(label).replace(".", "", 1).isdigit() for label in labels)
+def identifies_respondents(table: Table) -> bool:
+    """Whether the column that labels the rows is called id, respondent or the like."""
+    name = table.roster.id_name if table.roster else None
+    # The reader calls a nameless first column "row".
+    return name is not None and name != "row" and is_id_name(name)

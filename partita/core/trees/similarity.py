@@ -86,7 +86,7 @@ class Similarity(ABC):
 
     def distances(self) -> Floats:
         """The raw scale: 1 − s, or max s − s for a coefficient that exceeds 1."""
-        return np.subtract(self.s.max(initial=1.0), self.s)
+        return float(self.s.max(initial=1.0)) - self.s
 
     def ranked(self) -> Floats:
         """The yardstick of the level indices, rounded so that equal values tie."""

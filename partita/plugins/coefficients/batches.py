@@ -29,11 +29,11 @@ class RowTerms:
         self._gapped = np.flatnonzero(gaps.any(axis=0))
         whole = ~gaps.any(axis=0)
         x = sums.values
-        self._of_all = np.vstack([whole, x * whole, x * x * whole, x[first] * x[second]])
-        x, mask = x[:, self._gapped], sums.mask[:, self._gapped]
+        self._of_all: Floats = np.vstack([whole, x * whole, x * x * whole, x[first] * x[second]])
+        x, mask = x[:, self._gapped], ~gaps[:, self._gapped]
         both = mask[first] * mask[second]
         x, y = x[first] * both, x[second] * both
-        self._of_gapped = np.vstack([both, x, y, x * x, y * y])
+        self._of_gapped: Floats = np.vstack([both, x, y, x * x, y * y])
         self._p = len(values)
 
     def correlations(self, weights: Floats) -> tuple[Floats, Floats]:

@@ -21,7 +21,7 @@ def directions_of_columns(columns: Sequence[Column], weights: Floats) -> Ints:
 
 
 def leading_signs(multiply: Callable[[Floats], Floats], names: Sequence[str]) -> Ints:
-    """The signs of a matrix's first eigenvector, most of them positive; if even, the first name's."""
+    """The signs of a matrix's first eigenvector. Most are positive, or else the first name's."""
     rank = np.argsort(np.argsort(names))
     vector = np.random.default_rng(0).normal(size=len(names))[rank]
     for _ in range(_MOST_STEPS):

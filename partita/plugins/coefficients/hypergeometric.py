@@ -16,8 +16,8 @@ def mid_p_quantiles(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
     above = a * d > b * c
     # Swapping the columns turns the lower tail into the upper one.
     cells = [np.where(above, *either).ravel() for either in ((a, b), (b, a), (c, d), (d, c))]
-    quantiles = ndtri_exp(_log_upper_tails(*cells)).reshape(a.shape)
-    return np.where(above, -quantiles, quantiles)
+    quantiles: Floats = ndtri_exp(_log_upper_tails(*cells)).reshape(a.shape)
+    return np.asarray(np.where(above, -quantiles, quantiles))
 
 
 @kernel

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.arrays import Bools, Floats, Ints
 from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Table
@@ -69,11 +69,11 @@ def _all_pairs(table: Table) -> Floats:
         groups = np.zeros((2, len(column.categories), len(numeric)))
         powers = np.zeros((3, len(numeric)))
         codes = column.values.astype(np.int64)
-        _group_sums(codes, weights, sums.values, sums.mask, numeric, groups, powers)
+        _group_sums(codes, weights, sums.values, sums.gaps, numeric, groups, powers)
         scores[:, pair_positions(p, np.array(factor), numeric)] = _ratios(groups, powers)
 
     if len(numeric):
-        parallel_map(with_numeric, factors)
+        parallel_map(with_numeric, factors.tolist())
     if len(factors) > 1:
         first, second = (factors[side] for side in np.triu_indices(len(factors), 1))
         among = over_crosstabs([table.columns[at] for at in factors], weights, _canonical)
@@ -110,7 +110,7 @@ def _numeric_span(n: Floats, powers: Sequence[Floats]) -> Span:
     total, squares, cubes, fourths = powers
     mean, spread = ratio(total, n), scatter(n, total, squares)
     central = fourths - mean * (4 * cubes - mean * (6 * squares - 3 * mean * total))
-    return Span((spread > 0) * 1.0, ratio(central * n * n, spread * spread))
+    return Span(np.sign(spread), ratio(central * n * n, spread * spread))
 
 
 def _factor_span(counts: Floats) -> Span:
@@ -123,19 +123,19 @@ def _group_sums(
     codes: Ints,
     weights: Floats,
     values: Floats,
-    mask: Floats,
+    gaps: Bools,
     numeric: Ints,
     groups: Floats,
     powers: Floats,
 ) -> None:
     """For each numeric variable: Σw and Σwx in each group, and Σwx², Σwx³, Σwx⁴ over all groups."""
     for at in range(len(numeric)):
-        x, present = values[numeric[at]], mask[numeric[at]]
+        x, absent = values[numeric[at]], gaps[numeric[at]]
         squares = cubes = fourths = 0.0
         for row in range(len(codes)):
-            if codes[row] >= 0:
+            if codes[row] >= 0 and not absent[row]:
                 term = weights[row] * x[row]
-                groups[0, codes[row], at] += weights[row] * present[row]
+                groups[0, codes[row], at] += weights[row]
                 groups[1, codes[row], at] += term
                 squares += term * x[row]
                 cubes += term * x[row] * x[row]

@@ -69,37 +69,49 @@ def scatter(n: Floats, total: Floats, squares: Floats) -> Floats:
 class SharedSums:
     """Weighted sums over the rows that two variables share, for a band of pairs at a time.
 
+    Complete rows add the same to all pairs of a variable, so only the others need products.
     Without missing cells, sums of one variable come in shapes that broadcast to the band's.
     """
 
     def __init__(
         self, values: Floats, gaps: Bools, weights: Floats, *, centre: bool = True
     ) -> None:
-        self._complete = not gaps.any()
-        values.put(np.flatnonzero(gaps), 0.0)
-        self.mask = (~gaps).astype(np.float64)
+        holes, has_gap = np.flatnonzero(gaps), np.logical_or.reduce(gaps)
+        self._gapped = np.flatnonzero(has_gap)
+        self._of_complete = np.where(has_gap, 0, weights)
+        self._mask = (~gaps.take(self._gapped, axis=1)).astype(np.float64)
+        self._weighted_mask = self._mask * weights[self._gapped]
+        values.put(holes, 0.0)
         if centre:
-            values -= ratio(values @ weights, self.mask @ weights)[:, None]
-            values *= self.mask
-        self.values, self._weights = values, weights
-        self._weighted_mask = self.mask * weights
+            counts = self._of_complete.sum() + self._weighted_mask.sum(axis=1)
+            values -= ratio(values @ weights, counts)[:, None]
+            values.put(holes, 0.0)
+        self.values, self.gaps = values, gaps
+        self._weights = weights if (weights != 1).any() else None
         self._powers = {1: values}
 
     def count(self, rows: slice, columns: slice) -> Floats:
-        if self._complete:
-            return np.full((1, 1), self._weights.sum())
-        return self._weighted_mask[rows] @ self.mask[columns].T
+        complete = np.full((1, 1), self._of_complete.sum())
+        if not len(self._gapped):
+            return complete
+        return complete + self._weighted_mask[rows] @ self._mask[columns].T
 
     def product(self, rows: slice, columns: slice) -> Floats:
-        return (self.values[rows] * self._weights) @ self.values[columns].T
+        band = self.values[rows] if self._weights is None else self.values[rows] * self._weights
+        return band @ self.values[columns].T
 
     def power(self, k: int, rows: slice, columns: slice) -> tuple[Floats, Floats]:
         """Σ wxᵏ and Σ wyᵏ, with x among `rows` and y among `columns`."""
-        raised, mask = self._raised(k), self._weighted_mask
-        if self._complete:
-            return (raised[rows] @ self._weights)[:, None], (raised[columns] @ self._weights)[None]
-        of_rows = raised[rows] @ mask[columns].T
-        return of_rows, of_rows.T if rows == columns else mask[rows] @ raised[columns].T
+
+        def sums(own: slice, others: slice) -> Floats:
+            raised = self._raised(k)[own]
+            complete = (raised @ self._of_complete)[:, None]
+            if not len(self._gapped):
+                return complete
+            return complete + raised.take(self._gapped, axis=1) @ self._weighted_mask[others].T
+
+        of_rows = sums(rows, columns)
+        return of_rows, (of_rows if rows == columns else sums(columns, rows)).T
 
     def _raised(self, k: int) -> Floats:
         if k not in self._powers:

@@ -18,7 +18,7 @@ def rank_correlations(columns: Sequence[Column], weights: Floats, *, absolute: b
     codes, sizes = dense_codes(columns)
     ranks = np.array([_mid_ranks(column, weights) for column in codes])
     r = correlations(ranks, weights)
-    complete, p = codes.all(axis=1), len(codes)
+    complete, p = np.logical_and.reduce(codes, axis=1), len(codes)
 
     def rank_again(first: int) -> None:
         row = r[pair_count(p) - pair_count(p - first) :]

@@ -69,7 +69,7 @@ class Given(Similarity):
     def directions(self, members: Sequence[int] | Ints) -> Ints:
         if not self._absolute:
             return super().directions(members)
-        within = self._matrix[np.ix_(members, members)]
+        within = self._matrix.take(members, axis=0).take(members, axis=1)
         return leading_signs(within.dot, [self.names[at] for at in members])
 
 
@@ -94,7 +94,7 @@ def _normalised(matrix: Floats, names: Sequence[str], *, must_correlate: bool) -
     if np.abs(matrix).max() <= 1 + TOLERANCE:
         return matrix.clip(-1, 1, out=matrix)
     if must_correlate:
-        first, second = np.unravel_index(np.abs(matrix).argmax(), matrix.shape)
+        first, second = divmod(int(np.abs(matrix).argmax()), len(matrix))
         raise InputError(
             f"With --n the matrix must hold correlations or covariances, but {names[first]!r} "
             f"and {names[second]!r} have {matrix[first, second]:g}. Correct it, or drop --n."

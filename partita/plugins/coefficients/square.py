@@ -15,7 +15,7 @@ def read_square(table: Table) -> tuple[list[str], Floats]:
     if table.weighting != "none":
         raise InputError("The rows of a matrix have no weights. Drop the weight; --n gives its n.")
     for column in table.columns:
-        if column.is_categorical and not column.scores:
+        if column.categories and not column.scores:
             word = next((word for word in column.categories if not _is_number(word)), "")
             raise InputError(
                 f"A matrix holds only numbers, but column {column.name!r} holds {word!r}. Remove "

@@ -3,10 +3,12 @@ import weakref
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, ndtr
 
+from partita import read_table
 from partita.core.trees.auto import auto_coefficient
 from partita.core.trees.links import two_sided
 from partita.core.trees.pairs import pair_at, pair_positions
@@ -76,10 +78,16 @@ SITES = np.array(list("abcdefgh"))
         (table_of(COUNTS, row_labels=np.arange(8)), "pearson"),
         (table_of(COUNTS + 0.5, row_labels=SITES), "pearson"),
         (table_of(COUNTS - 30, row_labels=SITES), "pearson"),
-        (table_of(COUNTS % [6, 6, 6, 6, 99], "ordinal", row_labels=SITES), "pearson"),
+        (table_of(1 + COUNTS % [6, 6, 6, 6, 99], "ordinal", row_labels=SITES), "pearson"),
         (table_of(COUNTS % 2, "nominal", row_labels=SITES), "pearson"),
         (table_of(COUNTS % 4, ["nominal", *["ordinal"] * 4]), "mixed"),
     ],
 )
 def test_auto(table, name):
     assert auto_coefficient(table)[:2] == (name, {"absolute": True} if name == "pearson" else {})
+
+
+@pytest.mark.parametrize(("first", "name"), [("site", "affinity"), ("respondent", "pearson")])
+def test_respondents_scores_are_no_frequency_table(first, name):
+    frame = pd.DataFrame({first: SITES, **dict(zip("vwxyz", COUNTS.T, strict=True))})
+    assert auto_coefficient(read_table(frame))[0] == name
