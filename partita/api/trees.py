@@ -1,0 +1,191 @@
+"""`cluster_variables` and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from partita.api.conduct import conduct
+from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.grid import whole_number
+from partita.core.runs import Experiment, Run
+from partita.core.table import Table
+from partita.core.trees.answer import TreeAnswer, method_names
+from partita.core.trees.favour import favour
+from partita.core.trees.plan import TreePlan
+from partita.core.trees.scores import cluster_scores
+from partita.core.wording import listed
+
+NEWICK_ENDINGS = ".nwk", ".newick", ".tre", ".tree"
+_HEADLINE = ["k", "stat", "sd", "cophenetic", "p_value", "stability_ari"]
+_MOST_LISTED = 20
+
+
+def cluster_variables(data: Any, **options: Any) -> TreeStudy:
+    """Build trees of the variables, put the best forward, and store the runs.
+
+    `data` is a path, a DataFrame or an array. The keywords are the options of `partita tree`:
+    `coefficient`, `criterion`, `scale`, `k`, `of`, `matrix`, `n`, `bootstrap`, `permutations`,
+    `groups`, `seed`, `set`, `index`; those for reading, such as `columns` and `weight`; and
+    `store`, `no_store`, `name`, `jobs` and `plugin`.
+    """
+    if options.get("matrix"):
+        options = TreePlan(matrix=True).reading_defaults() | options
+    return TreeStudy(*conduct(TreePlan, data, options))
+
+
+def check_tree_export(path: str | Path, inputs: Iterable[object] = ()) -> None:
+    """Refuse a file that `TreeStudy.export` could not write, before any long work."""
+    (check_target if _is_newick(path) else check_export)(path, inputs)
+
+
+@dataclass(frozen=True, repr=False)
+class TreeStudy:
+    """Trees of one table. It answers for the recommended one; `study["avb"]` for another."""
+
+    experiment: Experiment
+    data: Table
+    chosen: Run | None = None
+
+    @property
+    def run(self) -> Run:
+        if (run := self.chosen or self.experiment.recommended) is None:
+            raise InputError(f"No tree could be built: {self.experiment.runs[0].error}")
+        return run
+
+    @property
+    def recommended(self) -> TreeStudy:
+        return TreeStudy(self.experiment, self.data)
+
+    def __getitem__(self, which: str | int) -> TreeStudy:
+        """The tree with that run id, or that name in the column `method` of `table`."""
+        for run, name in zip(self.experiment.runs, method_names(self.experiment.runs), strict=True):
+            if which in (run.id, name) and run.status == "done":
+                return TreeStudy(self.experiment, self.data, run)
+        names = listed(method_names(self.experiment.runs))
+        raise InputError(f"There is no finished tree {which!r}. The trees are {names}.")
+
+    @cached_property
+    def answer(self) -> TreeAnswer:
+        return TreeAnswer(self.run, self.experiment.dataset_of(self.run), self.data)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each run, by id. `ari` is its agreement with the recommended partition."""
+        runs, details = self.experiment.runs, self.experiment.conclusion.details
+        ari = {each["run"]: each["ari"] for each in details.get("agreement", ())}
+        rows = [
+            {"method": name, **run.params, **run.metrics, "ari": ari.get(run.id)}
+            for run, name in zip(runs, method_names(runs), strict=True)
+        ]
+        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
+
+    @property
+    def reasons(self) -> tuple[str, ...]:
+        return self.experiment.conclusion.reasons
+
+    @property
+    def k(self) -> int:
+        return self.answer.k
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return dict(self.run.metrics)
+
+    @property
+    def labels(self) -> list[str]:
+        """The names of the leaves, as scipy's `dendrogram` takes them."""
+        return self.answer.names
+
+    @property
+    def linkage(self) -> Floats:
+        return self.answer.tree.linkage.copy()
+
+    @property
+    def clusters(self) -> list[list[str]]:
+        return self.answer.clusters()
+
+    @property
+    def levels(self) -> pd.DataFrame:
+        """The level indices by k, in the order of the merges."""
+        return (
+            pd.DataFrame(self.answer.levels()).set_index("k").convert_dtypes(convert_floating=False)
+        )
+
+    @property
+    def members(self) -> pd.DataFrame:
+        """Each leaf's cluster, from 1. In the recommended tree also its links and direction."""
+        members = pd.DataFrame(self.answer.members()).set_index(self.answer.noun)
+        return members.astype({"nearest_cluster": "Int64"} if "nearest_cluster" in members else {})
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """Each cluster's size, most typical variable, reliability and bootstrap support."""
+        return pd.DataFrame(self.answer.cluster_rows()).set_index("cluster")
+
+    @property
+    def scores(self) -> pd.DataFrame:
+        """For each analysed row, the first principal component of each cluster."""
+        if self.answer.is_of_observations or self.experiment.settings.get("matrix"):
+            raise InputError("Scores need a tree of variables, built from rows of data.")
+        data, scores = self.data, cluster_scores(self.data, self.answer.partition)
+        rows = data.row_labels if data.row_labels is not None else data.source_rows
+        return pd.DataFrame(scores, rows, [f"cluster_{at + 1}" for at in range(self.k)])
+
+    @property
+    def favour(self) -> pd.DataFrame:
+        """By cluster: each row's observed over expected count, or each group's mean score."""
+        if (found := favour(self.answer)) is None:
+            raise InputError(
+                "This takes the recommended tree of a frequency table, or groups=COLUMN."
+            )
+        return pd.DataFrame(found.values, found.names, pd.RangeIndex(1, self.k + 1, name="cluster"))
+
+    @property
+    def newick(self) -> str:
+        return self.answer.newick()
+
+    def cut(self, k: int) -> pd.Series[int]:
+        """Each leaf's cluster, from 1, at another level."""
+        k = whole_number(k, "k", 1, self.answer.tree.leaves)
+        return pd.Series(self.answer.tree.partition(k) + 1, self.labels, name="cluster")
+
+    def export(self, path: str | Path, inputs: Iterable[object] = ()) -> None:
+        """Write the tree to a Newick file (.nwk), or the memberships to a table (.csv, .xlsx…)."""
+        inputs = [self.data.origin, *inputs]
+        if _is_newick(path):
+            with atomic_write(path, inputs) as draft:
+                draft.write_text(self.newick + "\n", encoding="utf-8")
+        elif self.answer.is_of_observations:
+            write_frame(
+                by_input_row(self.data, {"cluster": self.answer.partition + 1}), path, inputs
+            )
+        else:
+            write_frame(self.members.reset_index(), path, inputs)
+
+    def export_scores(self, path: str | Path, inputs: Iterable[object] = ()) -> None:
+        """Write the cluster scores, with a row for each row of the input."""
+        scores = {str(name): column.to_numpy() for name, column in self.scores.items()}
+        write_frame(by_input_row(self.data, scores), path, [self.data.origin, *inputs])
+
+    def __repr__(self) -> str:
+        table = self.table
+        table = table[[name for name in ["method", *_HEADLINE, "ari"] if name in table]]
+        lines = [*self.data.notes, table.round(3).to_string(max_rows=_MOST_LISTED)]
+        if self.chosen is None:
+            lines += [f"- {reason}" for reason in self.reasons]
+        if self.chosen or self.experiment.recommended:
+            clusters = enumerate(self.answer.clusters(marked=True)[:_MOST_LISTED], 1)
+            lines += [f"Cluster {at}: {listed(names, _MOST_LISTED)}" for at, names in clusters]
+        return "\n".join(lines)
+
+
+def _is_newick(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in NEWICK_ENDINGS

@@ -1,0 +1,96 @@
+"""A dendrogram in text. Its axis counts levels, so that close heights and inversions stay apart."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.cells import cell_len, set_cell_size
+
+from partita.cli.terminal import text
+from partita.core.arrays import Ints
+from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.hierarchy import Hierarchy
+
+MOST_BRANCHES = 50
+FOLDED_BRANCHES = 30
+_WIDEST_NAME, _WIDEST_STEP = 24, 4
+_UP, _DOWN, _LEFT, _RIGHT = 1, 2, 4, 8
+_STROKES = " ╵╷│╴┘┐┤╶└┌├─┴┬┼"
+_SUPPORT_WIDTH = len(" 1.00 1.00")
+
+
+def dendrogram(answer: TreeAnswer, width: int) -> Iterator[str]:
+    """Lines of text. A large tree is shown from a level with few branches upwards."""
+    tree = answer.tree
+    nodes = tree.nodes_at(tree.leaves if tree.leaves <= MOST_BRANCHES else FOLDED_BRANCHES)
+    labels = _labels(answer, nodes)
+    margin, has_support = cell_len(labels[0]), answer.artifact("au") is not None
+    columns = _columns(tree, len(nodes), width - margin - _SUPPORT_WIDTH * has_support)
+    rows, closed = _branches(tree, nodes, columns)
+    numbers, marks = _headers(answer, columns)
+    yield ("k ".rjust(margin) + numbers).rstrip()
+    yield (" " * margin + marks + "   AU   BP" * has_support).rstrip()
+    for label, row, merge in zip(labels, rows, closed, strict=True):
+        support = ""
+        if has_support and merge is not None:
+            support = "".join(f" {answer.artifact(name)[merge]:.2f}" for name in ("au", "bp"))
+        yield (label + row + support).rstrip()
+
+
+def _labels(answer: TreeAnswer, nodes: Ints) -> list[str]:
+    """The cluster's number where it starts, then the name, all of one width."""
+    names, numbers, previous = [], [], -1
+    for node in nodes:
+        members = answer.tree.members(node)
+        more = f" +{len(members) - 1:,}" if len(members) > 1 else answer.mark(members[0])
+        name = text(answer.names[members[0]])
+        name.truncate(_WIDEST_NAME - len(more), overflow="ellipsis")
+        names.append(name.plain + more)
+        cluster = answer.partition[members[0]]
+        numbers.append(str(cluster + 1) if cluster != previous else "")
+        previous = cluster
+    left, right = max(map(len, numbers)), max(map(cell_len, names))
+    return [
+        f"{number:>{left}} {set_cell_size(name, right)} "
+        for number, name in zip(numbers, names, strict=True)
+    ]
+
+
+def _columns(tree: Hierarchy, branches: int, room: int) -> Ints:
+    """By level, where its merge is drawn. Tied merges share a column."""
+    places = np.cumsum(np.append(1, tree.is_level[1 : branches - 1][::-1]))[::-1]
+    step = min(_WIDEST_STEP, max(room - 1, 1) / places[0])
+    return np.ceil(places * (int(step) or step) - 1e-9).astype(np.int64)
+
+
+def _branches(tree: Hierarchy, nodes: Ints, columns: Ints) -> tuple[list[str], list[int | None]]:
+    """A merge goes on in the row of its upper branch. Also: the merge that ends each row."""
+    canvas = np.zeros((len(nodes), columns[0] + 1), np.int64)
+    canvas[:, 0] = _LEFT
+    ends = {int(node): (row, 0) for row, node in enumerate(nodes)}
+    closed: list[int | None] = [None] * len(nodes)
+    for k in range(len(nodes) - 1, 0, -1):
+        merge, column = tree.leaves - 1 - k, columns[k - 1]
+        (upper, _), (lower, _) = branches = sorted(ends.pop(node) for node in tree.children[merge])
+        for row, start in branches:
+            canvas[row, start:column] |= _RIGHT
+            canvas[row, start + 1 : column + 1] |= _LEFT
+        canvas[upper:lower, column] |= _DOWN
+        canvas[upper + 1 : lower + 1, column] |= _UP
+        ends[tree.leaves + merge], closed[lower] = (upper, column), merge if k > 1 else None
+    return ["".join(_STROKES[cell] for cell in row) for row in canvas], closed
+
+
+def _headers(answer: TreeAnswer, columns: Ints) -> tuple[str, str]:
+    """The significant levels and the cut, with as many of their numbers as fit."""
+    numbers, marks = [" "] * (columns[0] + 1), [" "] * (columns[0] + 1)
+    for k in [answer.k, *answer.significant_levels()]:
+        if k > len(columns) or marks[columns[k - 1]] != " ":
+            continue
+        end, label = columns[k - 1] + 1, str(k)
+        marks[end - 1] = "▼" if k == answer.k else "▽"
+        if (
+            end >= len(label)
+            and not "".join(numbers[max(end - len(label) - 1, 0) : end + 1]).strip()
+        ):
+            numbers[end - len(label) : end] = label
+    return "".join(numbers), "".join(marks)

@@ -1,0 +1,143 @@
+"""From the options of a tree, and the defaults where there are none, to its plugins."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from partita.core import grid
+from partita.core.errors import InputError, unknown_name
+from partita.core.plugins.registry import Registry
+from partita.core.table import Table
+from partita.core.trees.auto import auto_coefficient
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.criterion import Criterion
+from partita.core.trees.distances import auto_distance
+from partita.core.trees.similarity import SCALES
+from partita.core.wording import listed
+
+if TYPE_CHECKING:
+    from partita.core.trees.plan import TreePlan
+
+AUTO = "auto"
+_OF_VARIABLES = "sl", "avb", "avl", "average", "complete"
+_OF_OBSERVATIONS = "ward", "average", "complete"
+_FREE_FAMILIES = "vl", "lance-williams"
+
+
+def is_of_observations(of: object) -> bool:
+    if of not in ("variables", "observations"):
+        raise unknown_name("kind of tree (--of)", str(of), ["variables", "observations"])
+    return of == "observations"
+
+
+def coefficients(plan: TreePlan, table: Table, registry: Registry) -> list[Coefficient]:
+    if plan.n is not None and not plan.matrix:
+        raise InputError(
+            "--n is the number of rows behind a ready matrix. Add --matrix, or drop it."
+        )
+    found: list[Coefficient] = []
+    for name in grid.names(plan.coefficient) or [AUTO]:
+        presets: dict[str, Any] = {}
+        if plan.matrix:
+            name, presets = _ready_matrix(plan, name)
+        elif name == AUTO:
+            name, presets, _ = auto_coefficient(table)
+        elif name == "matrix":
+            raise InputError("For a table that is a similarity matrix, use the option --matrix.")
+        found += grid.variants([registry.find(Coefficient, name)], presets | _settings(plan))
+    return found
+
+
+def distances(plan: TreePlan, table: Table) -> list[str]:
+    if plan.matrix or plan.n is not None:
+        raise InputError("A --matrix has no observations to cluster. Drop --of observations.")
+    names = grid.names(plan.coefficient) or [AUTO]
+    return [auto_distance(table)[0] if name == AUTO else name for name in names]
+
+
+def reason_for_measure(plan: TreePlan, table: Table) -> str:
+    """Why the coefficient was chosen; empty where the user chose it."""
+    if plan.matrix or grid.names(plan.coefficient) not in ([], [AUTO]):
+        return ""
+    return (auto_distance(table) if is_of_observations(plan.of) else auto_coefficient(table))[-1]
+
+
+def criteria(plan: TreePlan, registry: Registry) -> list[tuple[Criterion, str]]:
+    """Each criterion on each of the asked scales that it can work on, or else on its default."""
+    named, asked = grid.names(plan.criterion), _scales(plan)
+    found: list[tuple[Criterion, str]] = []
+    for name in named or _default_criteria(plan, registry):
+        variants = grid.variants([registry.find(Criterion, name)], _settings(plan))
+        # One scale for all, so that a sweep of a parameter changes nothing else.
+        common = [s for s in variants[0].scales if all(s in each.scales for each in variants)]
+        scales = [scale for scale in asked if scale in common] if asked else common[:1]
+        if not scales and named:
+            raise _wrong_scale(name, common, plan)
+        found += [(criterion, scale) for scale in scales for criterion in variants]
+    if unused := [scale for scale in asked if all(scale != used for _, used in found)]:
+        raise InputError(
+            f"None of the criteria works on the {unused[0]} scale. Drop it from --scale, or add "
+            "a classical criterion such as average, which works on all."
+        )
+    return found
+
+
+def _settings(plan: TreePlan) -> dict[str, Any]:
+    if not isinstance(plan.set, dict):
+        grid.check_parameter_names([], plan.set)
+    return dict(plan.set)
+
+
+def _default_criteria(plan: TreePlan, registry: Registry) -> Sequence[str]:
+    if is_of_observations(plan.of):
+        return _OF_OBSERVATIONS
+    offered = registry.offered(Criterion)
+    wanted = {
+        name for name in _settings(plan) for f in _FREE_FAMILIES if name in offered[f].fields()
+    }
+    if wanted:
+        return [next(name for name in _FREE_FAMILIES if wanted <= offered[name].fields().keys())]
+    # On the raw scale, sl is single linkage; avb and avl drop out.
+    return _OF_VARIABLES
+
+
+def _scales(plan: TreePlan) -> list[str]:
+    asked = grid.names(plan.scale)
+    for scale in asked:
+        if scale not in SCALES:
+            raise unknown_name("scale", scale, SCALES)
+    if is_of_observations(plan.of):
+        if asked not in ([], ["raw"]):
+            raise InputError("Observations have distances and no probabilities. Drop --scale.")
+        return ["raw"]
+    if plan.matrix and not plan.n and "local" in asked:
+        raise InputError(
+            "The local scale needs the number of rows behind the matrix. Give it with --n, or "
+            "use --scale global."
+        )
+    return asked
+
+
+def _wrong_scale(name: str, scales: Sequence[str], plan: TreePlan) -> InputError:
+    if is_of_observations(plan.of):
+        return InputError(
+            f"Criterion {name!r} needs probabilities, which only trees of variables have. For "
+            f"observations, use a classical criterion such as {listed(_OF_OBSERVATIONS)}."
+        )
+    if "raw" in scales:
+        return InputError(f"Criterion {name!r} works on the raw scale only. Drop --scale.")
+    return InputError(
+        f"Criterion {name!r} needs probabilities, and the raw scale has none. Use --scale "
+        f"{' or '.join(scales)}, or a classical criterion such as average."
+    )
+
+
+def _ready_matrix(plan: TreePlan, name: str) -> tuple[str, dict[str, Any]]:
+    if name != AUTO:
+        raise InputError(
+            "A --matrix holds the similarities already, so drop --coefficient. To keep the "
+            "signs of its correlations, add --set absolute=false."
+        )
+    n = 0 if plan.n is None else grid.whole_number(plan.n, "n", 3, 10**12)
+    return "matrix", {"n": n, "absolute": True}

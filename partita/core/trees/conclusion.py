@@ -1,0 +1,115 @@
+"""Which tree is put forward, and what is said for it."""
+
+from collections.abc import Mapping
+from typing import TypeVar
+
+from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.runs import Conclusion, Run
+from partita.core.specs import Spec
+from partita.core.trees.answer import method_names
+from partita.core.trees.hierarchy import Hierarchy
+from partita.core.wording import counted, number
+
+S = TypeVar("S")
+
+LEVEL = 0.05
+_SPREAD_LEVEL = 0.025
+CLUSTERS, LINKS_ONLY, NONE, UNTESTED = "clusters", "links only", "none", "untested"
+"""The values of the conclusion's detail `evidence`."""
+
+
+def best_of(runs: Mapping[S, Run]) -> S:
+    """The highest `stat` at the cut; of equals, the first."""
+
+    def stat(spec: S) -> float:
+        value = runs[spec].own.metrics.get("stat")
+        return float("-inf") if value is None else round(value, 9)
+
+    return max(runs, key=stat)
+
+
+def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bool) -> Conclusion:
+    done = {spec: run for spec, run in runs.items() if run.status == "done"}
+    if not done:
+        return Conclusion(reasons=("No tree could be built.",))
+    best, every = done[best_of(done)], [*done.values()]
+    evidence, verdict = _evidence(best, len(done), is_matrix)
+    reasons = [_measure(best, reason_for_measure), _choice(best, every), _tie(best), verdict]
+    partition = best.own.artifacts["partition"]
+    agreement = [
+        {
+            "run": run.id,
+            "ari": float(adjusted_rand(crosstab(partition, run.own.artifacts["partition"]))),
+        }
+        for run in every
+    ]
+    return Conclusion(
+        recommended=best.id,
+        reasons=tuple(filter(None, reasons)),
+        details={"evidence": evidence, "agreement": agreement},
+    )
+
+
+def _measure(best: Run, reason: str) -> str:
+    if "distance" in best.params:
+        chosen = f"Distance: {best.params['distance']}."
+    else:
+        absolute = ", absolute" * bool(best.params.get("absolute"))
+        chosen = f"Coefficient: {best.params['coefficient']}{absolute}."
+    return f"{chosen} {reason}".strip()
+
+
+def _choice(best: Run, runs: list[Run]) -> str:
+    k, stat = int(best.metrics["k"] or 1), best.metrics.get("stat")
+    if stat is None:
+        return (
+            ""
+            if "k" in best.params
+            else "The tree has no level between all apart and all together."
+        )
+    figures = f"stat {number(stat)}, SD {number(best.metrics.get('sd'), 3)}"
+    if "k" in best.params:
+        cut = f"cut into {counted(k, 'cluster')} as asked ({figures})"
+    else:
+        cut = f"cut at its best level, {counted(k, 'cluster')} ({figures})"
+    if len(runs) == 1:
+        return f"The tree is {cut}."
+    name = method_names(runs)[runs.index(best)]
+    return f"Of {len(runs):,} trees, {name} has the highest stat. It is {cut}."
+
+
+def _tie(best: Run) -> str:
+    tree, k = Hierarchy(best.own.artifacts["linkage"]), int(best.metrics["k"] or 1)
+    if k == tree.leaves or tree.is_level[k - 1]:
+        return ""
+    fewer = int(tree.is_level[:k].nonzero()[0][-1]) + 1
+    return (
+        f"The cut falls among merges of equal height, so other ways to make {k} clusters are as "
+        f"good. The tied merges end at k = {fewer}."
+    )
+
+
+def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
+    p, p_spread = best.metrics.get("p_value"), best.metrics.get("p_spread")
+    if p is None or p_spread is None:
+        if is_matrix or best.metrics.get("stat") is None:
+            return UNTESTED, ""
+        return UNTESTED, "Noise gives clusters too. To test these, add --permutations 99."
+    artifacts = best.outcome.artifacts
+    null = "with the same margins" if artifacts["null"] == "margins" else "with permuted columns"
+    choice = "levels and trees" if trees > 1 else "levels"
+    test = (
+        f"p = {number(p, 3)} from {counted(len(artifacts['null_stat']), 'table')} {null}, allowing "
+        f"for the choice among {choice}"
+    )
+    if p <= LEVEL:
+        return CLUSTERS, f"The cut is better than chance gives: {test}."
+    if p_spread <= _SPREAD_LEVEL:
+        return LINKS_ONLY, (
+            f"The links differ in strength far more than by chance (p = {number(p_spread, 3)}), "
+            f"but stat, which sees only their order, does not set this cut apart ({test}). That "
+            "is usual in small trees; --bootstrap 1000 shows which clusters hold."
+        )
+    if 1 / (len(artifacts["null_stat"]) + 1) > LEVEL:
+        return UNTESTED, f"Too few permutations to decide: {test}."
+    return NONE, f"There is no evidence of clusters: {test}."

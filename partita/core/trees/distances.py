@@ -1,0 +1,115 @@
+"""Distances between the rows of a table."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError, unknown_name
+from partita.core.table import Table
+from partita.core.trees.auto import is_frequency_table, is_unordered
+from partita.core.trees.pairs import condensed, pair_at, ratio
+
+_OF_NUMBERS = (
+    *("euclidean", "seuclidean", "sqeuclidean", "cityblock", "chebyshev", "mahalanobis"),
+    *("cosine", "correlation", "canberra", "braycurtis", "jensenshannon"),
+)
+_OF_YES_AND_NO = "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"
+DISTANCES = ("gower", "affinity", "hamming", *_OF_NUMBERS, *_OF_YES_AND_NO)
+
+
+def auto_distance(table: Table) -> tuple[str, str]:
+    """The distance that suits a table, and the reason in a sentence."""
+    if any(is_unordered(column) or not column.answered().all() for column in table.columns):
+        return "gower", "Some columns hold unordered categories, or some cells are missing."
+    if is_frequency_table(table):
+        return "affinity", "The table holds counts in named rows, so profiles are compared."
+    if all(column.is_categorical for column in table.columns):
+        if len({len(column.categories) for column in table.columns}) == 1:
+            return "euclidean", "The columns share one scale."
+        return "gower", "The columns are ratings on different scales."
+    return "seuclidean", "The columns may have different units, so each is standardised."
+
+
+def check_distance(table: Table, name: str) -> None:
+    if name not in DISTANCES:
+        raise unknown_name("distance between observations called", name, DISTANCES)
+    if name == "gower":
+        return
+    for column in table.columns:
+        fault = ""
+        if not column.answered().all():
+            fault = "has missing cells"
+        elif is_unordered(column) and name != "hamming":
+            fault = "holds unordered categories"
+        elif name in _OF_YES_AND_NO and not np.isin(column.numbers(), (0, 1)).all():
+            fault = "holds values other than 0 and 1"
+        elif name in ("affinity", "jensenshannon") and column.numbers().min() < 0:
+            fault = "has negative values"
+        if fault:
+            raise InputError(
+                f"The distance {name!r} cannot be used: column {column.name!r} {fault}. Leave "
+                "the column out, or use --coefficient gower."
+            )
+
+
+def row_distances(table: Table, name: str) -> Floats:
+    """The condensed vector; NaN where a distance is undefined."""
+    values = np.ascontiguousarray(table.numbers())
+    if name == "gower":
+        return condensed(table.rows, _gower(values, np.array([*map(is_unordered, table.columns)])))
+    if name == "affinity":
+        with np.errstate(invalid="ignore"):
+            roots = np.sqrt(values / values.sum(axis=1, keepdims=True))
+        return condensed(table.rows, lambda a, b: np.maximum(1 - roots[a] @ roots[b].T, 0))
+    from scipy.spatial.distance import cdist
+
+    # These two depend on the whole table, which a band of rows does not show.
+    if name == "seuclidean":
+        values, name = values * ratio(1.0, values.std(axis=0, ddof=1)), "euclidean"
+    elif name == "mahalanobis":
+        left, singular, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
+        values = left[:, singular > 1e-10 * singular[0]] * np.sqrt(table.rows - 1)
+        name = "euclidean"
+    values, measure = np.ascontiguousarray(values), partial(cdist, metric=name)
+    return condensed(table.rows, lambda a, b: measure(values[a], values[b]))
+
+
+def require_defined(distances: Floats, table: Table, name: str) -> None:
+    if np.isfinite(distances.sum()):
+        return
+    pair = np.array(pair_at(table.rows, int(np.isfinite(distances).argmin())))
+    first, second = 1 + (pair if table.source_rows is None else table.source_rows[pair])
+    cause = "they share no answered column" if name == "gower" else "one is all 0 or constant"
+    raise InputError(
+        f"The distance {name!r} between data rows {first} and {second} is undefined: {cause}. "
+        "Remove one of them, or choose another distance with --coefficient."
+    )
+
+
+def _gower(values: Floats, is_nominal: np.ndarray) -> Callable[[slice, slice], Floats]:
+    """The mean, over the columns that both rows answer, of a mismatch or of |x − y| / range."""
+    from scipy.spatial.distance import cdist
+
+    gaps = np.isnan(values)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    values = np.where(is_nominal, values + 1, (values - low) * ratio(1.0, high - low))
+    values[gaps] = 0
+    numbers, codes = (np.ascontiguousarray(values[:, kind]) for kind in (~is_nominal, is_nominal))
+    # A gap is held as 0, so against an answer it adds that answer's size, or one mismatch.
+    patchy = gaps.any(axis=0)
+    absent = gaps[:, patchy].astype(np.float64)
+    sizes = np.where(is_nominal, ~gaps, values)[:, patchy]
+
+    def band(a: slice, b: slice) -> Floats:
+        total = np.asarray(cdist(numbers[a], numbers[b], "cityblock"))
+        if codes.size:
+            total += cdist(codes[a], codes[b], "hamming") * codes.shape[1]
+        if not patchy.any():
+            return total / len(is_nominal)
+        total -= sizes[a] @ absent[b].T + absent[a] @ sizes[b].T
+        shared = (~patchy).sum() + (1 - absent[a]) @ (1 - absent[b]).T
+        return np.maximum(total, 0) / np.where(shared > 0, shared, np.nan)
+
+    return band

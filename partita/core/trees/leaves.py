@@ -1,0 +1,180 @@
+"""What a tree clusters, with the work on it that all criteria share."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar, TypeVar
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.errors import InputError
+from partita.core.plugins.index import Index, Scored
+from partita.core.table import Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.criterion import MOST_LEAVES, Criterion, Proximities
+from partita.core.trees.keys import keys_of_z
+from partita.core.trees.pairs import pair_count
+from partita.core.trees.ranking import Ranking, Scores, rank, score
+from partita.core.trees.reweighting import resampled
+from partita.core.trees.similarity import Similarity, similarity_of
+
+if TYPE_CHECKING:
+    from partita.core.trees.tree import Tree
+
+T = TypeVar("T")
+
+_FEW_PAIRS = 15_000_000
+
+
+@dataclass(frozen=True)
+class Leaves(ABC):
+    """The variables or the rows of a table, and how they are compared."""
+
+    noun: ClassVar[str]
+    table: Table
+
+    @property
+    @abstractmethod
+    def measure(self) -> Hashable:
+        """What tells these leaves from others on the same table."""
+
+    @property
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @property
+    @abstractmethod
+    def draws(self) -> int:
+        """How many units a bootstrap sample draws: rows for variables, and the reverse."""
+
+    @abstractmethod
+    def tie_order(self) -> Sequence[int] | Ints:
+        """The leaves in an order that does not depend on where they stand in the table."""
+
+    @abstractmethod
+    def proximities(self, scale: str) -> Proximities: ...
+
+    @abstractmethod
+    def alike(self) -> Floats:
+        """A new condensed vector, rounded to 10 decimals, that is higher for more alike pairs."""
+
+    @abstractmethod
+    def resamples(
+        self, scale: str, draws: int, times: int, rng: np.random.Generator
+    ) -> Iterator[Proximities]: ...
+
+    @abstractmethod
+    def check(self, criterion: Criterion) -> None:
+        """Raise InputError if no tree can be grown on them."""
+
+    @abstractmethod
+    def seconds_to_compare(self) -> float:
+        """A rough figure for all pairs on one core, from the sizes alone."""
+
+    def judge(self, index: Index, tree: Tree) -> Scored:
+        return index.of_tree(tree)
+
+    @property
+    def is_large(self) -> bool:
+        return pair_count(self.count) > _FEW_PAIRS
+
+    def tie_ranks(self) -> Ints:
+        return self.shared("tie ranks", lambda: np.argsort(self.tie_order()))
+
+    def ranking(self) -> Ranking:
+        return self.shared("ranking", lambda: rank(self.alike()))
+
+    def scores(self) -> Scores:
+        return self.shared("scores", lambda: score(self.alike(), self.count))
+
+    def shared(self, topic: str, compute: Callable[[], T], *key: Hashable) -> T:
+        keep = 1 if self.is_large else 4
+        return self.table.shared.get(f"tree {topic}", (self.measure, *key), compute, keep)
+
+
+@dataclass(frozen=True)
+class Variables(Leaves):
+    noun = "variable"
+    coefficient: Coefficient
+    seed: int = 0
+
+    @property
+    def measure(self) -> Hashable:
+        return self.coefficient, self.seed
+
+    def similarity(self) -> Similarity:
+        return similarity_of(self.table, self.coefficient, seed=self.seed)
+
+    @property
+    def count(self) -> int:
+        return self.similarity().p
+
+    @property
+    def draws(self) -> int:
+        return self.table.n
+
+    def tie_order(self) -> Sequence[int]:
+        names = self.similarity().names
+        return sorted(range(len(names)), key=names.__getitem__)
+
+    def proximities(self, scale: str) -> Proximities:
+        def compute() -> Floats:
+            similarity = self.similarity()
+            values = (
+                similarity.distances() if scale == "raw" else keys_of_z(similarity.link_z(scale))
+            )
+            values.flags.writeable = False
+            return values
+
+        return Proximities(scale, self.shared("proximities", compute, scale), self.similarity)
+
+    def check(self, criterion: Criterion) -> None:
+        columns = len(self.table.columns)
+        if columns > criterion.most_leaves:
+            other = ", or choose another criterion" * (criterion.most_leaves < MOST_LEAVES)
+            raise InputError(
+                f"The table has {columns:,} variables, and criterion {criterion.name!r} takes "
+                f"{criterion.most_leaves:,} at most. Select some with --columns{other}."
+            )
+        if columns < 2:
+            raise InputError(
+                f"A tree needs at least 2 variables that vary, but only {self.table.names[0]!r} "
+                "is left. Choose more with --columns; `partita inspect` shows how they are read."
+            )
+        check = partial(self.coefficient.check, self.table)
+        self.table.shared.get("tree check", self.coefficient, check)
+
+    def seconds_to_compare(self) -> float:
+        if hasattr(self.coefficient, "rough_seconds"):
+            return float(self.coefficient.rough_seconds(self.table))
+        return self.table.rows * pair_count(self.count) * 3e-10
+
+    def alike(self) -> Floats:
+        return self.similarity().ranked()
+
+    def resamples(
+        self, scale: str, draws: int, times: int, rng: np.random.Generator
+    ) -> Iterator[Proximities]:
+        weights = _drawn_weights(self.table, draws, times, rng)
+        values = resampled(self.table, self.coefficient, weights, scale, self.seed)
+        if scale != "raw":
+            values = keys_of_z(np.ascontiguousarray(values))
+        values.flags.writeable = False
+        for row, drawn in zip(values, weights, strict=True):
+            yield Proximities(scale, row, self._under(drawn))
+
+    def _under(self, weights: Floats) -> Callable[[], Similarity]:
+        return lambda: self.coefficient.similarity(replace(self.table, weights=weights), self.seed)
+
+
+def _drawn_weights(table: Table, draws: int, times: int, rng: np.random.Generator) -> Floats:
+    """Each respondent is drawn with equal chance, and keeps their sampling weight."""
+    if table.weighting == "frequency":
+        return rng.multinomial(draws, table.weights / table.weights.sum(), times).astype(float)
+    drawn = rng.integers(table.rows, size=(times, draws))
+    counts = np.array([np.bincount(rows, minlength=table.rows) for rows in drawn])
+    return np.asarray(counts * table.weights)

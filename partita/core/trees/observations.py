@@ -1,0 +1,110 @@
+"""The rows of a table as the leaves of a tree. They are known by their position only."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.errors import InputError
+from partita.core.plugins.index import Index, Score, Scored
+from partita.core.trees.criterion import Criterion, Proximities
+from partita.core.trees.distances import check_distance, require_defined, row_distances
+from partita.core.trees.engine import GRAIN, row_starts
+from partita.core.trees.leaves import Leaves
+from partita.core.trees.pairs import pair_count, transform
+
+if TYPE_CHECKING:
+    from partita.core.trees.tree import Tree
+
+
+@dataclass(frozen=True)
+class Observations(Leaves):
+    noun = "observation"
+    distance: str
+
+    @property
+    def measure(self) -> Hashable:
+        return self.distance
+
+    @property
+    def count(self) -> int:
+        return self.table.rows
+
+    @property
+    def draws(self) -> int:
+        return len(self.table.columns)
+
+    def check(self, criterion: Criterion) -> None:
+        if self.count > criterion.most_leaves:
+            raise InputError(
+                f"The table has {self.count:,} rows, and a tree of observations takes "
+                f"{criterion.most_leaves:,} at most. `partita classes` groups any number of rows."
+            )
+        if self.count < 2:
+            raise InputError("A tree of observations needs at least 2 rows, but the table has 1.")
+        if self.table.weighting != "none":
+            raise InputError(
+                "A tree of observations counts each row once, but this table has weights. Leave "
+                "the weight column out with --exclude, or use `partita classes`."
+            )
+
+        def examine() -> None:
+            check_distance(self.table, self.distance)
+            require_defined(self.proximities("raw").values, self.table, self.distance)
+
+        self.shared("distance check", examine)
+
+    def seconds_to_compare(self) -> float:
+        return pair_count(self.count) * self.draws * 1e-9
+
+    def tie_order(self) -> Ints:
+        columns = sorted(self.table.columns, key=lambda column: column.name)
+        return np.lexsort([column.numbers() for column in columns])
+
+    def proximities(self, scale: str) -> Proximities:
+        return self.shared("proximities", lambda: _scaled(row_distances(self.table, self.distance)))
+
+    def alike(self) -> Floats:
+        proximities = self.proximities("raw")
+        factor = -GRAIN / proximities.grain
+        return transform(proximities.values.copy(), lambda part: np.round(part * factor, 10))
+
+    def judge(self, index: Index, tree: Tree) -> Scored:
+        if index.writes("of_tree"):
+            return index.of_tree(tree)
+        scored = index.of_partition(self.table, tree.labels)
+        # Its values by class would be taken for values by level.
+        return replace(scored, levels=None) if isinstance(scored, Score) else scored
+
+    def resamples(
+        self, scale: str, draws: int, times: int, rng: np.random.Generator
+    ) -> Iterator[Proximities]:
+        for drawn in rng.integers(self.draws, size=(times, draws)):
+            table = replace(self.table, columns=tuple(self.table.columns[at] for at in drawn))
+            yield _scaled(with_gaps_filled(row_distances(table, self.distance)))
+
+    def mean_distances(self, labels: Ints) -> Floats:
+        """(clusters, rows): each row's mean distance to a cluster's other members, else NaN."""
+        distances, k = self.proximities("raw").values, int(labels.max()) + 1
+        sums = np.zeros((k, self.count))
+        for row, start in enumerate(row_starts(self.count)[:-1]):
+            later = distances[start + row + 1 : start + self.count]
+            sums[:, row] += np.bincount(labels[row + 1 :], later, k)
+            sums[labels[row], row + 1 :] += later
+        others = np.bincount(labels)[:, None] - (labels == np.arange(k)[:, None])
+        return sums / np.where(others > 0, others, np.nan)
+
+
+def with_gaps_filled(distances: Floats) -> Floats:
+    """In a resample, a pair that cannot be compared is as far apart as any."""
+    return np.nan_to_num(distances, copy=False, nan=np.fmax.reduce(distances, initial=0))
+
+
+def _scaled(distances: Floats) -> Proximities:
+    """Distances have units, so what counts as a tie follows their mean."""
+    distances.flags.writeable = False
+    return Proximities("raw", distances, grain=GRAIN * 2.0 ** int(np.frexp(distances.mean())[1]))

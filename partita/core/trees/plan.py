@@ -1,0 +1,154 @@
+"""What a user can ask of `partita tree`, and the runs that answer it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from partita.core import grid
+from partita.core.errors import InputError
+from partita.core.plans import Plan
+from partita.core.plugins.index import Index, chosen_indices
+from partita.core.plugins.registry import Registry
+from partita.core.runs import Conclusion, Run
+from partita.core.specs import Spec
+from partita.core.table import Table
+from partita.core.trees import choices, significance
+from partita.core.trees.conclusion import best_of, conclude
+from partita.core.trees.criterion import MOST_LEAVES
+from partita.core.trees.meaning import Meaning
+from partita.core.trees.spec import TreeSpec
+from partita.core.trees.support import Support
+
+_MOST_SAMPLES = 1_000_000
+_FEWEST_DRAWS = 6
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreePlan(Plan):
+    analysis = "tree"
+    of: str = "variables"
+    coefficient: Any = None
+    criterion: Any = None
+    scale: Any = None
+    k: Any = None
+    matrix: bool = False
+    n: Any = None
+    bootstrap: Any = 0
+    permutations: Any = None
+    groups: str | None = None
+    set: Mapping[str, Any] = field(default_factory=dict)
+    index: Any = None
+    seed: Any = 0
+
+    def extra_columns(self) -> tuple[str, ...]:
+        return (self.groups,) if self.groups else ()
+
+    def reading_defaults(self) -> dict[str, Any]:
+        return {"keep": "constant,empty,codes"} if self.matrix else {}
+
+    def grid(self, table: Table, registry: Registry) -> Sequence[TreeSpec]:
+        of_rows = choices.is_of_observations(self.of)
+        measures = (
+            choices.distances(self, table)
+            if of_rows
+            else choices.coefficients(self, table, registry)
+        )
+        criteria, indices = choices.criteria(self, registry), self.indices(registry)
+        plugins = [
+            *(m for m in measures if not isinstance(m, str)),
+            *(c for c, _ in criteria),
+            *indices,
+        ]
+        grid.check_parameter_names({type(plugin): None for plugin in plugins}, self.set)
+        cuts = [None] if self.k is None else grid.whole_numbers(self.k, "k", 1, MOST_LEAVES)
+        specs = [
+            TreeSpec(
+                **{"distance" if of_rows else "coefficient": measure},
+                criterion=criterion,
+                scale=scale,
+                k=k,
+                indices=indices,
+                seed=seed,
+            )
+            for measure, seed, (criterion, scale), k in grid.crossed(
+                measures, grid.seeds(self.seed), criteria, cuts
+            )
+        ]
+        self._check_follow_ups(table, specs[0])
+        return specs
+
+    def indices(self, registry: Registry) -> tuple[Index, ...]:
+        methods = ["of_tree", *["of_partition"] * choices.is_of_observations(self.of)]
+        return chosen_indices(registry, self.index, self.set, methods)
+
+    def follow_ups(
+        self, table: Table, registry: Registry, runs: Mapping[Spec, Run]
+    ) -> Sequence[Spec]:
+        done = {
+            s: run for s, run in runs.items() if isinstance(s, TreeSpec) and run.status == "done"
+        }
+        wanted: list[Spec] = []
+        if done and (best := best_of(done)).coefficient is not None:
+            wanted.append(Meaning(tree=best, is_counts=self._null(table) == significance.MARGINS))
+        if samples := self._samples():
+            wanted += [Support(tree=spec, bootstrap=samples) for spec in done]
+        for seed in dict.fromkeys(spec.seed for spec in done):
+            wanted += self._tests(table, {s: run for s, run in done.items() if s.seed == seed})
+        return wanted
+
+    def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
+        return conclude(runs, choices.reason_for_measure(self, table), is_matrix=self.matrix)
+
+    def _tests(self, table: Table, runs: Mapping[TreeSpec, Run]) -> list[Spec]:
+        tested = [spec for spec, run in runs.items() if run.own.metrics.get("stat") is not None]
+        if self.matrix or not tested:
+            return []
+        times = self._permutations()
+        if times is None:
+            times = significance.affordable_permutations(table, tested)
+        if not times:
+            return []
+        rivals, null = tuple(replace(spec, indices=()) for spec in tested), self._null(table)
+        return [
+            significance.Significance(tree=spec, rivals=rivals, null=null, permutations=times)
+            for spec in tested
+        ]
+
+    def _null(self, table: Table) -> str:
+        if self.matrix:
+            return significance.COLUMNS
+        of_profiles = "affinity" in grid.names(self.coefficient)
+        key = of_profiles, table.row_labels is None
+        return table.shared.get(
+            "tree null", key, lambda: significance.null_of(table, compares_profiles=of_profiles)
+        )
+
+    def _samples(self) -> int:
+        return grid.whole_number(self.bootstrap or 0, "bootstrap", 0, _MOST_SAMPLES)
+
+    def _permutations(self) -> int | None:
+        if self.permutations is None:
+            return None
+        return grid.whole_number(self.permutations, "permutations", 0, _MOST_SAMPLES)
+
+    def _check_follow_ups(self, table: Table, spec: TreeSpec) -> None:
+        asked = {
+            "bootstrap": self._samples(),
+            "permutations": self._permutations(),
+            "groups": self.groups,
+        }
+        for option in filter(asked.get, asked):
+            if self.matrix:
+                raise InputError(f"--{option} needs the rows of data, which a --matrix lacks.")
+        if asked["permutations"]:
+            significance.check_permutable(table)
+        if asked["bootstrap"] and (draws := spec.leaves(table).draws) < _FEWEST_DRAWS:
+            raise InputError(
+                f"The bootstrap draws from the {'columns' if spec.distance else 'rows'} and "
+                f"needs at least {_FEWEST_DRAWS}, but there are {draws}. Leave out --bootstrap."
+            )
+        if self.groups and (spec.distance or not table.extras[0].is_categorical):
+            raise InputError(
+                f"--groups takes a column of categories, in a tree of variables; {self.groups!r} "
+                "cannot be used here. If its numbers are codes, add --type NAME=nominal."
+            )

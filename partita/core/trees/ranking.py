@@ -1,0 +1,152 @@
+"""The one ranking of all pairs by which every level of every tree is judged."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partita.core.arrays import Floats, Ints
+from partita.core.kernels import kernel
+from partita.core.parallel import checkpoint, parallel_map
+from partita.core.trees.engine import row_starts
+from partita.core.trees.hierarchy import Hierarchy
+
+_STEPS_PER_UNIT = 1e10
+_MOST_BITS = 50
+_BITS_PER_BUCKET = 18
+_LARGEST_SCORE = 2**31 - 2
+_PAIRS_BETWEEN_CHECKS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Ranking:
+    ranks: NDArray[np.int32]
+    """Twice each pair's mid-rank, less m + 1: whole numbers around 0, higher for the more alike."""
+    squares: float
+    """The sum of their squares."""
+    spread: float
+    """The standard deviation of the values that were ranked."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The values themselves as 31-bit integers, whose sums are exact in any order."""
+
+    values: NDArray[np.int32]
+    mean: float
+    squares: float
+    """The sum of squared deviations."""
+    leaf_squares: float
+    """The sum over leaves of the squared total of their pairs' deviations."""
+
+
+def rank(values: Floats) -> Ranking:
+    """Rank values that are rounded to 10 decimals, in O(m log m) time and 12 m bytes.
+
+    A value's leading bits choose a bucket. The rest share a word with the pair's position, so
+    that buckets are sorted as plain integers, many times faster than by an argsort.
+    """
+    m, low = len(values), values.min()
+    span = values.max() - low
+    steps = min(_STEPS_PER_UNIT, 2.0**_MOST_BITS / span) if span else 1.0
+    bits, position_bits = round(span * steps + 1).bit_length(), m.bit_length()
+    shift = max(0, min(63 - position_bits, bits - max(0, position_bits - _BITS_PER_BUCKET)))
+    ends, words = np.zeros(1 << (bits - shift), np.int64), np.empty(m, np.int64)
+    _distribute(values, low, steps, shift, position_bits, ends, words)
+    ranks, starts = np.empty(m, np.int32), np.append(0, ends[:-1])
+
+    def finish(bucket: int) -> float:
+        part = words[starts[bucket] : ends[bucket]]
+        part.sort()
+        return _hand_out(part, position_bits, 2 * starts[bucket] - m, ranks)
+
+    squares = sum(parallel_map(finish, np.flatnonzero(ends > starts)))
+    values -= values.mean()
+    return Ranking(ranks, squares, float(np.sqrt(values @ values / m)))
+
+
+def score(values: Floats, leaves: int) -> Scores:
+    """Overwrites `values`."""
+    values -= values.mean()
+    values *= _LARGEST_SCORE / (max(values.max(), -values.min()) or 1)
+    whole = np.rint(values, out=values).astype(np.int32)
+    values -= (mean := values.mean())
+    totals = np.zeros(leaves)
+    for leaf, start in enumerate(row_starts(leaves)):
+        row = values[start + leaf + 1 : start + leaves]
+        totals[leaf] += row.sum()
+        totals[leaf + 1 :] += row
+    return Scores(whole, float(mean), float(values @ values), float(totals @ totals))
+
+
+def sums_within(tree: Hierarchy, values: NDArray[np.int32]) -> Floats:
+    """By level: the sum of a condensed vector over the pairs within clusters. O(p²) in all."""
+    leaves = tree.leaves
+    sums, row = np.zeros(len(tree.sizes), np.int64), np.zeros(leaves, np.int32)
+    shape = row_starts(leaves), tree.starts, tree.sizes, tree.parents
+    step = _PAIRS_BETWEEN_CHECKS // leaves
+    for first in range(0, leaves, step):
+        checkpoint()
+        _add_joined(values, *shape, first, min(first + step, leaves), row, sums)
+    return np.cumsum(sums[leaves:])[::-1].astype(np.float64)
+
+
+@kernel
+def _distribute(
+    values: Floats, low: float, steps: float, shift: int, bits: int, ends: Ints, words: Ints
+) -> None:
+    for i in range(len(values)):
+        ends[np.uint64(int((values[i] - low) * steps + 0.5) >> shift)] += 1
+    total = 0
+    for bucket in range(len(ends)):
+        ends[bucket], total = total, total + ends[bucket]
+    for i in range(len(values)):
+        whole = int((values[i] - low) * steps + 0.5)
+        bucket = np.uint64(whole >> shift)
+        words[np.uint64(ends[bucket])] = ((whole & ((1 << shift) - 1)) << bits) | i
+        ends[bucket] += 1
+
+
+@kernel
+def _hand_out(words: Ints, bits: int, offset: int, ranks: NDArray[np.int32]) -> float:
+    first, squares = 0, 0.0
+    while first < len(words):
+        last = first + 1
+        while last < len(words) and words[last] >> bits == words[first] >> bits:
+            last += 1
+        shared = offset + first + last
+        squares += float(shared) * shared * (last - first)
+        while first < last:
+            ranks[np.uint64(words[first] & ((1 << bits) - 1))] = shared
+            first += 1
+    return squares
+
+
+@kernel
+def _add_joined(
+    values: NDArray[np.int32],
+    row_starts: Ints,
+    starts: Ints,
+    sizes: Ints,
+    parents: Ints,
+    first: int,
+    last: int,
+    row: NDArray[np.int32],
+    sums: Ints,
+) -> None:
+    """Lay a leaf's later pairs out in the dendrogram's order, where each branch is one slice."""
+    for leaf in range(first, last):
+        at = row_starts[leaf]
+        row[starts[leaf]] = 0
+        for other in range(leaf + 1, len(row)):
+            row[np.uint64(starts[np.uint64(other)])] = values[np.uint64(at + other)]
+        node = leaf
+        while parents[node] >= 0:
+            parent = parents[node]
+            is_first = starts[node] == starts[parent]
+            begin = starts[parent] + (sizes[node] if is_first else 0)
+            total = 0
+            for place in range(sizes[parent] - sizes[node]):
+                total += row[np.uint64(begin + place)]
+            sums[parent] += total
+            node = parent

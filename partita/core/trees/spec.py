@@ -1,0 +1,88 @@
+"""The spec of one tree."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from partita.core.errors import InputError
+from partita.core.plugins.base import Scalar
+from partita.core.plugins.index import Index, score_all
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from partita.core.table import Table
+from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.criterion import Criterion
+from partita.core.trees.leaves import Leaves, Variables
+from partita.core.trees.observations import Observations
+from partita.core.trees.tree import Tree
+from partita.core.wording import counted
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeSpec(Spec):
+    """A tree of variables by a `coefficient`, or of observations by a `distance`."""
+
+    analysis = "tree"
+    coefficient: Coefficient | None = None
+    distance: str | None = None
+    criterion: Criterion
+    scale: str
+    k: int | None = None
+    indices: tuple[Index, ...] = ()
+    seed: int = 0
+
+    @cached_property
+    def params(self) -> dict[str, Scalar]:
+        of: dict[str, Scalar] = {"of": "observations"} if self.distance else {}
+        changed = {
+            name: value
+            for index in self.indices
+            for name, value in index.parameters().items()
+            if value != index.fields()[name].default
+        }
+        return of | super().params | changed
+
+    def leaves(self, table: Table) -> Leaves:
+        if self.coefficient is None:
+            return Observations(table, str(self.distance))
+        return Variables(table, self.coefficient, self.seed)
+
+    def grow(self, table: Table) -> Tree:
+        return Tree(self.leaves(table), self.criterion, self.scale, self.k)
+
+    def check(self, table: Table) -> None:
+        leaves = self.leaves(table)
+        self.criterion.check()
+        leaves.check(self.criterion)
+        if self.k and self.k > leaves.count:
+            raise InputError(
+                f"k is {self.k}, but there are only {counted(leaves.count, leaves.noun)} to "
+                f"cluster. Choose k from 1 to {leaves.count}."
+            )
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        leaves = self.leaves(table)
+        with one_at_a_time(leaves):
+            if self.indices and leaves.is_large:
+                # Sorting needs room, which it has before the proximities are made.
+                leaves.ranking()
+            tree = self.grow(table)
+            scores = score_all(self.indices, lambda index: leaves.judge(index, tree))
+        artifacts: dict[str, Any] = {
+            "linkage": tree.linkage,
+            "partition": tree.labels.astype(np.int32),
+            "height_unit": tree.height_unit,
+        }
+        if isinstance(leaves, Variables) and (names := leaves.similarity().names) != table.names:
+            artifacts["labels"] = names
+        return Outcome(metrics={"k": tree.k}, artifacts=artifacts) | scores
+
+
+def one_at_a_time(leaves: Leaves) -> AbstractContextManager[Any]:
+    """Large trees take turns, so that memory does not grow with the number of cores."""
+    return leaves.table.shared.get("tree turn", None, Lock) if leaves.is_large else nullcontext()

@@ -1,0 +1,144 @@
+"""Criteria that combine all ab links between two clusters, as tests are combined.
+
+Each Γ is a cdf under independent, uniform links (Lerman; Kojadinovic 2010). They are not
+reducible: a merge can be lower than the one before it.
+"""
+
+from dataclasses import dataclass
+from math import comb, factorial
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.trees.criterion import Criterion, Proximities
+from partita.core.trees.keys import keys_of_tails, keys_of_z, log_tail, z_of_keys
+from partita.core.trees.pairs import transform
+from partita.core.trees.rules import Number, Recurrence, Rule
+
+_UNDERFLOW = 1e-280
+_FRACTION_TERMS = 24
+_MOST_SUMMED_EXACTLY = 20
+
+
+class _Combination(Criterion):
+    """A statistic of the links that adds up over merges, and its null distribution."""
+
+    scales = ("global", "local")
+    most_leaves = 10_000
+
+    def statistics(self, keys: Floats) -> Floats:
+        """Of single links."""
+        raise NotImplementedError
+
+    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+        return ac + bc
+
+    def keys(self, statistics: Floats, links: Floats) -> Floats:
+        """log(−log Γ) for statistics of that many links."""
+        raise NotImplementedError
+
+    def rule(self, proximities: Proximities) -> Rule:
+        def key(statistics: Floats, a: Number, b: Number) -> Floats:
+            return self.keys(statistics, np.broadcast_to(a * b, statistics.shape))
+
+        return Recurrence(
+            transform(proximities.values.copy(), self.statistics), self.update, key=key
+        )
+
+
+@dataclass(frozen=True)
+class Fisher(_Combination):
+    """1 − Γ is the upper χ² tail of −2 Σ log q, on 2ab degrees of freedom."""
+
+    name = "fisher"
+
+    def statistics(self, keys: Floats) -> Floats:
+        return -log_tail(keys)
+
+    def keys(self, statistics: Floats, links: Floats) -> Floats:
+        return keys_of_tails(*_log_gamma_tails(links, statistics))
+
+
+@dataclass(frozen=True)
+class Normal(_Combination):
+    """Γ = Φ(Σz/√(ab)), where z is the normal quantile of each link (Stouffer's method)."""
+
+    name = "normal"
+
+    def statistics(self, keys: Floats) -> Floats:
+        return z_of_keys(keys)
+
+    def keys(self, statistics: Floats, links: Floats) -> Floats:
+        return keys_of_z(statistics / np.sqrt(links))
+
+
+@dataclass(frozen=True)
+class Uniform(_Combination):
+    """1 − Γ is the cdf of a sum of ab uniforms at Σq (Edgington's method).
+
+    It is exact for up to 20 links, and for a sum of at most 1; otherwise normal.
+    """
+
+    name = "uniform"
+
+    def statistics(self, keys: Floats) -> Floats:
+        return log_tail(keys)
+
+    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+        return np.logaddexp(ac, bc)
+
+    def keys(self, statistics: Floats, links: Floats) -> Floats:
+        from scipy.special import gammaln
+
+        total = np.exp(statistics)
+        keys = keys_of_z((links / 2 - total) / np.sqrt(links / 12))
+        for count in np.unique(links[links <= _MOST_SUMMED_EXACTLY]):
+            at = links == count
+            tails = [_irwin_hall(x, int(count)) for x in (total[at], count - total[at])]
+            keys[at] = keys_of_tails(*np.log(np.maximum(tails, _UNDERFLOW)))
+        small = statistics <= 0
+        keys[small] = keys_of_tails(links[small] * statistics[small] - gammaln(links[small] + 1))
+        return keys
+
+
+@dataclass(frozen=True)
+class Maximum(_Combination):
+    """1 − Γ = (max q)^(ab): the cdf of the weakest link."""
+
+    name = "maximum"
+
+    def statistics(self, keys: Floats) -> Floats:
+        return log_tail(keys)
+
+    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+        return np.maximum(ac, bc)
+
+    def keys(self, statistics: Floats, links: Floats) -> Floats:
+        return keys_of_tails(links * statistics)
+
+
+def _irwin_hall(x: Floats, count: int) -> Floats:
+    """The cdf of a sum of uniforms. Only its lower half is wanted, where few terms cancel."""
+    steps = np.arange(count // 2 + 1)
+    factors = np.array([(-1) ** step * comb(count, step) for step in steps]) / factorial(count)
+    return np.asarray(
+        np.maximum(np.minimum(x, count / 2 + 1)[:, None] - steps, 0) ** count @ factors
+    )
+
+
+def _log_gamma_tails(shape: Floats, x: Floats) -> tuple[Floats, Floats]:
+    """The logarithms of the upper and lower regularised gamma functions, without underflow."""
+    from scipy.special import gammainc, gammaincc, gammaln, hyp1f1
+
+    upper, lower = gammaincc(shape, x), gammainc(shape, x)
+    log_upper, log_lower = np.log(np.maximum([upper, lower], _UNDERFLOW))
+    if (far := upper < _UNDERFLOW).any():
+        n, y = shape[far], x[far]
+        fraction = np.zeros(len(n))  # Legendre's continued fraction
+        for i in range(_FRACTION_TERMS, 0, -1):
+            fraction = i * (i - n) / (y + 2 * i + 1 - n - fraction)
+        log_upper[far] = n * np.log(y) - y - gammaln(n) - np.log(y + 1 - n - fraction)
+    if (far := lower < _UNDERFLOW).any():
+        n, y = shape[far], x[far]
+        log_lower[far] = n * np.log(y) - y - gammaln(n + 1) + np.log(hyp1f1(1, n + 1, y))
+    return log_upper, log_lower
