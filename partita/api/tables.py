@@ -1,0 +1,106 @@
+"""`analyse_table` and its result."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from partita.api.conduct import conduct
+from partita.core.contingency.cells import cells_of
+from partita.core.contingency.formula import formula_of, parse_models
+from partita.core.contingency.model import all_of_order, reduced
+from partita.core.contingency.plan import TablePlan
+from partita.core.contingency.wording import findings
+from partita.core.errors import InputError, unknown_name
+from partita.core.runs import Experiment, Run
+from partita.core.table import Table
+
+_HEADLINE = ["model", "g2", "chi2", "df", "g2_p_value", "bic"]
+
+
+def analyse_table(data: Any, **options: Any) -> TableStudy:
+    """Test a contingency table, fit log-linear models to it, and store the runs.
+
+    `data` is a path, a DataFrame or an array: raw rows, a long table with `weight`, or a two-way
+    table of counts. The keywords are the options of `partita table`: `model`, `search`, `layout`;
+    those for reading, such as `columns`; and `store`, `no_store`, `name` and `jobs`.
+    """
+    return TableStudy(*conduct(TablePlan, data, options))
+
+
+@dataclass(frozen=True, repr=False)
+class TableStudy:
+    """Models of one table. `study["a*b + c"]` is one of them."""
+
+    experiment: Experiment
+    data: Table
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row for each model, with its metrics, by run id."""
+        runs = self.experiment.runs
+        rows = [{**run.params, **run.metrics} for run in runs]
+        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
+
+    @property
+    def recommended(self) -> LoglinearModel | None:
+        """The model with the lowest BIC; None if every fit failed."""
+        run = self.experiment.recommended
+        return None if run is None else LoglinearModel(run, self.data)
+
+    @property
+    def comparisons(self) -> pd.DataFrame:
+        """Likelihood-ratio tests of nested models, which are named by run id."""
+        tests = self.experiment.conclusion.details.get("comparisons", [])
+        return pd.DataFrame(tests, columns=["smaller", "larger", "adds", "g2", "df", "p_value"])
+
+    def __getitem__(self, formula: str) -> LoglinearModel:
+        runs = {str(run.params["model"]): run for run in self.experiment.runs}
+        ways = self.experiment.runs[0].spec["fields"]["ways"]
+        terms = reduced(parse_models(formula, ways)[0] + all_of_order(1, len(ways)))
+        if (name := formula_of(terms, ways)) not in runs:
+            raise unknown_name("fitted model", name, runs)
+        return LoglinearModel(runs[name], self.data)
+
+    def __repr__(self) -> str:
+        table, best = self.table, self.experiment.recommended
+        shown = table[[name for name in _HEADLINE if name in table]].round(3).to_string(na_rep="–")
+        lines = [*self.data.notes, *self.experiment.conclusion.reasons, shown]
+        if best is not None:
+            lines += [f"Lowest BIC: {best.params['model']}"] * (len(table) > 1)
+            lines += [f"- {line}" for line in findings(best)]
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True, repr=False)
+class LoglinearModel:
+    """One fitted model."""
+
+    run: Run
+    data: Table
+
+    @property
+    def formula(self) -> str:
+        return str(self.run.params["model"])
+
+    @property
+    def metrics(self) -> dict[str, float | None]:
+        return dict(self.run.metrics)
+
+    @property
+    def cells(self) -> pd.DataFrame:
+        """A row for each cell: `observed`, `fitted` and `adjusted_residual`."""
+        if (cells := cells_of(self.run, self.data)) is None:
+            raise InputError(f"The model {self.formula!r} has no fit: {self.run.error}")
+        columns = {
+            "observed": cells.observed.ravel(),
+            "fitted": cells.fitted.ravel(),
+            "adjusted_residual": cells.adjusted_residuals.ravel(),
+        }
+        return pd.DataFrame(columns, pd.MultiIndex.from_product(cells.categories, names=cells.ways))
+
+    def __repr__(self) -> str:
+        lines = findings(self.run) if self.run.status == "done" else [self.run.error]
+        return "\n".join([f"Run {self.run.id}: {self.formula}", *(f"- {line}" for line in lines)])

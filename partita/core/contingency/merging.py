@@ -1,0 +1,34 @@
+"""How much of a frequency table's association is lost by merging columns."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.arrays import Floats, Ints
+from partita.core.contingency.loglinear import fit_model, upper_tail
+from partita.core.contingency.model import all_of_order
+
+
+@dataclass(frozen=True, kw_only=True)
+class Loss:
+    """The test that the columns of each cluster have one profile."""
+
+    g2: float
+    df: int
+    p_value: float | None
+    """None if nothing is merged. Clusters that were chosen from these counts make it too large."""
+    share: float
+    """Of the whole table's G² for independence."""
+
+
+def merging_loss(counts: Floats, labels: Ints) -> Loss:
+    """`counts` is (rows, columns), with no NaN; `labels` gives each column's cluster.
+
+    G² of the table less G² of the merged table is the sum of G² within the clusters.
+    """
+    independence = all_of_order(1, 2)
+    parts = (counts[:, np.equal(labels, label)] for label in np.unique(labels))
+    within = [fit_model(part, independence) for part in parts if part.any()]
+    g2, df = sum(fit.g2 for fit in within), sum(fit.df for fit in within)
+    whole = fit_model(counts, independence).g2 if within else 0
+    return Loss(g2=g2, df=df, p_value=upper_tail(g2, df), share=min(g2 / whole, 1) if whole else 0)

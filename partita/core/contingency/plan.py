@@ -1,0 +1,92 @@
+"""What `partita table` was asked: which models to fit, and what they say together."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from partita.core.contingency.formula import formula_of, parse_models
+from partita.core.contingency.layout import crosstab, layout_of, ways_in
+from partita.core.contingency.loglinear import upper_tail
+from partita.core.contingency.model import Model, all_of_order, contains, effects, reduced
+from partita.core.contingency.search import searched_models
+from partita.core.contingency.spec import TableSpec
+from partita.core.errors import InputError
+from partita.core.plans import Plan
+from partita.core.plugins.registry import Registry
+from partita.core.runs import Conclusion, Run
+from partita.core.specs import Spec
+from partita.core.table import Table
+from partita.core.wording import listed
+
+MOST_MODELS = 100
+
+
+@dataclass(frozen=True, kw_only=True)
+class TablePlan(Plan):
+    analysis = "table"
+    model: str | Sequence[str] | None = None
+    search: bool = False
+    """Search by BIC beside the named models. It is implied by three ways and no model."""
+    layout: str | None = None
+
+    def kept(self) -> tuple[str, ...]:
+        """A column of equal counts is part of a two-way table."""
+        return ("constant",)
+
+    def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
+        layout = layout_of(table, self.layout)
+        ways, models = self._named(ways_in(table, layout), layout)
+        counts = crosstab(table, layout, ways).counts
+        if self.search or (not models and len(ways) > 2):
+            models += searched_models(counts)
+        return [
+            TableSpec(model=formula_of(terms, ways), layout=layout, ways=ways, terms=terms)
+            for terms in models or [all_of_order(1, 2)]
+        ]
+
+    def _named(self, offered: tuple[str, ...], layout: str) -> tuple[tuple[str, ...], list[Model]]:
+        """The variables that the models name, and each model with the main effects of all."""
+        if self.model is None or len(offered) < 2:
+            return offered, []
+        models = parse_models(self.model, offered)
+        if len(models) > MOST_MODELS:
+            raise InputError(f"Name up to {MOST_MODELS} models, or let --search choose.")
+        named = sorted({axis for model in models for term in model for axis in term})
+        used = [0, 1] if layout == "counts" else named
+        mains = all_of_order(1, len(used))
+        models = [reduced([*mains, *(map(used.index, term) for term in each)]) for each in models]
+        return tuple(offered[axis] for axis in used), models
+
+    def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
+        done = {s: run for s, run in runs.items() if isinstance(s, TableSpec) and not run.failures}
+        if not done:
+            return Conclusion()
+        spec = min(done, key=lambda spec: (round(done[spec].metrics["bic"] or 0, 8), spec.model))
+        reasons = list(spec.crosstab(table).notes)
+        if spec.layout == "counts":
+            reasons.insert(0, "Read as a two-way table of counts (--layout rows counts the rows).")
+        elif others := [name for name in table.names if name not in spec.ways]:
+            why = "constant" if self.model is None else "in no model"
+            reasons.append(f"Summed over {listed(others)} ({why}).")
+        return Conclusion(
+            recommended=done[spec].id,
+            reasons=tuple(reasons),
+            details={"n": done[spec].metrics["counted"], "comparisons": _comparisons(table, done)},
+        )
+
+
+def _comparisons(table: Table, runs: Mapping[TableSpec, Run]) -> list[dict[str, Any]]:
+    """Likelihood-ratio tests of each model against the next larger ones among the runs."""
+    above = {a: {b for b in runs if b != a and contains(b.terms, a.terms)} for a in runs}
+    tests = []
+    for smaller, run in runs.items():
+        further = set().union(*(above[between] for between in above[smaller]))
+        for larger in (each for each in runs if each in above[smaller] - further):
+            g2 = max(0.0, (run.metrics["g2"] or 0) - (runs[larger].metrics["g2"] or 0))
+            df = smaller.fit(table).df_against(larger.terms)
+            added = reduced(effects(larger.terms) - effects(smaller.terms))
+            test = {"smaller": run.id, "larger": runs[larger].id, "g2": g2, "df": df}
+            tests.append(
+                test | {"p_value": upper_tail(g2, df), "adds": formula_of(added, larger.ways)}
+            )
+    return tests

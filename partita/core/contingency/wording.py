@@ -1,0 +1,87 @@
+"""What a run of a contingency table says, in sentences for the terminal, Python and reports."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+from partita.core.runs import Run
+from partita.core.wording import counted, listed, number
+
+_LEVEL = 0.05
+_MOST_SMALL_EXPECTED = 0.2
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else number(p, 3)
+
+
+def p_is(p: float | None) -> str:
+    shown = p_value(p)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def findings(run: Run) -> list[str]:
+    """Whether the model fits, what it means, and what to beware of."""
+    metrics = {name: value for name, value in run.metrics.items() if value is not None}
+    two_way = "cramers_v" in metrics
+    lines = _association(run, metrics) if two_way else [_fit(metrics), *_independences(run)]
+    if metrics["zero_cells"]:
+        lines.append(
+            f"Zeros in the table force {counted(int(metrics['zero_cells']), 'fitted count')} to 0; "
+            "the degrees of freedom allow for that."
+        )
+    if _is_sparse(metrics) and metrics["df"]:
+        advice = "Fisher's test is not" if "fisher_p_value" in metrics else "join rare categories"
+        lines.append(
+            f"{metrics['small_expected']:.0%} of the expected counts are below 5, so the p-values "
+            f"of χ² and G² are rough; {advice}."
+        )
+    return lines
+
+
+def _is_sparse(metrics: Mapping[str, float]) -> bool:
+    """Cochran's rule."""
+    return metrics["small_expected"] > _MOST_SMALL_EXPECTED or metrics["least_expected"] < 1
+
+
+def _association(run: Run, metrics: Mapping[str, float]) -> list[str]:
+    first, second = run.outcome.artifacts["ways"]
+    pair = "rows and columns" if run.params["layout"] == "counts" else f"{first} and {second}"
+    exact = "fisher_p_value" in metrics
+    p = metrics["fisher_p_value" if exact else "p_value"]
+    verdict = "evidence" if p < _LEVEL else "no evidence"
+    test = "Fisher's test" if exact else "χ² test"
+    lines = [
+        f"There is {verdict} that {pair} are associated ({test}, {p_is(p)}).",
+        f"Cramér's V is {number(metrics['cramers_v'])}, on a scale from 0 to 1.",
+    ]
+    if "odds_ratio" in metrics:
+        odds, low, high = (f"{metrics[f'odds_ratio{end}']:.3g}" for end in ("", "_low", "_high"))
+        lines.append(f"The odds ratio is {odds} (95% interval {low} to {high}).")
+    if "fisher_draws" in metrics:
+        lines.append(f"Fisher's p is estimated from {metrics['fisher_draws']:,} random tables.")
+    return lines
+
+
+def _fit(metrics: Mapping[str, float]) -> str:
+    if not metrics["df"]:
+        return "The model reproduces the table exactly, and leaves nothing to test."
+    verdict = "depart from" if metrics["g2_p_value"] < _LEVEL else "are consistent with"
+    return (
+        f"The counts {verdict} this model (G² = {number(metrics['g2'])}, df = {metrics['df']}, "
+        f"{p_is(metrics['g2_p_value'])}). It puts {metrics['dissimilarity']:.1%} of them in the "
+        "wrong cell."
+    )
+
+
+def _independences(run: Run) -> list[str]:
+    ways, terms = run.spec["fields"]["ways"], run.spec["fields"]["terms"]
+    linked = {pair for term in terms for pair in combinations(term, 2)}
+    if not linked:
+        return ["In this model all variables are independent."]
+    apart = [pair for pair in combinations(range(len(ways)), 2) if pair not in linked]
+    if len(apart) == 1:
+        pair = listed(ways[axis] for axis in apart[0])
+        rest = listed(name for axis, name in enumerate(ways) if axis not in apart[0])
+        return [f"In this model {pair} are independent given {rest}."]
+    pairs = listed((f"({ways[a]}, {ways[b]})" for a, b in apart), 6)
+    return [f"In this model these pairs are independent given the rest: {pairs}."] if apart else []
