@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,7 @@ from partita.core.classes.summary import class_rows, profile_rows, varying_param
 from partita.core.errors import InputError
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset, Table
+from partita.core.table import Table, Variable
 
 _HEADLINE = ["loglik", "n_params", "bic", "icl_exact", "entropy", "asw", "stability_ari"]
 
@@ -115,7 +117,7 @@ class Classes:
     @property
     def profiles(self) -> pd.DataFrame:
         """By class, the probability of each answer, or the mean and sd of each measurement."""
-        return profile_frame(self.run, self.data.dataset)
+        return profile_frame(self.run.own.artifacts["profiles"], self.data.dataset.variables)
 
     @property
     def discriminative_power(self) -> pd.Series[float]:
@@ -134,6 +136,12 @@ class Classes:
         labels = self.run.outcome.artifacts["partition"].astype(np.int64) + 1
         return pd.Series(labels, index=self._rows(), name="class")
 
+    def export(self, path: str | Path) -> None:
+        """Write each input row's identifier, class and probabilities: CSV, xlsx, sav or Parquet."""
+        from partita.api.export.classes import export_classes
+
+        export_classes(self.run, self.data, path, self.registry)
+
     def _rows(self) -> pd.Index[Any]:
         data = self.data
         known = data.row_labels if data.row_labels is not None else data.source_rows
@@ -144,13 +152,13 @@ class Classes:
         return f"{title}\n{self.classes.round(3)}\n\n{self.profiles.round(3)}"
 
 
-def profile_frame(run: Run, dataset: Dataset) -> pd.DataFrame:
-    rows = profile_rows(run, dataset)
+def profile_frame(stored: Sequence[dict[str, Any]], variables: Sequence[Variable]) -> pd.DataFrame:
+    rows = profile_rows(stored, variables)
     index = pd.MultiIndex.from_tuples(
         [(row.variable.name, row.answer) for row in rows], names=["item", "answer"]
     )
     values = [row.values for row in rows]
-    return pd.DataFrame(values, index=index, columns=_class_numbers(k_of(run)), dtype=float)
+    return pd.DataFrame(values, index=index, columns=_class_numbers(len(values[0])), dtype=float)
 
 
 def _class_numbers(k: int) -> pd.RangeIndex:

@@ -34,6 +34,10 @@ class Plan(ABC):
         """Columns to read beside those that are analysed."""
         return ()
 
+    def reading_defaults(self) -> dict[str, Any]:
+        """Keywords for `read_table` that this analysis needs unless the user says otherwise."""
+        return {}
+
     @abstractmethod
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
         """The runs to do. Raises InputError for options that are wrong."""

@@ -6,6 +6,7 @@ import click
 
 from partita.cli.options import given, grid_options, json_option, running_options
 from partita.cli.reading_options import reading_options
+from partita.core.errors import InputError
 
 
 @click.command("classes")
@@ -31,17 +32,29 @@ from partita.cli.reading_options import reading_options
 @reading_options
 @grid_options
 @running_options
+@click.option(
+    "--export", metavar="FILE", help="Write each row's class: .csv, .xlsx, .sav or .parquet."
+)
 @json_option
-def command(file: str, as_json: bool, **options: Any) -> None:
+def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find latent classes of respondents, and recommend how many.
 
     Each number of classes is fitted, a shortlist is bootstrapped, and the best fit whose
     classes are distinct and stable is shown.
     """
     from partita.api.classes import select_classes
+    from partita.api.export import check_export
     from partita.cli.output import present
     from partita.cli.progress import waiting
+    from partita.cli.terminal import note
 
+    if export:
+        check_export(export, [file, *options["plugin"], options["store"] or ""])
     with waiting() as progress:
         study = select_classes(file, progress=progress, **given(options))
+    if export and study.recommended:
+        study.recommended.export(export)
+        note(f"Wrote the classes of k = {study.recommended.k} to {export}.")
     present(study.experiment, study.data, as_json=as_json)
+    if export and not study.recommended:
+        raise InputError(f"No fit is sound, so {export} was not written. Try fewer classes.")

@@ -1,6 +1,6 @@
 """Latent classes in the terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from rich.text import Text
@@ -9,6 +9,7 @@ from partita.cli.terminal import bullets, heading, print_table, say, text
 from partita.core.classes.choice import k_of
 from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import (
+    ProfileRow,
     class_rows,
     further_indices,
     profile_rows,
@@ -34,7 +35,8 @@ _HOLD = {
     "smallest_share": ("smallest", 3),
 }
 _MOST_VARIABLES_SHOWN = 40
-_CLASSES_ACROSS = 10
+_CLASSES_ACROSS = 7
+_CLASS_HEADERS = {"asw": "ASW", "stability_ari": "ARI", "stability_jaccard": "Jaccard"}
 
 
 def print_experiment(experiment: Experiment, table: Table | None = None) -> None:
@@ -46,11 +48,13 @@ def print_experiment(experiment: Experiment, table: Table | None = None) -> None
         )
         bullets(experiment.conclusion.reasons)
     if chosen is not None:
-        _print_classes(chosen, experiment.dataset_of(chosen), _MOST_VARIABLES_SHOWN)
+        _print_classes(chosen)
+        _print_answers(chosen, experiment.dataset_of(chosen), _MOST_VARIABLES_SHOWN)
 
 
 def print_run(run: Run, dataset: Dataset) -> None:
-    _print_classes(run, dataset, len(dataset.variables))
+    _print_classes(run)
+    _print_answers(run, dataset, len(dataset.variables))
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
@@ -66,7 +70,9 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
 def _print_comparison(runs: Sequence[Run], best: dict[str, int]) -> None:
     names = varying_params(runs)
 
-    def print_part(title: str, columns: dict[str, tuple[str, int]], **last: Any) -> None:
+    def print_part(
+        title: str, columns: dict[str, tuple[str, int]], **last: Callable[[Run], object]
+    ) -> None:
         heading(title)
         print_table(
             [*names, *(f"{header} " for header, _ in columns.values()), *last],
@@ -79,13 +85,15 @@ def _print_comparison(runs: Sequence[Run], best: dict[str, int]) -> None:
         )
 
     print_part("Fit (* marks each criterion's best)", _FIT, starts=_starts, run=lambda run: run.id)
-    print_part("Separation and stability", _HOLD, ARI=_spread("ari"), Jaccard=_spread("jaccard"))
+    say("starts: how many reached the best maximum, of how many tried", "dim")
+    print_part(
+        "Separation, and stability as mean ± sd over resamples",
+        _HOLD,
+        ARI=_spread("ari"),
+        Jaccard=_spread("jaccard"),
+    )
     if further := further_indices(runs):
         print_part("Further indices", {name: (name, 3) for name in further})
-    say(
-        "starts: those that reached the best maximum, of those tried. ARI, Jaccard: mean ± sd over resamples.",
-        "dim",
-    )
 
 
 def _marked(run: Run, metric: str, digits: int, best: dict[str, int]) -> Text:
@@ -100,7 +108,7 @@ def _starts(run: Run) -> str:
     return next(iter(flags_of(run)), f"{run.metrics['best_replicated']}/{run.metrics['n_starts']}")
 
 
-def _spread(index: str) -> Any:
+def _spread(index: str) -> Callable[[Run], str]:
     def describe(run: Run) -> str:
         mean, sd = (run.metrics.get(f"stability_{index}{part}") for part in ("", "_sd"))
         return number(mean) + ("" if sd is None else f"±{number(sd)}")
@@ -108,46 +116,36 @@ def _spread(index: str) -> Any:
     return describe
 
 
-def _print_classes(run: Run, dataset: Dataset, most_variables: int) -> None:
+def _print_classes(run: Run) -> None:
     classes = class_rows(run)
-    heading("Classes")
     names = [name for name in classes[0] if name != "class"]
-    headers = {"asw": "ASW", "stability_ari": "ARI", "stability_jaccard": "Jaccard"}
+    heading("Classes")
     print_table(
-        ["class", *(headers.get(name, name) for name in names)],
+        ["class", *(_CLASS_HEADERS.get(name, name) for name in names)],
         [[row["class"], *(number(row[name], 3) for name in names)] for row in classes],
     )
-    power = run.outcome.artifacts.get("discriminative_power", {}) if len(classes) > 1 else {}
-    by_power = sorted(
-        (each.name for each in dataset.variables), key=lambda name: -power.get(name, 0)
-    )
-    shown = set(by_power[:most_variables])
-    rows = [row for row in profile_rows(run, dataset) if row.variable.name in shown]
-    heading("Answers by class" + " (power: how well the item separates the classes)" * bool(power))
-    for first in range(0, len(classes), _CLASSES_ACROSS):
-        span = slice(first, first + _CLASSES_ACROSS)
-        print_table(
-            [
-                "item",
-                "answer",
-                *(str(row["class"]) for row in classes[span]),
-                *["power"] * bool(power),
-            ],
-            [
-                [row.variable.name if row.is_first else "", row.answer]
-                + [row.shown(value) for value in row.values[span]]
-                + [
-                    number(power[row.variable.name], 0) if row.is_first else ""
-                    for _ in [0] * bool(power)
-                ]
-                for row in rows
-            ],
-            left=2,
-        )
-    if len(shown) < len(by_power):
-        say(
-            f"The {len(shown)} of {len(by_power)} items with most power; `partita show {run.id}` has all."
-        )
+
+
+def _print_answers(run: Run, dataset: Dataset, most_variables: int) -> None:
+    k, artifacts = k_of(run), run.outcome.artifacts
+    power = artifacts.get("discriminative_power", {}) if k > 1 else {}
+    variables = sorted(dataset.variables, key=lambda variable: -power.get(variable.name, 0))
+    shown = {variable.name for variable in variables[:most_variables]}
+    every_row = profile_rows(artifacts["profiles"], dataset.variables)
+    rows = [row for row in every_row if row.variable.name in shown]
+
+    def cells(row: ProfileRow, classes: range) -> list[str]:
+        name = row.variable.name if row.is_first else ""
+        values = [name, row.answer, *(row.shown(row.values[c]) for c in classes)]
+        return [*values, number(power[name], 0) if name else ""] if power else values
+
+    heading("Answers by class" + " (power: how well the item separates them)" * bool(power))
+    for first in range(0, k, _CLASSES_ACROSS):
+        classes = range(first, min(k, first + _CLASSES_ACROSS))
+        headers = ["item", "answer", *(str(c + 1) for c in classes), *["power"] * bool(power)]
+        print_table(headers, [cells(row, classes) for row in rows], left=2)
+    if len(shown) < len(variables):
+        say(f"These are {len(shown)} of {len(variables)} items; `partita show {run.id}` has all.")
     if labelled := [each for each in dataset.variables if each.label and each.name in shown]:
         heading("Items")
         bullets(f"{each.name}: {each.label}" for each in labelled)

@@ -4,6 +4,7 @@ The rule: take the best model by BIC. If its classes do not hold, take the next 
 classes, and so on down to one class.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -110,6 +111,15 @@ class Choice:
         cautions, tried = [], {k_of(run) for run in self._runs}
         if len(tried) > 1 and k_of(chosen) == max(tried):
             cautions.append(f"k = {max(tried)} is the largest tried; more classes may fit better.")
+        if close := [
+            k_of(run)
+            for run in self._candidates
+            if k_of(run) >= k_of(chosen) and _is_close_call(run)
+        ]:
+            cautions.append(
+                f"It is a close call: at k = {listed(close)} the ARI is within sampling error of "
+                f"{LEAST_ARI}. A larger --bootstrap would settle it."
+            )
         if k_of(chosen) > 1 and (chosen.metrics["best_replicated"] or 0) < 2:
             cautions.append(
                 "Fewer than two random starts reached this maximum; check it with another --seed."
@@ -143,6 +153,13 @@ def _faults(run: Run) -> list[str]:
     return faults
 
 
+def _is_close_call(run: Run) -> bool:
+    ari, sd = run.metrics.get("stability_ari"), run.metrics.get("stability_ari_sd")
+    if ari is None or sd is None:
+        return False
+    return abs(ari - LEAST_ARI) < 2 * sd / math.sqrt(run.metrics["n_resamples"] or 1)
+
+
 def _weakest_class(run: Run) -> tuple[int, float]:
     """A class that is nobody's most probable one has no Jaccard, and counts as 0."""
     by_class = np.nan_to_num(run.outcome.levels["stability_jaccard"])
@@ -150,4 +167,4 @@ def _weakest_class(run: Run) -> tuple[int, float]:
 
 
 def _short_of(value: float, least: float) -> str:
-    return f"{np.floor(value * 100) / 100:.2f}, under {least}"
+    return f"{math.floor(value * 100) / 100:.2f}, under {least}"

@@ -21,6 +21,9 @@ LANES = 8
 MOST_STEPS = 20_000
 _CATCH_UP_STEPS = 2_000
 """A start is dropped when this many steps at its present pace would not reach its rival."""
+_SLACK = 100.0
+"""A jump may lose this much log-likelihood, divided by the steps so far. The next steps win it
+back, and along a curved ridge that halves the work."""
 _SLICE_SECONDS = 0.05
 
 _NEW, _IDLE, _FIRST, _SECOND, _JUMP = range(5)
@@ -133,7 +136,7 @@ def advance(state: Climb) -> bool:
     """Give each lane its next point. Call it before each step; False means that all have ended.
 
     Two EM steps are followed by a jump along their path (SQUAREM; Varadhan and Roland, 2008),
-    which is taken back if the likelihood falls. Positive parameters jump by their square
+    which is taken back if the likelihood falls far. Positive parameters jump by their square
     roots, so a jump towards a probability of 0 cannot overshoot it.
     """
     size = len(state.positive)
@@ -176,7 +179,7 @@ def advance(state: Climb) -> bool:
                 current[i, lane] = following[i, lane]
             phase = _SECOND
         elif phase == _SECOND:
-            speed = bend = 0.0
+            speed = bend = braking = 0.0
             for i in range(size):
                 a, b, c = anchors[lane, 0, i], current[i, lane], following[i, lane]
                 if positive[i]:
@@ -185,7 +188,11 @@ def advance(state: Climb) -> bool:
                 anchors[lane, 0, i], anchors[lane, 1, i], anchors[lane, 2, i] = a, first, second
                 speed += (first * unit[i]) ** 2
                 bend += (second * unit[i]) ** 2
+                braking -= first * second * unit[i] ** 2
             length = math.sqrt(speed / bend) if bend > 0 else 1.0
+            # Two of the paper's step lengths in turn take fewer steps than either alone.
+            if lanes[lane, _STEPS] % 2 and braking > 0 and bend > 0:
+                length = braking / bend
             length = values[lane, _LENGTH] = max(1.0, min(length, values[lane, _LONGEST]))
             for i in range(size):
                 path = 2 * anchors[lane, 1, i] + length * anchors[lane, 2, i]
@@ -195,7 +202,7 @@ def advance(state: Climb) -> bool:
             phase = _JUMP
         elif phase == _JUMP:
             length = values[lane, _LENGTH]
-            if gain >= 0 and math.isfinite(gain):
+            if gain >= -_SLACK / lanes[lane, _STEPS] and math.isfinite(gain):
                 for i in range(size):
                     current[i, lane] = following[i, lane]
                 if length == values[lane, _LONGEST]:

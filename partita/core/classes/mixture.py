@@ -48,7 +48,7 @@ class Mixture(Plugin):
         """Raise InputError if the model does not suit the table."""
 
     def as_modelled(self, table: Table) -> Table:
-        """The table that the other methods get, with each column of the kind that it is fitted as."""
+        """The table that the other methods get: each column of the kind that it is fitted as."""
         return replace(table, extras=())
 
     def is_identified(self, table: Table, k: int) -> bool:

@@ -49,7 +49,7 @@ class ClassSpec(Spec):
         if self.k > (distinct := self.patterns(table).rows):
             raise InputError(
                 f"k = {self.k} is more than the {counted(distinct, 'distinct row')} of the data "
-                f"(n_samples = {table.rows}). Ask for {distinct} or fewer classes, or use more columns."
+                f"(n_samples = {table.rows}). Ask for at most {distinct}, or use more columns."
             )
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:

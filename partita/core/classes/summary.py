@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from partita.core.runs import Run
-from partita.core.table import Dataset, Variable
+from partita.core.table import Variable
 from partita.core.wording import number
 
 _USUAL_INDICES = {
@@ -35,9 +35,11 @@ class ProfileRow:
         return number(value, min(8, max(0, 2 - math.floor(math.log10(size)))))
 
 
-def profile_rows(run: Run, dataset: Dataset) -> list[ProfileRow]:
-    variables = {variable.name: variable for variable in dataset.variables}
-    stored = run.outcome.artifacts["profiles"]
+def profile_rows(
+    stored: Sequence[dict[str, Any]], described: Sequence[Variable]
+) -> list[ProfileRow]:
+    """From a run's artifact `profiles` and its dataset's variables."""
+    variables = {variable.name: variable for variable in described}
     return [
         ProfileRow(
             variable=variables[row["variable"]],

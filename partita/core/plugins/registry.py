@@ -29,8 +29,8 @@ class Registry:
         self._by_kind: dict[str, dict[str, type[Plugin]]] = {}
         self._manager = pluggy.PluginManager("partita")
         self._manager.add_hookspecs(hooks)
-        for entry in _installed():
-            self._register(f"{entry.dist.name if entry.dist else ''} ({entry.name})", entry.load)
+        for origin, entry in _installed().items():
+            self._register(origin, entry.load)
         for file in dict.fromkeys(self.files):
             self._register(file.path, file.load)
 
@@ -50,13 +50,14 @@ class Registry:
     def of_kind(self, kind: str) -> dict[str, type[Plugin]]:
         # Hooks are called by kind and on demand: an analysis imports only the kinds that it uses.
         if kind not in self._by_kind:
-            self._by_kind[kind] = {}
+            taken: dict[str, type[Plugin]] = {}
             for hook in getattr(self._manager.hook, hooks.HOOK_OF_KIND[kind]).get_hookimpls():
                 try:
                     for plugin in hook.function():
-                        self._admit(kind, plugin, hook.plugin_name)
+                        self._admit(kind, plugin, hook.plugin_name, taken)
                 except Exception as error:
                     self._report(hook.plugin_name, f"its hook failed with {error!r}")
+            self._by_kind[kind] = taken
         return self._by_kind[kind]
 
     def _register(self, origin: str, load: Callable[[], object]) -> None:
@@ -72,8 +73,9 @@ class Registry:
                 valid = hooks.HOOK_OF_KIND.values()
                 self._report(origin, str(unknown_name("hook", hook.name, valid)).rstrip("."))
 
-    def _admit(self, kind: str, plugin: object, origin: str) -> None:
-        taken = self._by_kind[kind]
+    def _admit(
+        self, kind: str, plugin: object, origin: str, taken: dict[str, type[Plugin]]
+    ) -> None:
         if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and plugin.kind == kind):
             self._report(origin, f"{plugin!r} is not a {kind} class")
         elif not isinstance(getattr(plugin, "name", None), str) or "name" in plugin.fields():
@@ -92,7 +94,14 @@ class Registry:
 
 
 @cache
-def _installed() -> list[EntryPoint]:
+def _installed() -> dict[str, EntryPoint]:
     """Built-ins first, so that no outside plugin can take one of their names."""
     found = entry_points(group="partita")
-    return sorted(found, key=lambda entry: (not entry.value.startswith("partita."), entry.name))
+    ordered = sorted(found, key=lambda entry: (not entry.value.startswith("partita."), entry.name))
+    return {f"{entry.dist.name if entry.dist else ''} ({entry.name})": entry for entry in ordered}
+
+
+@cache
+def installed_plugins() -> Registry:
+    """The registry without any plugin file, which need not be built again for each fit."""
+    return Registry()

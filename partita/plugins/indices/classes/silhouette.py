@@ -41,7 +41,8 @@ class Silhouette(Index):
         if is_sampled:
             rows = np.random.default_rng(0).choice(rows, affordable, p=weights / weights.sum())
             weights = np.ones(affordable)
-        widths, labels = silhouette_widths(distances, rows), labels[rows]
+        labels = labels[rows]
+        widths = silhouette_widths(distances.means(rows), labels)
         members = [labels == c for c in range(k)]
         with np.errstate(invalid="ignore"):
             by_class = np.bincount(labels, weights * widths, k) / np.bincount(labels, weights, k)
@@ -53,10 +54,9 @@ class Silhouette(Index):
         )
 
 
-def silhouette_widths(distances: ClassDistances, rows: Ints) -> Floats:
-    """0 for a row with nobody to compare with in its own class or in any other."""
-    means = distances.means(rows)
-    own = distances.labels[rows], np.arange(len(rows))
+def silhouette_widths(means: Floats, labels: Ints) -> Floats:
+    """From (k, rows) mean distances. 0 for a row with nobody to compare with, inside or out."""
+    own = labels, np.arange(len(labels))
     inside = means[own]
     means[own] = np.inf
     outside = np.fmin.reduce(means, axis=0)

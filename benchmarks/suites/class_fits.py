@@ -1,0 +1,65 @@
+"""Latent class fits beside polca, R's poLCA and StepMix: one thread, CPU time, tol 1e-8.
+
+The peers take about 20 minutes.
+"""
+
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+import partita
+from benchmarks.harness import Row, data_file, faster, run_peer, timed
+
+SETS = [
+    ("election", "MORALG", "INTELB", 3),
+    ("election", "MORALG", "INTELB", 6),
+    ("bfi", "A1", "O5", 5),
+    ("sim_d", "X1", "X6", 6),
+    ("gss82", "PURPOSE", "COOPERAT", 4),
+]
+PEERS = [
+    ("polca", ["latent_classes.py", "polca"], 64, 100),
+    ("R poLCA", ["latent_classes.R"], 64, 75),
+    ("StepMix", ["latent_classes.py", "stepmix"], 16, 500),
+]
+
+
+def rows() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for name, first, last, k in SETS:
+            frame = pd.read_csv(data_file(f"{name}.csv")).loc[:, first:last]
+            file = Path(folder) / f"{name}.csv"
+            frame.rank(method="dense").astype("Int64").to_csv(file, index=False)
+            for peer, script, starts, target in PEERS:
+                theirs = run_peer(*script, file, k, starts)
+                seconds, loglik = _ours(frame, k, starts)
+                yield faster(
+                    f"{name}, k = {k}, {starts} starts, against {peer}",
+                    seconds,
+                    theirs["seconds"],
+                    target,
+                    agrees=loglik >= theirs["loglik"] - 0.01,
+                    detail=f"log-likelihood {loglik:.4f} against {theirs['loglik']:.4f}",
+                )
+                if (name, k, peer) == ("election", 6, "polca"):
+                    yield _whole_analysis(frame, theirs["seconds"])
+
+
+def _ours(frame: pd.DataFrame, k: int, starts: int) -> tuple[float, float]:
+    """From the DataFrame to the fitted estimator; the median of five."""
+    model = partita.LatentClasses(k, starts=starts, tol=1e-8, jobs=1)
+    times = [timed(lambda: model.fit(frame), clock=time.process_time)[0] for _ in range(5)]
+    return statistics.median(times), model.loglik_
+
+
+def _whole_analysis(frame: pd.DataFrame, polca_seconds: float) -> Row:
+    def analyse() -> object:
+        return partita.select_classes(frame, jobs=1, no_store=True)
+
+    seconds = timed(analyse, 2, time.process_time)[0]
+    work = "the whole default analysis of election, against that one fit by polca"
+    return faster(work, seconds, polca_seconds, 1)

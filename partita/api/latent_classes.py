@@ -1,0 +1,176 @@
+"""Latent classes as a scikit-learn estimator."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from partita.api.classes import profile_frame
+from partita.api.estimators import compute
+from partita.core.arrays import Floats, Ints
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.plan import ClassPlan
+from partita.core.classes.spec import FLAGS
+from partita.core.errors import InputError
+from partita.core.plugins.registry import installed_plugins
+from partita.core.reading import code_like, table_as_given
+from partita.core.table import Table
+from partita.core.wording import listed
+
+
+class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """A mixture of k classes, fitted by maximum likelihood. Nothing is stored.
+
+    Columns may hold words, codes or measurements, and missing values. Labels count from 0, as
+    in scikit-learn, in order of falling share. `transform` gives the class probabilities.
+
+    Parameters
+    ----------
+    k : the number of classes.
+    model : a mixture plugin's name. By default it follows the columns' types.
+    set : the model's parameters, such as {"variances": "equal"}.
+    types : a type for all columns, or by name: nominal, ordinal, count or continuous.
+    starts : exactly so many random starts. By default, the search for the best maximum.
+    tol : a start ends when an EM step gains less than this in log-likelihood.
+    jobs : threads; by default all cores. Results do not depend on it.
+    random_state : the seed.
+
+    Attributes
+    ----------
+    loglik_, n_params_, shares_, labels_, profiles_, best_replicated_
+    flags_ : which of "unidentified", "unconverged" and "degenerate" apply. Each also warns.
+    """
+
+    def __init__(
+        self,
+        k: int = 2,
+        *,
+        model: str | None = None,
+        set: Mapping[str, Any] | None = None,
+        types: str | Mapping[str, str] | None = None,
+        starts: int | None = None,
+        tol: float | None = None,
+        jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+    ) -> None:
+        self.k = k
+        self.model = model
+        self.set = set
+        self.types = types
+        self.starts = starts
+        self.tol = tol
+        self.jobs = jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
+        """Whole `sample_weight`s are frequencies; others are sampling weights."""
+        X = self._validated(X, reset=True)
+        table = _informative(X, sample_weight, self.types)
+        plan = ClassPlan(
+            k=self.k,
+            model=self.model,
+            set=self.set or {},
+            starts=self.starts,
+            tol=self.tol,
+            seed=self._seed(),
+        )
+        spec, *others = plan.grid(table, installed_plugins())
+        if others:
+            raise InputError("An estimator fits one model. For a grid, use select_classes.")
+        outcome = compute(table, replace(spec, indices=()), self.jobs)
+        self._variables = tuple(column.variable for column in table.columns)
+        fit = ClassFit.of_outcome(table, spec.model, outcome)
+        self._fitted = fit.model, fit.shares, fit.parameters  # a pickle must hold no answers
+        self._profiles = outcome.artifacts["profiles"]
+        self._n_features_out = spec.k
+        self.loglik_ = outcome.metrics["loglik"]
+        self.n_params_ = outcome.metrics["n_params"]
+        self.best_replicated_ = outcome.metrics["best_replicated"]
+        self.shares_ = outcome.artifacts["shares"]
+        self.flags_ = [flag for flag in FLAGS if outcome.metrics[flag]]
+        is_whole = table.rows == len(X)
+        self.labels_ = (
+            outcome.artifacts["partition"].astype(np.intp) if is_whole else self._on(X).labels
+        )
+        for flag in self.flags_:
+            warnings.warn(f"The fit with k = {spec.k} is {flag}: {FLAGS[flag]}.", stacklevel=2)
+        return self
+
+    @property
+    def profiles_(self) -> pd.DataFrame:
+        """By class, the probability of each answer, or the mean and sd of each measurement."""
+        frame = profile_frame(self._profiles, self._variables)
+        return frame.set_axis(pd.RangeIndex(len(self.shares_), name="class"), axis=1)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """An answer that was not seen in fitting counts as missing, with a warning."""
+        return self._on(self._validated(X)).posteriors
+
+    def transform(self, X: Any) -> Floats:
+        return self.predict_proba(X)
+
+    def predict(self, X: Any) -> Ints:
+        return self._on(self._validated(X)).labels
+
+    def fit_predict(self, X: Any, y: None = None, sample_weight: Any = None) -> Ints:
+        labels: Ints = self.fit(X, sample_weight=sample_weight).labels_
+        return labels
+
+    def score_samples(self, X: Any) -> Floats:
+        """Each row's log-likelihood."""
+        fit = self._on(self._validated(X))
+        return fit.pattern_loglik[fit.patterns.of_row]
+
+    def score(self, X: Any, y: None = None, sample_weight: Any = None) -> float:
+        """The mean log-likelihood of a row, which is what GridSearchCV maximises."""
+        return float(np.average(self.score_samples(X), weights=sample_weight))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.estimator_type = "density_estimator"
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _validated(self, X: Any, *, reset: bool = False) -> Any:
+        if not reset:
+            check_is_fitted(self)
+        if not isinstance(X, pd.DataFrame):
+            return validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+        # A frame keeps its columns' own types.
+        return validate_data(self, X, reset=reset, skip_check_array=True)
+
+    def _on(self, X: Any) -> ClassFit:
+        table = code_like(X, self._variables)
+        for note in table.notes:
+            if note.startswith("Unseen"):
+                warnings.warn(note, stacklevel=3)
+        return ClassFit(table, *self._fitted)
+
+    def _seed(self) -> int:
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state)
+        return int(check_random_state(self.random_state).randint(2**31 - 1))
+
+
+def _informative(X: Any, sample_weight: Any, types: Any) -> Table:
+    """The table without the rows that have no weight or no answer: they must not count in n."""
+    table = table_as_given(X, sample_weight, types)
+    if empty := [column.name for column in table.columns if not column.answered().any()]:
+        raise InputError(f"Nobody answered {listed(empty)}. Drop such columns before fitting.")
+    kept = (table.weights > 0) & np.any([column.answered() for column in table.columns], axis=0)
+    if kept.all():
+        return table
+    if not kept.any():
+        raise InputError("Every sample weight is zero. Give at least one row a weight above 0.")
+    weights = None if sample_weight is None else np.broadcast_to(sample_weight, len(X))[kept]
+    return _informative(X[kept], weights, types)
