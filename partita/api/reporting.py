@@ -1,0 +1,105 @@
+"""What every result can show of itself: plots, a page and its display in a notebook.
+
+Matplotlib is imported only when something is drawn.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from partita.core.targets import PathLike
+    from partita.report.canvas import Target
+    from partita.report.subject import Subject
+
+
+class Shown:
+    """For a result with an `experiment` and its `data`, and perhaps one chosen `run` of it."""
+
+    def _subject(self, **how: Any) -> Subject:
+        from partita.report.subject import Subject
+
+        result: Any = self
+        plugins = tuple(result.experiment.settings.get("plugin", ()))
+        return Subject(result.experiment, (result.data,), plugins=plugins, **how)
+
+    @property
+    def plots(self) -> list[str]:
+        """The names that `plot` takes for this result. The first is its default."""
+        from partita.report.catalogue import plots_of
+
+        return list(dict.fromkeys(plot.name for _, plot in plots_of(self._subject())))
+
+    def plot(
+        self, name: str | None = None, ax: Target = None, *, row_names: bool = False, **options: Any
+    ) -> Any:
+        """Draw one of `plots` on an Axes or a Figure, or on a new pyplot figure.
+
+        It returns the Axes, or the Figure if the plot has several panels.
+        """
+        from partita.report.catalogue import draw_for_user
+
+        return draw_for_user(self._subject(row_names=row_names), name, ax, options)
+
+    def save_plots(
+        self, folder: PathLike, format: str | Sequence[str] = "png", *, row_names: bool = False
+    ) -> list[Path]:
+        """Save all `plots` in a folder, as png, svg or pdf."""
+        from partita.report.files import save_plots
+
+        return save_plots(self._subject(row_names=row_names), folder, format)
+
+    def report(self, path: PathLike, *, row_names: bool = False) -> Path:
+        """Write one self-contained page. Rows are named in it only with `row_names`."""
+        from partita.report.files import write_page
+
+        write_page(self._subject(row_names=row_names), path)
+        return Path(path)
+
+    def _repr_html_(self) -> str:
+        from partita.report.page import summary_html
+
+        return summary_html(self._subject())
+
+
+def _method(name: str, doc: str) -> Callable[..., Any]:
+    def plot(self: Shown, ax: Target = None, **options: Any) -> Any:
+        return self.plot(name, ax, **options)
+
+    plot.__name__ = plot.__qualname__ = f"plot_{name}"
+    plot.__doc__ = f"{doc} It draws on `ax`, or on a new figure."
+    return plot
+
+
+class DataPlots(Shown):
+    plot_likert = _method("likert", "The answers to rating items, diverging from their middle.")
+    plot_missing = _method("missing", "The commonest patterns of missing answers.")
+
+
+class SweepPlots(Shown):
+    plot_sweep = _method("sweep", "A `metric` over the parameters `x` and `y`, with its regions.")
+    plot_consensus = _method("consensus", "How often each two variables share a cluster.")
+    plot_tanglegram = _method("tanglegram", "The tree facing that of the run `other`.")
+
+
+class ClassPlots(DataPlots, SweepPlots):
+    plot_fit = _method("fit", "Fit, separation and stability over k, with each one's choice.")
+    plot_items = _method("items", "The probability of each answer in each class.")
+    plot_profiles = _method("profiles", "Each class's mean on each item.")
+    plot_silhouettes = _method("silhouettes", "The silhouette widths of each class.")
+    plot_components = _method("components", "The classes on two principal components.")
+    plot_power = _method("power", "How well each item separates the classes.")
+    plot_stability = _method("stability", "The spread of agreement over bootstrap resamples.")
+    plot_splits = _method("splits", "How the classes split from one k to the next.")
+
+
+class TreePlots(DataPlots, SweepPlots):
+    plot_dendrogram = _method("dendrogram", "The tree with its significant levels and the cut.")
+    plot_levels = _method("levels", "The indices L and SD over the levels, with the strata.")
+    plot_similarity = _method("similarity", "The similarity matrix in the tree's order.")
+
+
+class TablePlots(Shown):
+    plot_mosaic = _method("mosaic", "The cells by their counts, shaded by their residuals.")

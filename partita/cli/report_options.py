@@ -1,0 +1,59 @@
+"""The options that ask for a page or for plots, and what a command does with them."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from partita.cli.options import together
+
+if TYPE_CHECKING:
+    from partita.core.runs import Experiment
+    from partita.core.table import Table
+
+report_options = together(
+    click.option("--report", metavar="FILE.html", help="Write one self-contained page."),
+    click.option("--plots", metavar="DIR", help="Save every plot in this folder."),
+    click.option("--plot-format", metavar="png,svg,pdf", help="For --plots.  [default: png]"),
+    click.option(
+        "--row-names", is_flag=True, help="Name rows in the page and plots, if they are no people."
+    ),
+)
+
+
+def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
+    """Take the report's options out of `options`, and refuse a target that cannot be written.
+
+    Call it before the long work, and its result afterwards, with the experiment and its tables.
+    """
+    page, folder, formats, row_names = (
+        options.pop(name) for name in ("report", "plots", "plot_format", "row_names")
+    )
+    if formats and folder is None:
+        raise click.UsageError("--plot-format needs --plots DIR.")
+    if page is None and folder is None:
+        return lambda *results: None
+    from partita.cli.terminal import note
+    from partita.core.wording import counted
+    from partita.report import targets
+
+    plugins: Iterable[str] = options.get("plugin", ())
+    inputs = (*inputs, *plugins, options.get("store"))
+    if page is not None:
+        targets.check_page(page, inputs)
+    if folder is not None:
+        targets.check_folder(folder, formats)
+
+    def write(experiment: "Experiment", *tables: "Table") -> None:
+        from partita.report.files import save_plots, write_page
+        from partita.report.subject import Subject
+
+        subject = Subject(experiment, tables, plugins=tuple(plugins), row_names=row_names)
+        if folder is not None:
+            saved = save_plots(subject, folder, formats, inputs, on_skip=note)
+            note(f"Wrote {counted(len(saved), 'picture')} to {folder}.")
+        if page is not None:
+            write_page(subject, page, inputs)
+            note(f"Wrote {page}.")
+
+    return write
