@@ -1,6 +1,7 @@
 """The mean silhouette width."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from partita.core.arrays import Floats, Ints
 from partita.core.plugins.index import Index, Score
 from partita.core.table import Table
 from partita.plugins.indices.classes.class_distances import ClassDistances
+
+if TYPE_CHECKING:
+    from partita.core.trees.tree import Tree
 
 BUDGET = 1_000_000_000
 """Additions allowed for an exact value. Scattered missing answers can make the cost quadratic."""
@@ -52,6 +56,15 @@ class Silhouette(Index):
             details={"se": float(widths.std(ddof=1) / len(rows) ** 0.5)} if is_sampled else {},
             artifact=np.array([_quantiles(widths[each], weights[each]) for each in members]),
         )
+
+    def of_tree(self, tree: "Tree") -> Score | None:
+        """At the cut of a tree of observations, by the tree's own distance."""
+        if not hasattr(tree.clustered, "mean_distances"):
+            return None
+        if tree.k < 2:
+            return Score(why_undefined="It takes two clusters.")
+        means = tree.clustered.mean_distances(tree.labels)
+        return Score(float(silhouette_widths(means, tree.labels).mean()))
 
 
 def silhouette_widths(means: Floats, labels: Ints) -> Floats:
