@@ -40,6 +40,7 @@ _HOMES = {
     "rerun": "api.rerunning",
     "robustness": "core.sweeps.robustness",
     "select_classes": "api.classes",
+    "simulate": "api.simulation",
     "sweep": "api.sweeps",
 }
 __all__ = list(_HOMES)

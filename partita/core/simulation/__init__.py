@@ -1,0 +1,1 @@
+"""Data whose clusters are known."""

@@ -1,0 +1,74 @@
+"""Answers from a latent class model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from partita.core.arrays import Ints
+from partita.core.errors import InputError
+from partita.core.grid import whole_number
+from partita.core.simulation.design import (
+    Design,
+    Simulated,
+    members,
+    numbered,
+    shape,
+    share,
+    true_classes,
+)
+
+_TRIES = 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classes(Design):
+    """k classes of equal size, each with a favourite answer to each item.
+
+    A respondent gives the favourite with probability `separation`, and otherwise any answer at
+    random. Each answer is then lost with probability `missing`.
+    """
+
+    n: int = 1000
+    k: int = 3
+    items: int = 8
+    categories: int = 4
+    separation: float = 0.6
+    missing: float = 0.0
+
+    def draw(self, rng: np.random.Generator) -> Simulated:
+        k = whole_number(self.k, "k", 1, 100)
+        n, items = shape(self.n, self.items, least_rows=k)
+        categories = whole_number(self.categories, "categories", 2, 100)
+        separation = share(self.separation, "separation")
+        missing = share(self.missing, "missing", 0.99)
+        favourites = _favourites(k, items, categories, rng)
+        labels = members((1,) * k, n, rng)
+        columns = {}
+        for name, favourite in zip(numbered("item_", items), favourites.T, strict=True):
+            at_random = rng.integers(categories, size=n)
+            codes = np.where(rng.random(n) < separation, favourite[labels], at_random) + 1
+            columns[name] = pd.arrays.IntegerArray(codes.astype(np.int16), rng.random(n) < missing)
+        return Simulated(pd.DataFrame(columns), true_classes(labels))
+
+
+def _favourites(k: int, items: int, categories: int, rng: np.random.Generator) -> Ints:
+    """(k, items) answers, dealt so that the two most alike classes differ in many items."""
+    digits = next(d for d in range(k) if categories**d >= k)
+    if digits > items:
+        raise InputError(
+            f"{items} items of {categories} categories cannot tell {k} classes apart. "
+            "Ask for more items or fewer classes."
+        )
+    # The first items spell the class's number, so that no two classes are the same.
+    spelt = np.arange(k)[:, None] // categories ** np.arange(digits) % categories
+    dealt = np.tile(np.arange(max(k, categories))[:, None] % categories, items - digits)
+    tries = [np.hstack([spelt, rng.permuted(dealt, axis=0)[:k]]) for _ in range(_TRIES)]
+    return max(tries, key=_least_difference)
+
+
+def _least_difference(favourites: Ints) -> int:
+    differences = (
+        (favourites[:row] != favourites[row]).sum(axis=1).min() for row in range(1, len(favourites))
+    )
+    return int(min(differences, default=0))
