@@ -8,7 +8,7 @@ from typing import Any
 
 from partita.core.errors import unknown_name
 from partita.core.execution import Executor, Threads
-from partita.core.grid import whole_number
+from partita.core.grid import names, whole_number
 from partita.core.metrics import directions
 from partita.core.plans import Plan
 from partita.core.plugins.registry import Registry
@@ -70,15 +70,19 @@ def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[s
     """The keywords that belong to each of those dataclasses. An unknown one is refused."""
     known = [[field.name for field in fields(group)] for group in groups]
     for name in options:
-        if not any(name in names for names in known):
-            raise unknown_name("option", name, [each for names in known for each in names])
-    return [{name: options[name] for name in names if name in options} for names in known]
+        if not any(name in group for group in known):
+            raise unknown_name("option", name, [each for group in known for each in group])
+    return [{name: options[name] for name in group if name in options} for group in known]
 
 
 def table_for(plan: Plan, data: Any, reading: Mapping[str, Any]) -> Table:
     if isinstance(data, Table):
         return data
-    return read_table(data, extras=plan.extra_columns(), **reading)
+    defaults = plan.reading_defaults()
+    options = {**defaults, **reading}
+    if "keep" in defaults and "keep" in reading:
+        options["keep"] = ",".join(names([defaults["keep"], reading["keep"]]))
+    return read_table(data, extras=plan.extra_columns(), **options)
 
 
 def plugin_settings(registry: Registry) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from partita.api.conduct import RunOptions, plugin_settings, table_for
 from partita.core.errors import InputError
+from partita.core.plans import as_json
 from partita.core.plugins.registry import Registry
 from partita.core.runner import Part
 from partita.core.runs import Conclusion, Experiment, Run
@@ -126,12 +127,13 @@ def _parts(study: Study, registry: Registry) -> list[Part]:
     tables: dict[object, Table] = {}
     parts = []
     for entry in study.entries:
+        plan = entry.plan
         source = entry.data if isinstance(entry.data, Path) else id(entry.data)
-        same = source, repr(entry.reading), entry.plan.extra_columns()
+        same = source, repr([entry.reading, plan.extra_columns(), plan.reading_defaults()])
         try:
             if same not in tables:
-                tables[same] = table_for(entry.plan, entry.data, entry.reading)
-            parts.append(Part(tables[same], entry.plan, registry))
+                tables[same] = table_for(plan, entry.data, entry.reading)
+            parts.append(Part(tables[same], plan, registry))
         except InputError as error:
             if len(study.entries) == 1:
                 raise
@@ -156,7 +158,7 @@ def _conclude(parts: Sequence[Part]) -> Conclusion:
     """Each plan's own answer. With several, no one run is put forward."""
     each = [part.conclusion() for part in parts]
     details = [
-        {"data": part.table.origin, "recommended": found.recommended, "reasons": [*found.reasons]}
+        {"data": part.table.origin, "fingerprint": part.table.fingerprint, **as_json(vars(found))}
         for part, found in zip(parts, each, strict=True)
     ]
     only = each[0] if len(each) == 1 else Conclusion()

@@ -36,8 +36,6 @@ def cluster_variables(data: Any, **options: Any) -> TreeStudy:
     `groups`, `seed`, `set`, `index`; those for reading, such as `columns` and `weight`; and
     `store`, `no_store`, `name`, `jobs` and `plugin`.
     """
-    if options.get("matrix"):
-        options = TreePlan(matrix=True).reading_defaults() | options
     return TreeStudy(*conduct(TreePlan, data, options))
 
 

@@ -19,6 +19,7 @@ from partita.api.estimators import compute
 from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
 from partita.core.parallel import parallel_map
+from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
@@ -80,7 +81,8 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         varies = np.array([_varies(column) for column in whole.columns])
         table = _varying(whole, varies)
         spec = self._spec(table)
-        outcome = compute(table, _Scored(tree=replace(spec, indices=())), self.jobs)
+        wanted = replace(spec, indices=()) if spec.k else spec
+        outcome = compute(table, _Scored(tree=wanted), self.jobs)
         partition = outcome.artifacts["partition"]
         self.linkage_, self.leaves_ = outcome.artifacts["linkage"], table.names
         self.k_ = self._n_features_out = int(outcome.metrics["k"] or 1)
@@ -89,7 +91,9 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.clusters_ = [[self.leaves_[at] for at in each] for each in clusters_of(partition)]
         self._variables = [_for_new_rows(column) for column in whole.columns]
         self._components = outcome.artifacts["components"]
-        self._levels = _Deferred(partial(_levels, table, spec, self.jobs))
+        self._levels = _Deferred(
+            partial(_later_levels, table, spec, self.jobs) if spec.k else _levels(outcome)
+        )
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -121,7 +125,8 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _spec(self, table: Table) -> TreeSpec:
         options = {name: getattr(self, name) for name in ("k", "coefficient", "criterion", "scale")}
         plan = TreePlan(**options, set=self.set or {}, seed=self.random_state or 0)
-        spec, *others = plan.grid(table, RunOptions(plugin=self.plugin).registry())
+        registry = RunOptions(plugin=self.plugin).registry() if self.plugin else installed_plugins()
+        spec, *others = plan.grid(table, registry)
         if others:
             raise InputError(
                 "VariableTree builds one tree, so each parameter takes one value. To compare "
@@ -162,8 +167,12 @@ class _Deferred:
         return _Deferred, (self.get(),)
 
 
-def _levels(table: Table, spec: TreeSpec, jobs: int | None) -> pd.DataFrame:
-    return pd.DataFrame(level_rows(compute(table, spec, jobs))).set_index("k")
+def _levels(outcome: Outcome) -> pd.DataFrame:
+    return pd.DataFrame(level_rows(outcome)).set_index("k")
+
+
+def _later_levels(table: Table, spec: TreeSpec, jobs: int | None) -> pd.DataFrame:
+    return _levels(compute(table, spec, jobs))
 
 
 def _read(X: Any, weights: Any) -> Table:

@@ -7,14 +7,13 @@ import warnings
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import fields
 from threading import Lock
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from partita.core.errors import InputError
 from partita.core.execution import BEAT_SECONDS, Beat, Result, Task
+from partita.core.parallel import one_blas_thread
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.files import PluginFile
 from partita.core.plugins.versions import code_version
@@ -79,8 +78,7 @@ class Cluster:
 
     def _table(self, table: Table) -> Any:
         if table.fingerprint not in self._tables:
-            nameless = replace(table, row_labels=None, roster=None)
-            self._tables[table.fingerprint] = self._send(nameless)
+            self._tables[table.fingerprint] = self._send(table)
         return self._tables[table.fingerprint]
 
     def _send(self, value: object) -> Any:
@@ -112,7 +110,7 @@ def _perform(table: Table, packed: bytes, files: Sequence[PluginFile]) -> Result
     for name, version in _versions(spec).items():
         if version != versions[name]:
             raise InputError(f"A worker has another version of {name}. {_INSTALL}")
-    threadpool_limits(1)  # not undone: other runs are under way in the worker's other threads
+    one_blas_thread()  # not undone: other runs are under way in the worker's other threads
     return Task(table, spec, needed).perform()
 
 

@@ -63,7 +63,7 @@ def _pair(first: Run, its_data: Dataset, second: Run, other_data: Dataset, memo:
     if partitions.divides_variables(first) != partitions.divides_variables(second):
         return Pair(*ids, note="One run clusters variables, the other rows.")
     if partitions.divides_variables(first):
-        names = [partitions.variable_names(*x) for x in ((first, its_data), (second, other_data))]
+        names = map(partitions.variable_names, (its_data, other_data))
         shared, in_a, in_b = np.intersect1d(*names, return_indices=True)
         if len(shared) < 2:
             return Pair(*ids, note="The runs have fewer than two variables in common.")

@@ -8,10 +8,8 @@ from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Protocol
 
-from threadpoolctl import threadpool_limits
-
 from partita.core.errors import InputError
-from partita.core.parallel import Job, available_cores
+from partita.core.parallel import Job, available_cores, one_blas_thread
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Table
@@ -83,8 +81,7 @@ class Threads:
             del under_way[position]
             results.put((position, result))
 
-        # BLAS keeps to one thread: its sums, and so the results, can depend on how many it has.
-        with threadpool_limits(1):
+        with one_blas_thread():
             try:
                 for position in range(len(tasks)):
                     pool.submit(work, position)

@@ -14,13 +14,19 @@ _COMPRESSED_FROM_BYTES = 1024
 
 
 def encode_levels(levels: Floats) -> str:
-    """A JSON array. SQL's JSON has no word for infinity, but reads a huge number as that."""
-    text = json.dumps(np.asarray(levels, np.float64).tolist(), separators=(",", ":"))
-    return text.replace("NaN", "null").replace("Infinity", "9e999")
+    """A JSON array. JSON has no word for infinity, but a huge number is read as that."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    # Arrow spells numbers several times quicker than `json` does, and without holding the GIL.
+    lines, column = pa.BufferOutputStream(), pa.array(np.asarray(levels, np.float64))
+    csv.write_csv(pa.record_batch([column], [""]), lines, csv.WriteOptions(include_header=False))
+    numbers = ",".join(lines.getvalue().to_pybytes().decode().split())
+    return f"[{numbers}]".replace("nan", "null").replace("inf", "9e999")
 
 
 def decode_levels(text: str) -> Floats:
-    return np.array(json.loads(text), np.float64)
+    return np.array(json.loads(text, parse_int=float), np.float64)
 
 
 def encode_artifact(value: Any) -> tuple[str, bytes]:

@@ -220,10 +220,11 @@ _version = Table(
 
 _LEVEL_VIEW = {
     "sqlite": "CREATE VIEW level_metric AS"
-    " SELECT run_id, name, source_id, item.key + 1 AS level, item.value AS value"
+    " SELECT run_id, name, source_id, item.key + 1 AS level, CAST(item.value AS REAL) AS value"
     " FROM series, json_each(numbers) AS item",
     "postgresql": "CREATE VIEW level_metric AS"
-    " SELECT run_id, name, source_id, level, value::float8 AS value"
+    " SELECT run_id, name, source_id, level,"
+    " replace(value, '9e999', 'Infinity')::float8 AS value"
     " FROM series, json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
 }
 

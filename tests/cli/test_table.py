@@ -102,7 +102,7 @@ def test_every_layout_gives_the_same_test(data, options):
 def test_no_rule_of_the_reader_changes_a_table_of_counts(counts):
     assume(counts.any(axis=0).all() and counts.any(axis=1).all())
     frame = pd.DataFrame(counts, [f"group {at}" for at in range(len(counts))]).add_prefix("c")
-    table = partita.read_table(written(frame.to_csv()), keep=TablePlan().kept())
+    table = partita.read_table(written(frame.to_csv()), keep="constant,codes")
     (spec,) = TablePlan().grid(table, None)
     assert_allclose(spec.crosstab(table).counts, counts)
 

@@ -13,7 +13,7 @@ def results(experiment):
 
 
 def test_a_killed_sweep_loses_nothing_and_resumes(tmp_path):
-    """The benchmarks do the same 50 times to the real command."""
+    """The benchmarks do the same 50 times to a sweep of trees."""
     moments, saved = random.Random(0), tmp_path / "saved.txt"
     options = {"k": "1-150", "bootstrap": 2}
     saved.touch()

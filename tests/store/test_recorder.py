@@ -32,7 +32,10 @@ def test_values_keep_their_types_and_order(store, sql):
     params = {"z": 1, "y": 1.0, "x": True, "w": "1", "v": None, "u": False, "t": "", "s": 0}
     outcome = Outcome(
         metrics={"z": np.int64(3), "a": np.float32(0.5), "df": 6**25, "m": np.nan, "tiny": 5e-324},
-        levels={"b": np.array([0.1, np.nan, np.inf, -np.inf]), "a": np.array([])},
+        levels={
+            "b": np.array([0.1, np.nan, np.inf, -np.inf, -0.0, 1e22, 1 / 3]),
+            "a": np.array([]),
+        },
         artifacts={
             "labels": np.arange(5000, dtype=np.int16) % 3,
             "matrix": np.asfortranarray(np.random.default_rng(0).random((3, 4))),
@@ -54,10 +57,15 @@ def test_values_keep_their_types_and_order(store, sql):
 
 def test_levels_are_rows_to_plain_sql(store, sql):
     recorder, experiment = begun(store)
-    levels = Outcome(levels={"sd": np.array([np.nan, 0.25, 1e-300])})
+    levels = Outcome(levels={"sd": np.array([np.nan, 1, np.inf, 1e-300])})
     recorder.save([replace(enrolled(recorder, experiment, {}), status="done", own=levels)])
-    found = sql("SELECT level, value FROM level_metric WHERE name = 'sd' ORDER BY level")
-    assert found == [(1, None), (2, 0.25), (3, pytest.approx(1e-300, rel=1e-14, abs=0))]
+    found = sql("SELECT level, value / 4 FROM level_metric WHERE name = 'sd' ORDER BY level")
+    assert found == [
+        (1, None),
+        (2, 0.25),
+        (3, np.inf),
+        (4, pytest.approx(2.5e-301, rel=1e-14, abs=0)),
+    ]
 
 
 def test_an_array_of_objects_is_not_pickled(store, sql):

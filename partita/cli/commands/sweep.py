@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from partita.cli.options import given, grid_options, json_option, running_options
+from partita.cli.report_options import report_options, reporter
 
 
 @click.command("sweep")
@@ -12,6 +13,7 @@ from partita.cli.options import given, grid_options, json_option, running_option
 @click.option("--dry-run", is_flag=True, help="Check the study and count its runs.")
 @grid_options
 @running_options
+@report_options
 @json_option
 def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a written-down grid, and say what survives it.
@@ -31,9 +33,11 @@ def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     from partita.cli.progress import waiting
     from partita.cli.views.sweep import print_forecast
 
+    write_report = reporter(options, study)
     if dry_run:
         print_forecast(sweep(study, dry_run=True, **given(options)), as_json=as_json)
         return
     with waiting() as progress:
         done = sweep(study, dry_run=False, progress=progress, **given(options))
+    write_report(done.experiment, *done.tables)
     output.present(done.experiment, done.tables[0], as_json=as_json)

@@ -45,6 +45,8 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
     with waiting() as progress:
         study = analyse_table(file, progress=progress, **given(options))
     if export and study.recommended:
-        write_frame(study.recommended.cells.reset_index(allow_duplicates=True), export, inputs)
+        write_frame(
+            study.recommended.cells.reset_index(allow_duplicates=True), export, inputs=inputs
+        )
     experiment = for_json(study.experiment, study.data) if as_json else study.experiment
     present(experiment, study.data, as_json=as_json)

@@ -1,6 +1,7 @@
 """The answer of a robustness study."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
@@ -8,17 +9,19 @@ from typing import Any
 import numpy as np
 
 from partita.cli.terminal import bullets, heading, print_table, say
-from partita.cli.views.values import metric_text, param_text, params_text
+from partita.cli.views.values import metric_text, param_text
+from partita.core.metrics import values_taken
 from partita.core.plugins.base import Scalar
 from partita.core.repeating import plugins_in
 from partita.core.runs import Experiment
-from partita.core.sweeps.robustness import Consensus, Region, Robustness, robustness
+from partita.core.sweeps.ranking import Ranked
+from partita.core.sweeps.robustness import Consensus, Robustness, robustness
 from partita.core.table import Table
 from partita.core.wording import counted, listed, number
 
 _MOST_ROWS, _MOST_CLUSTERS, _MOST_NAMES = 10, 30, 20
 _WIDEST_MAP, _TALLEST_MAP = 12, 25
-_MOST_VARIABLES_PRINTED, _MOST_VARIABLES_IN_JSON = 14, 1000
+_MOST_VARIABLES_PRINTED, _MOST_VARIABLES_IN_JSON = 15, 1000
 
 
 def documents(experiment: Experiment, table: Table | None) -> list[dict[str, Any]]:
@@ -67,7 +70,8 @@ def print_answers(experiment: Experiment, table: Table | None) -> None:
             _print_regions(answer)
             _print_map(answer)
             _print_consensus(answer.consensus)
-            _print_together(answer.consensus)
+            if len(answer.regions) > 1:
+                _print_together(answer.consensus)
         for line in answer.notes:
             say(line)
 
@@ -94,41 +98,50 @@ def _print_ranking(answer: Robustness, extra: Sequence[str]) -> None:
     if answer.judges:
         judges = ", then ".join(f"{name} ({better})" for name, better in answer.judges.items())
         say(f"Ranked by {judges}.")
-    shown, region = answer.ranking[:_MOST_ROWS], _region_names(answer)
+    region, alike = _region_names(answer), defaultdict(list)
+    for each in answer.ranking:
+        alike[each.rank, region.get(each.run, each.run)].append(each)
+    shown = list(alike.values())[:_MOST_ROWS]
     wanted = dict.fromkeys(["k", *answer.judges, *extra])
-    metrics = [name for name in wanted if any(name in each.metrics for each in shown)]
+    metrics = [name for name in wanted if any(name in tied[0].metrics for tied in shown)]
     rows = [
-        [f"{each.rank}{'*' * each.unbeaten}", each.run, params_text(each.params, answer.varied)]
-        + [metric_text(each.metrics.get(name)) for name in metrics]
-        + [region[each.run] for _ in answer.regions[:1]]
-        for each in shown
+        [*_tied_runs(tied, answer), *(metric_text(tied[0].metrics.get(name)) for name in metrics)]
+        + [region.get(tied[0].run)] * bool(region)
+        for tied in shown
     ]
     print_table(["rank", "run", "parameters", *metrics, *["region"] * bool(region)], rows, left=3)
-    _say_rest(answer.ranking, _MOST_ROWS, "run")
+    _say_rest(answer.ranking, sum(map(len, shown)), "run")
     say("* No other run is as good by each of these and better by one.", "dim")
     if unsound := [f"run {r.run} ({listed(r.flags)})" for r in answer.ranking if r.flags]:
         say(f"Ranked last, as unsound: {listed(unsound, 4)}.")
 
 
+def _tied_runs(tied: Sequence[Ranked], answer: Robustness) -> list[str]:
+    """Runs of one rank and one partition share a line."""
+    first, others = tied[0], f" +{len(tied) - 1}" * (len(tied) > 1)
+    values = values_taken([each.params for each in tied], answer.varied)
+    return [f"{first.rank}{'*' * first.unbeaten}", f"{first.run}{others}", _extent(values)]
+
+
 def _print_regions(answer: Robustness) -> None:
     heading(f"{counted(len(answer.regions), 'distinct partition')}")
     rows = [
-        [_region_name(at), _extent(region), len(region.runs), region.k, number(region.ari)]
+        [_region_name(at), _extent(region.values), len(region.runs), region.k, number(region.ari)]
         for at, region in enumerate(answer.regions[:_MOST_ROWS])
     ]
     print_table(["region", "lies within", "runs", "k", "ARI with consensus"], rows, left=2)
     _say_rest(answer.regions, _MOST_ROWS, "region")
 
 
-def _extent(region: Region) -> str:
-    return " ".join(f"{name}={_span(values)}" for name, values in region.values.items())
+def _extent(values: Mapping[str, Sequence[Scalar]]) -> str:
+    return " ".join(f"{name}={_span(taken)}" for name, taken in values.items())
 
 
 def _span(values: Sequence[Scalar]) -> str:
     numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
     if len(values) == len(numbers) > 2:
         return f"{param_text(numbers[0])}…{param_text(numbers[-1])}"
-    return ",".join(map(param_text, values))
+    return ",".join(map(param_text, numbers if len(numbers) == len(values) else values))
 
 
 def _print_map(answer: Robustness) -> None:

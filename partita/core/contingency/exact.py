@@ -5,8 +5,8 @@ import numpy as np
 from partita.core.arrays import Floats, Ints
 from partita.core.parallel import checkpoint
 
-MOST_PARTIAL_TABLES = 1_500_000
 DRAWS = 20_000
+_MOST_TOTALS_HELD = 8_000_000
 _EQUAL = 1e-7
 _CELLS_IN_A_BATCH = 1_000_000
 
@@ -15,31 +15,51 @@ def fisher_p(counts: Ints) -> float | None:
     """The probability of the tables with these margins that are no likelier than this one.
 
     Columns are filled one at a time, for all partial tables at once. Those that leave the same
-    row totals and are equally likely are merged. None if there are too many.
+    row totals share their ways of filling the last two columns. None if there are too many.
     """
     counts = counts.T if counts.shape[0] > counts.shape[1] else counts
-    left = np.sort(counts.sum(axis=1))[None]
-    logs, tables = np.zeros(1), np.ones(1)
-    budget = MOST_PARTIAL_TABLES * 4 // max(len(counts), 4)
-    for column, total in enumerate(np.sort(counts.sum(axis=0))[:-1]):
-        if column:
-            left, logs, tables = _merged(left, logs, tables)
-        due = np.full(len(left), total)
-        for row in range(len(counts)):
-            checkpoint()
-            fewest = np.maximum(due - left[:, row + 1 :].sum(axis=1), 0)
-            choices = np.minimum(due, left[:, row]) - fewest + 1
-            if choices.sum() > budget:
-                return None
-            parent = np.repeat(np.arange(len(left)), choices)
-            cell = np.arange(len(parent)) + (fewest + choices - choices.cumsum())[parent]
-            left, due, tables = left[parent], due[parent] - cell, tables[parent]
-            left[:, row] -= cell
-            logs = logs[parent] - _log_factorial(cell)
-    logs -= _log_factorial(left).sum(axis=1)
-    masses = tables * np.exp(logs - logs.max())
-    as_rare = logs <= _EQUAL - _log_factorial(counts).sum()
-    return min(1.0, float(masses[as_rare].sum() / masses.sum()))
+    *early, last, _ = np.sort(counts.sum(axis=0))
+    left, logs, tables = np.sort(counts.sum(axis=1))[None], np.zeros(1), np.ones(1)
+    for total in early:
+        if (filled := _fillings(left, total)) is None:
+            return None
+        parents, left, added = filled
+        left, logs, tables = _merged(left, logs[parents] + added, tables[parents])
+    starts = np.flatnonzero(np.r_[True, np.diff(left, axis=0).any(axis=1)])
+    if (filled := _fillings(left[starts], last)) is None:
+        return None
+    parents, left, added = filled
+    endings = np.split(
+        added - _log_factorial(left).sum(axis=1), np.flatnonzero(np.diff(parents)) + 1
+    )
+    observed = _EQUAL - _log_factorial(counts).sum()
+    rare = everything = -np.inf
+    for past, copies, ending in zip(
+        np.split(logs, starts[1:]), np.split(tables, starts[1:]), endings, strict=True
+    ):
+        below = np.r_[0, (copies * np.exp(past - past[-1])).cumsum()]
+        masses, scale = np.exp(ending - ending.max()), past[-1] + ending.max()
+        if (mass := masses @ below[past.searchsorted(observed - ending, "right")]) > 0:
+            rare = np.logaddexp(rare, scale + np.log(mass))
+        everything = np.logaddexp(everything, scale + np.log(masses.sum() * below[-1]))
+    return min(1.0, float(np.exp(rare - everything)))
+
+
+def _fillings(left: Ints, total: int) -> tuple[Ints, Ints, Floats] | None:
+    """Every column that each partial table can take: whose it is, what it leaves, −Σ log cell!."""
+    parents, logs, due = np.arange(len(left)), np.zeros(len(left)), np.full(len(left), total)
+    for row in range(left.shape[1]):
+        checkpoint()
+        fewest = np.maximum(due - left[:, row + 1 :].sum(axis=1), 0)
+        choices = np.minimum(due, left[:, row]) - fewest + 1
+        if choices.sum() * left.shape[1] > _MOST_TOTALS_HELD:
+            return None
+        owner = np.repeat(np.arange(len(left)), choices)
+        cell = np.arange(len(owner)) + (fewest + choices - choices.cumsum())[owner]
+        parents, left, due = parents[owner], left[owner], due[owner] - cell
+        left[:, row] -= cell
+        logs = logs[owner] - _log_factorial(cell)
+    return parents, left, logs
 
 
 def sampled_fisher_p(counts: Ints, rng: np.random.Generator) -> float:
@@ -56,6 +76,7 @@ def sampled_fisher_p(counts: Ints, rng: np.random.Generator) -> float:
 
 
 def _merged(left: Ints, logs: Floats, tables: Floats) -> tuple[Ints, Floats, Floats]:
+    """Sorted by the totals left and then by probability; those alike in both are counted as one."""
     left = np.sort(left, axis=1)
     order = np.lexsort([logs, *left.T])
     left, logs = left[order], logs[order]

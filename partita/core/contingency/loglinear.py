@@ -15,7 +15,7 @@ from partita.core.parallel import checkpoint
 _TOLERANCE = 1e-11
 _MOST_SWEEPS = 1_000_000
 _WORK_IN_A_SLICE = 50_000_000
-_ROUGH_SWEEPS, _ROUGH_TOLERANCE = 300, 1e-6
+_ROUGH_SWEEPS, _ROUGH_TOLERANCE = 200, 1e-4
 _NO_FREEDOM = 1e-9
 
 

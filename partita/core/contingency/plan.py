@@ -29,9 +29,9 @@ class TablePlan(Plan):
     """Search by BIC beside the named models. It is implied by three ways and no model."""
     layout: str | None = None
 
-    def kept(self) -> tuple[str, ...]:
+    def reading_defaults(self) -> dict[str, Any]:
         """A column of equal counts is part of a two-way table."""
-        return ("constant",)
+        return {"keep": "constant"}
 
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
         layout = layout_of(table, self.layout)

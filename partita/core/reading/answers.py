@@ -147,13 +147,22 @@ class Interpreter:
         targets = np.empty(cells.distinct, np.intp)
         for position, key in enumerate(order):
             targets[groups[key]] = position
-        counts = cells.counts.tolist()
-        usual = [max(groups[key], key=lambda at: (counts[at], cells.words[at])) for key in order]
+        usual = [_usual_spelling(cells, groups[key]) for key in order]
         words = [cells.words[at] if spelling is str else tidy(cells.words[at]) for at in usual]
         merged = cells.regrouped(targets, cells.numbers[usual], words)
         if declared:
             merged.declared = "ordinal"
         return merged
+
+
+def _usual_spelling(cells: Cells, group: list[int]) -> int:
+    """The most frequent; of equals, one that is neither all small letters nor all capitals."""
+
+    def merit(at: int) -> tuple[int, bool, str]:
+        word = cells.words[at]
+        return cells.counts[at], not (word.islower() or word.isupper()), word
+
+    return group[0] if len(group) == 1 else max(group, key=merit)
 
 
 def _in_order(keys: list[float | str], declared: str) -> tuple[list[float | str], bool]:

@@ -10,7 +10,7 @@ from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
-from partita.core.reading.cells import Cells, compact, folded, numeral
+from partita.core.reading.cells import Cells, folded, mapped, numeral
 from partita.core.reading.choice import guess_id
 from partita.core.reading.intake import Intake, load_rows
 from partita.core.reading.missing import refuse_undeclared_codes
@@ -66,13 +66,13 @@ def code_like(
         measured = [n for n, v in zip(names, wanted, strict=True) if v.kind == "continuous"]
         refuse_undeclared_codes([answers[name] for name in measured], named_rows=False)
     for name in answers.keys() & intake.reversals:
-        answers[name], _ = recoding.reversed_scale(answers[name], intake.reversals[name], Notes())
+        answers[name] = recoding.reversed_like(answers[name], intake.reversals[name])
     columns = [
         _coded_like(answers[name], variable, intake.notes)
         for name, variable in zip(names, wanted, strict=True)
     ]
     id_name = intake.declared_id() or (intake.header.find(usual_id) if usual_id else None)
-    if id_name is None and intake.sheet.index is None:
+    if id_name is None and not intake.has_named_index:
         id_name = guess_id(intake, (), answers)
     rows = intake.sheet.rows
     return Table(
@@ -125,8 +125,8 @@ def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
             f"{listed(repr(cells.text(at)) for at in unseen)} "
             f"({counted(int(cells.counts[unseen].sum()), 'row')})."
         )
-    lookup = compact(np.append(targets, MISSING), len(variable.categories))
-    return Column(**_described(variable), values=lookup[cells.positions])
+    values = mapped(cells.positions, targets, len(variable.categories))
+    return Column(**_described(variable), values=values)
 
 
 def _described(variable: Variable) -> dict[str, Any]:

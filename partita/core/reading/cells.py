@@ -82,6 +82,8 @@ class Cells:
         return self.word(position) or numeral(self.numbers[position])
 
     def texts(self) -> list[str]:
+        if self.words and all(self.words):
+            return list(self.words)
         return [self.text(position) for position in range(self.distinct)]
 
     def text_in(self, row: int) -> str:
@@ -99,9 +101,10 @@ class Cells:
 
     def regrouped(self, targets: Ints, numbers: Floats, words: Sequence[str]) -> Cells:
         """With distinct cell i made the new cell `targets[i]`, which may be MISSING."""
-        lookup = compact(np.append(targets, MISSING), len(numbers))
         words = words if any(words) else ()
-        new = replace(self, codes=lookup.take(self.positions), numbers=numbers, words=words)
+        new = replace(
+            self, codes=mapped(self.positions, targets, len(numbers)), numbers=numbers, words=words
+        )
         new.counts = np.bincount(targets + 1, self.counts, len(numbers) + 1)[1:].astype(np.intp)
         return new
 
@@ -142,6 +145,16 @@ class Sheet:
 def compact(codes: Ints, distinct: int) -> NDArray[Any]:
     """The codes in the smallest signed type that holds them, and one more."""
     return codes.astype(np.min_scalar_type(-distinct - 1), copy=False)
+
+
+def mapped(codes: Ints, targets: Ints, distinct: int) -> NDArray[Any]:
+    """Each code replaced by its target; MISSING stays."""
+    lookup = compact(np.append(targets, MISSING), distinct)
+    if codes.itemsize > 1 or lookup.itemsize > 1:
+        return lookup.take(codes)
+    # Several times faster than `take`, which first widens every code to eight bytes.
+    table = lookup.tobytes().ljust(256, b"\xff")
+    return np.frombuffer(bytearray(np.ascontiguousarray(codes).data).translate(table), np.int8)
 
 
 def numeral(number: float) -> str:

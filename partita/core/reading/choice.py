@@ -9,6 +9,7 @@ from partita.core.reading.cells import Cells
 from partita.core.reading.intake import Intake
 from partita.core.wording import listed
 
+_SURELY_FEW = 30
 _BY_NAME = "name a column in --columns to keep it"
 _BY_TYPE = "--type COLUMN=nominal keeps one"
 _WHY = {
@@ -16,7 +17,7 @@ _WHY = {
     "serial": f"identifiers ({_BY_NAME})",
     "date": "dates or times",
     "text": f"free text ({_BY_TYPE})",
-    "many": f"words with more than {limits.MOST_CATEGORIES} different values (--recode joins them)",
+    "many": f"too many different words (--recode joins some; {_BY_NAME})",
     "bookkeeping": f"Qualtrics' own records ({_BY_NAME})",
     "weight": f"sampling weights (--survey-weight COLUMN applies them; {_BY_NAME})",
     "total": "totals (--keep totals keeps them)",
@@ -29,17 +30,21 @@ class Choice:
     """Starts from the columns that the user asked for, and leaves out what is not an answer."""
 
     def __init__(
-        self, intake: Intake, reserved: Collection[str | None], types: Mapping[str | None, Any]
+        self,
+        intake: Intake,
+        extras: Collection[str],
+        weight: str | None,
+        types: Mapping[str | None, Any],
     ) -> None:
         self._intake, self._types = intake, types
+        self._reserved, self._is_weighted = {*extras, weight}, weight is not None
         options, header = intake.options, intake.header
         self.id_name = intake.declared_id()
         self.left_out: dict[str, list[str]] = {}
         asked = header.names if options.columns is None else header.select(options.columns)
-        unwanted = {*header.select(options.exclude), *reserved, self.id_name}
+        unwanted = {*header.select(options.exclude), *self._reserved, self.id_name}
         self._asked = [name for name in asked if name not in unwanted]
         self._insisted = header.spelt_out(options.columns) | types.keys()
-        self._reserved = reserved
 
     def answers(self) -> dict[str, Cells]:
         """The answers in each column that may be analysed."""
@@ -58,7 +63,7 @@ class Choice:
             else:
                 found[name] = intake.answers(name)
         self._leave_out_numbers(found)
-        if self.id_name is None and intake.sheet.index is None:
+        if self.id_name is None and not intake.has_named_index:
             self.id_name = guess_id(intake, self._reserved, found)
         return found
 
@@ -71,9 +76,7 @@ class Choice:
                 why = "constant" if cells.distinct else "empty"
                 if why in kept:
                     continue
-            elif cells.distinct > limits.MOST_CATEGORIES and not cells.is_numeric:
-                if name in self._insisted:
-                    continue
+            elif not cells.is_numeric and name not in self._insisted and self._too_many(cells):
                 why = "many"
             else:
                 continue
@@ -96,8 +99,13 @@ class Choice:
         for line in lines:
             self._intake.notes.add(line)
 
+    def _too_many(self, cells: Cells) -> bool:
+        """Words that each stand in only a few rows are names, unless the rows are counted."""
+        rare = cells.distinct > max(_SURELY_FEW, cells.counts.sum() / 5) and not self._is_weighted
+        return bool(rare or cells.distinct > limits.MOST_CATEGORIES)
+
     def _leads(self, cells: Cells) -> bool:
-        return self.id_name is None and cells is self._intake.label_place
+        return self.id_name is None and cells.name == self._intake.label_place
 
     def _leave_out(self, name: str, why: str) -> None:
         self.left_out.setdefault(why, []).append(name)
@@ -131,7 +139,7 @@ def guess_id(
             continue
         if cells.distinct < 0.8 * cells.rows:
             continue
-        leads = cells is intake.label_place
+        leads = name == intake.label_place
         if roles.role_of_text(cells, leads=leads) == "identifier" or roles.is_serial_number(
             roles.as_whole_numbers(cells), leads=leads, table=analysed.values()
         ):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.arrays import Floats
+from partita.core.reading import limits
 from partita.core.table import Column
 
 _TREES = 50
@@ -17,6 +18,8 @@ _MOST_ROWS_PER_TREE = 10_000
 
 def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
     """Each gap filled with what a forest predicts from the other columns. Always seeded alike."""
+    fix = "Choose fewer with --columns, or drop --impute: missing answers need no filling in."
+    limits.refuse_beyond(len(columns), limits.MOST_IMPUTED_COLUMNS, "columns to impute from", fix)
     gaps = [~column.answered() for column in columns]
     filled = np.column_stack([_roughly_filled(column) for column in columns])
     incomplete = [at for at, gap in enumerate(gaps) if gap.any() and not gap.all()]

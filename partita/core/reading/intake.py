@@ -29,8 +29,6 @@ class Intake:
         if skipped and not sheet.in_memory:
             _keep_rows(sheet, slice(skipped, None))
         self.header = Header([cells.name for cells in sheet.columns], lenient=new_rows)
-        self._whole = {cells.name: cells for cells in sheet.columns}
-        self._index = sheet.index
         self.in_table = np.ones(sheet.rows, bool)
         """For each row of the input, whether it is a row of data."""
         if trims:
@@ -47,7 +45,7 @@ class Intake:
         self.reversals = recoding.reversals(options.reverse, self.header)
 
     def declared_id(self) -> str | None:
-        wanted, index = self.options.id, self._index
+        wanted, index = self.options.id, self.sheet.index
         if wanted is None or (index and index.name == wanted and not self.header.find(wanted)):
             return None
         return self.header.one(wanted)
@@ -65,24 +63,28 @@ class Intake:
                 columns[name] = recoding.recoded(columns[name], rules)
                 self.notes.about(name, f"Recoded {described} in {{}}.")
 
-    def roster(self, id_name: str | None) -> Roster:
-        cells = self._index if id_name is None else self._whole[id_name]
-        if cells is None:
-            return Roster(size=len(self.in_table))
-        name = "row" if cells.name == "column 1" else cells.name
-        return Roster(size=len(self.in_table), id_name=name, labels=roles.labels_of(cells))
+    @property
+    def has_named_index(self) -> bool:
+        """Whether a DataFrame's index is more than what is left of row numbers."""
+        index = self.sheet.index
+        return index is not None and bool(index.words or index.name != "row")
 
     def placed(self, id_name: str | None, kept: Bools) -> dict[str, Any]:
         """The fields of a Table that tie its rows, the `kept` rows of data, to the input."""
-        roster = self.roster(id_name)
-        rows = np.flatnonzero(self.in_table)[kept]
-        complete = len(rows) == roster.size
+        cells = self.sheet.index if id_name is None else self.raw[id_name]
+        roster, rows = Roster(size=len(self.in_table)), np.flatnonzero(self.in_table)[kept]
+        labels = everyone = None
+        if cells is not None:
+            labels = everyone = roles.labels_of(cells)
+            if not self.in_table.all():
+                everyone = np.full(roster.size, None)
+                everyone[self.in_table] = labels
+            name = "row" if cells.name == "column 1" else cells.name
+            roster = Roster(size=roster.size, id_name=name, labels=everyone)
         return {
             "roster": roster,
-            "row_labels": roster.labels
-            if complete or roster.labels is None
-            else roster.labels[rows],
-            "source_rows": None if complete else rows,
+            "row_labels": labels if labels is None or kept.all() else labels[kept],
+            "source_rows": None if len(rows) == roster.size else rows,
             "origin": self.sheet.origin,
         }
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median
 
 from partita.core.errors import InputError
 from partita.core.grid import whole_numbers
@@ -16,6 +17,8 @@ HEAD_ROWS = 100
 """How many rows are looked at to find the header."""
 
 NAMELESS = re.compile(r"(Unnamed: \d+)?")
+_GLANCE = 40
+_YEAR = re.compile(r"(19|20)\d\d")
 _Rows = Sequence[Sequence[str]]
 
 
@@ -73,39 +76,46 @@ def _as_told(head: _Rows, rows: list[int]) -> Layout:
 
 def _first_full_row(head: _Rows) -> int:
     """Titles fill one or two cells. The first column is not counted, as its name is often blank."""
-    filled = [sum(map(bool, row[1:])) for row in head]
-    most = max(filled)
-    if most == 0:
+    filled = {at: count for at, row in enumerate(head) if (count := sum(map(bool, row[1:])))}
+    if not filled:
         return next(at for at, row in enumerate(head) if any(row))
-    full = [at for at, count in enumerate(filled) if 2 * count > most]
-    for at, below in pairwise(full):
+    usual = median(filled.values())
+    for at, count in filled.items():
         # A heading over groups of columns, or a key and its value, tops a fuller row of names.
-        if filled[at] >= filled[below] or not _is_names(head[below], head[below + 1 :]):
+        fuller = next((row for row in filled if row > at and filled[row] > count), None)
+        tops = fuller is not None and _is_names(
+            head[fuller], head[at + 1 : fuller], head[fuller + 1 :]
+        )
+        if 2 * count >= usual and not tops:
             return at
-    return full[-1]
+    return next(iter(filled))
 
 
-def _is_names(row: Sequence[str], below: _Rows) -> bool:
-    return not any(map(is_number, row)) and len(below) > 1 and _recurring(row, below) == 0
+def _is_names(row: Sequence[str], above: _Rows, below: _Rows) -> bool:
+    if any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row[:_GLANCE]):
+        return False
+    return len(below) > max(len(above) / 2, 1) and _recurring(row, [*above, *below]) == 0
 
 
 def _is_data(row: Sequence[str], below: _Rows) -> bool:
     rest = [cell for cell in row[1:] or row if cell]
     if rest and all(map(is_number, rest)):
-        # Years, waves and positions make good names; they rise or fall steadily.
-        steps = {a < b for a, b in pairwise(map(number_in, rest))}
-        steady = len(set(rest)) == len(rest) and len(steps) < 2
-        if len(row) > 1 and not is_number(row[0]):
-            whole = all(cell.isdigit() for cell in rest) and len(set(rest)) == len(rest)
-            return bool(row[0]) and not (steady or whole)
-        return not (steady and row[0] in ("0", "1") and rest[-1] == _last_position(row)) and not (
-            steady and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in row)
-        )
-    return 4 * _recurring(row, below) >= 3 * len(rest) > 3
+        return not _are_numbered_names(row[0], rest)
+    # A second header row may repeat some of the names.
+    answers = below[1:] if len(below) > 3 else below
+    return 4 * _recurring(row, answers) >= 3 * min(len(rest), _GLANCE) > 3
 
 
-def _last_position(row: Sequence[str]) -> str:
-    return str(int(row[0]) + len(row) - 1)
+def _are_numbered_names(corner: str, numbers: Sequence[str]) -> bool:
+    """Years, positions and the codes over a table of counts, as against a row of answers."""
+    if not corner:
+        return True
+    if is_number(corner):
+        row = [corner, *numbers]
+        positions = [[str(start + at) for at in range(len(row))] for start in (0, 1)]
+        return row in positions or all(map(_YEAR.fullmatch, row))
+    steady = len({a < b for a, b in pairwise(map(number_in, numbers))}) == 1 and len(numbers) > 4
+    return len(set(numbers)) == len(numbers) and (steady or all(map(str.isdigit, numbers)))
 
 
 def _recurring(row: Sequence[str], below: _Rows) -> int:
@@ -113,7 +123,7 @@ def _recurring(row: Sequence[str], below: _Rows) -> int:
     others = [other for other in below if other != row]
     return sum(
         any(other[at] == cell for other in others if at < len(other))
-        for at, cell in enumerate(row)
+        for at, cell in enumerate(row[:_GLANCE])
         if cell
     )
 

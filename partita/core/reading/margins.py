@@ -41,7 +41,7 @@ def take_subheaders(sheet: Sheet) -> int:
 
 def _is_subheader(columns: Sequence[Cells]) -> bool:
     """A first row whose words never come again, above numbers or a few recurring answers."""
-    described = 0
+    described = above_numbers = 0
     for cells in columns:
         text = cells.text_in(0)
         if not text:
@@ -51,9 +51,11 @@ def _is_subheader(columns: Sequence[Cells]) -> bool:
             return False
         below = [word for word in cells.words[:_GLANCE] if word != text and not is_marker(word)]
         regular = all(not word or is_number(word) for word in below)
-        described += not is_marker(text) and (regular or 10 * cells.distinct < cells.rows)
+        if not is_marker(text) and cells.distinct > 1:
+            above_numbers += regular
+            described += regular or 10 * cells.distinct < cells.rows
     rest = [cells for cells in columns[1:] if cells.distinct]
-    return described > 0 and 2 * described >= len(rest)
+    return (above_numbers > 0 or described > 2) and 2 * described >= len(rest) > 0
 
 
 def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:

@@ -64,6 +64,8 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
     """Stop at a −99 among answers 1 to 5: the data cannot say whether it is an answer."""
     coded = [cells for cells in columns if cells.codes is not None]
     found = {cells.name: codes for cells in coded if (codes := _stray_codes(cells))}
+    if found:
+        _spare_tails_of_counts(found, coded)
     if found and named_rows:
         # In a table of counts, 999 is a count like any other.
         largest = max(_largest_answer(cells) for cells in columns)
@@ -79,6 +81,15 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
             "(or --missing COLUMN=CODE for one column). To analyse such values as answers, "
             "add --keep codes."
         )
+
+
+def _spare_tails_of_counts(found: dict[str, list[float]], columns: Sequence[Cells]) -> None:
+    """Among many columns of counts, some skip 7 by chance and reach 9 a few times."""
+    sevens = sum(bool((cells.numbers == 7).any()) for cells in columns)
+    for cells in columns:
+        if cells.name in found and sevens > len(found):
+            rare = cells.counts[np.isin(cells.numbers, (8, 9))].sum() < max(cells.rows / 100, 6)
+            found[cells.name] = [c for c in found[cells.name] if not (rare and c in (8, 9))]
 
 
 def _largest_answer(cells: Cells) -> float:
@@ -112,12 +123,10 @@ def _below(cells: Cells, low: int, high: int) -> list[int]:
         return [at for at in range(low) if numbers[at] < 5 * min(least, -most, -10)]
     is_scale = cells.is_whole and most - least < _FEW
     # −2, −1, 1, 2 is a scale, and so is −1, 0, 1; −1 beside 1 to 5 is not.
-    apart = is_scale and low > 0 and least > 0 and most > -2 * numbers[0]
-    return [
-        at
-        for at in range(low)
-        if apart or numbers[at] < -9 or (numbers[at] <= -7 and numbers[low - 1] <= -7)
-    ]
+    if is_scale and low and least > 0 and not most / 2 <= -numbers[0] <= most + 1:
+        return list(range(low))
+    bridged = ((numbers[:low] > -7) & (numbers[:low] < (-2 if is_scale else 0))).any()
+    return [at for at in range(low) if numbers[at] < -9 or (numbers[at] <= -7 and not bridged)]
 
 
 def _above(cells: Cells, low: int, high: int) -> list[int]:

@@ -39,7 +39,7 @@ class _Reading:
         self.extras = {asked: intake.header.one(asked) for asked in extras}
         self.types = kinds.wanted_types(self.options.type, intake.header)
         self.weight_name, self.weighting = self._weight_column()
-        self.choice = Choice(intake, [*self.extras.values(), self.weight_name], self.types)
+        self.choice = Choice(intake, self.extras.values(), self.weight_name, self.types)
         self.reading = self.options.given() | ({"extras": extras} if extras else {})
 
     def table(self) -> Table:

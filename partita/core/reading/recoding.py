@@ -40,10 +40,8 @@ def recodings(given: Any, header: Header) -> list[tuple[list[str], Rules]]:
 def check_rules(columns: list[Cells], rules: Rules) -> None:
     """A word that no column holds is a slip of the pen. A code that nobody chose is not."""
     for old, _ in rules:
-        known = all(matching_any(columns, part) for part in old.split(","))
-        if not (known or matching_any(columns, old)) or (
-            "," in old and not known and not _is_one_answer(columns, old)
-        ):
+        known = all(_names_something(columns, part) for part in old.split(","))
+        if not (known or _is_one_answer(columns, old)):
             answers = dict.fromkeys(text for cells in columns for text in cells.coded().texts())
             raise InputError(
                 f"--recode names {old!r}, but the answers in "
@@ -51,7 +49,7 @@ def check_rules(columns: list[Cells], rules: Rules) -> None:
             )
 
 
-def matching_any(columns: list[Cells], term: str) -> bool:
+def _names_something(columns: list[Cells], term: str) -> bool:
     numeric = not math.isnan(number_in(term.strip(" .").partition("..")[0]))
     return any((numeric and c.is_numeric) or matching(c.coded(), term).any() for c in columns)
 
@@ -108,7 +106,7 @@ def _ends(scale: Any) -> Ends:
         return None
     parts = scale if isinstance(scale, list) else str(scale).split("..")
     ends = [number_in(str(part)) for part in parts]
-    if len(ends) != 2 or not -math.inf < ends[0] < ends[1] < math.inf:
+    if len(ends) != 2 or not -math.inf < ends[0] <= ends[1] < math.inf:
         raise InputError(f"Give a scale to --reverse as in 'Q1,Q2=1..5', not {scale!r}.")
     return ends
 
@@ -117,13 +115,23 @@ def reversed_scale(cells: Cells, ends: Ends, notes: Notes) -> tuple[Cells, Ends]
     """x becomes lowest + highest − x. Labels stay with their answers. Also gives the ends used."""
     cells = cells.coded()
     backwards = np.arange(cells.distinct)[::-1]
-    if not cells.is_numeric or not cells.distinct:
+    if not cells.distinct or not (ends or cells.is_numeric):
         notes.about(cells.name, "Reversed the order of the answers in {}.")
         return cells.only(backwards), ends
     low, high = ends or (float(cells.numbers[0]), float(cells.numbers[-1]))
     notes.about(cells.name, f"Reversed {{}}: x became {numeral(low + high)} − x.")
     turned = cells.only(backwards)
-    return replace(turned, numbers=low + high - turned.numbers), [low, high] if low < high else None
+    return replace(turned, numbers=low + high - turned.numbers), [low, high]
+
+
+def reversed_like(cells: Cells, ends: Ends) -> Cells:
+    """New rows reversed about a fitted scale. A value beyond it keeps its name, to be reported."""
+    cells = cells.coded()
+    if ends is None:
+        return cells
+    beyond = (cells.numbers < ends[0]) | (cells.numbers > ends[1])
+    words = [cells.text(at) if out else cells.word(at) for at, out in enumerate(beyond)]
+    return reversed_scale(replace(cells, words=words), ends, Notes())[0]
 
 
 def check_reversible(cells: Cells, ends: Ends) -> None:

@@ -17,11 +17,12 @@ from partita.core.reading.numerals import is_number, number_in
 Role = Literal["answers", "identifier", "date", "text"]
 
 _GLANCE = 100
+_TOO_LONG = re.compile(r"\d{16,}")
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|identifier)|id[ _.-].*|id(no|nr|num\w*|stud|teach|school|class)|"
-    r"(resp(ondent|onse)?|case|subj(ect)?|participant|person|patient|student|record|user|row|obs)"
+    r"(resp(ondent)?|response(?=.)|case|subj(ect)?|participant|person|patient|student|record|user|row|obs)"
     r"[ _.-]?(id|no|nr|num|number)?|[pus]id|serial|seqn|lfdn|nr|index|rownames|#|"
-    r"(tele)?phone|(zip|post)[ _]?(code)?)|.*[a-z]I[dD]"
+    r"(tele)?phone|zip([ _]?code)?|post(al)?[ _]?code)|.*[a-z]I[dD]"
 )
 _PERSONAL_NAME = re.compile(r"((first|last|full|sur|user)[ _]?)?name|e-?mail.*", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.\d{1,3}){3}|https?://\S+")
@@ -55,19 +56,19 @@ def is_id_name(name: str) -> bool:
 
 def as_whole_numbers(cells: Cells) -> Cells:
     """Cells that are all digits as numbers, with none of the questions that answers raise."""
-    if not cells.words or not all(text.strip().isdecimal() for text in cells.texts()):
+    if not cells.words or not all(word.strip().isdecimal() for word in cells.words):
         return cells
     return replace(cells, numbers=np.array([float(text) for text in cells.texts()]), words=())
 
 
-def label_place(columns: Sequence[Cells]) -> Cells | None:
+def label_place(columns: Sequence[Cells]) -> str | None:
     """Where row labels would stand: in the only column of words, or else in the first column."""
     filled = [cells for cells in columns if cells.distinct]
     if len(filled) < 2:
         return None
     worded = [c for c in filled if not c.is_numeric and not any(map(is_number, c.words[:3]))]
     alone = len(worded) == 1 and worded[0].distinct == worded[0].rows and len(filled) > 2
-    return worded[0] if alone and not _counts_up(filled[0]) else filled[0]
+    return (worded[0] if alone and not _counts_up(filled[0]) else filled[0]).name
 
 
 def _counts_up(cells: Cells) -> bool:
@@ -83,7 +84,7 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     worded = np.flatnonzero(np.isnan(cells.numbers))
     step = max(len(worded) // _GLANCE, 1)
     glance = [cells.words[at].strip() for at in worded[::step]]
-    words = [word for word in glance if not is_number(word)]
+    words = [word for word in glance if not is_number(word) or _TOO_LONG.fullmatch(word)]
     if len(words) * step < min(cells.distinct / 2, 6):
         return "answers"
     if 2 * sum(bool(_DATE.fullmatch(word)) for word in words) > len(words):
@@ -91,7 +92,7 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     if 2 * sum(bool(_ADDRESS.fullmatch(word)) for word in words) > len(words):
         return "identifier"
     answered, once = int(cells.counts.sum()), int((cells.counts == 1).sum())
-    filled = answered > 0.9 * cells.rows
+    filled = answered > 0.7 * cells.rows
     if filled and ((leads and once == answered) or (once > 0.8 * answered and answered >= 10)):
         return "identifier" if leads or all(" " not in word for word in words) else "text"
     named = _ID_NAME.fullmatch(cells.name) or _PERSONAL_NAME.fullmatch(cells.name)
@@ -111,7 +112,7 @@ def _is_free_text(cells: Cells, answered: int, once: int) -> bool:
 
 def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> bool:
     """Different whole numbers are not enough: counts and measurements can all differ too."""
-    if cells.distinct < 2 or not cells.is_whole or cells.declared or cells.words:
+    if cells.distinct < 2 or not cells.is_whole or cells.declared == "ordinal" or cells.words:
         return False
     unique = cells.distinct == cells.counts.sum()
     if _ID_NAME.fullmatch(cells.name):
@@ -169,7 +170,7 @@ def labels_of(cells: Cells) -> NDArray[Any]:
     if not cells.words:
         found = cells.numbers.astype(np.int64) if cells.is_whole else cells.numbers
     else:
-        found = np.array([text.strip() for text in cells.texts()], object)
+        found = np.array(list(map(str.strip, cells.texts())), object)
         if all(re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text) for text in found):
             found = found.astype(np.int64)
     if not complete:

@@ -22,9 +22,8 @@ def divides_variables(run: Run) -> bool:
     return run.analysis == "tree" and run.params.get("of") != "observations"
 
 
-def variable_names(run: Run, dataset: Dataset) -> tuple[str, ...]:
-    names = run.own.artifacts.get("labels") or [variable.name for variable in dataset.variables]
-    return tuple(names)
+def variable_names(dataset: Dataset) -> tuple[str, ...]:
+    return tuple(variable.name for variable in dataset.variables)
 
 
 def row_weights(dataset: Dataset, tables: Iterable[Table] = ()) -> Floats | None:

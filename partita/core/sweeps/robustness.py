@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
-from partita.core.metrics import Better, varied
+from partita.core.metrics import Better, values_taken, varied
 from partita.core.plugins.base import Scalar
 from partita.core.runs import Experiment, Run
 from partita.core.sweeps import partitions
@@ -81,11 +81,14 @@ def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Rob
     comparable = defaultdict(list)
     for run in experiment.runs:
         if run.status == "done":
-            labels = partitions.partition_of(run)
-            items = None if labels is None else (partitions.divides_variables(run), len(labels))
-            comparable[run.fingerprint, run.analysis, items].append(run)
+            comparable[run.fingerprint, run.analysis, _subject(run)].append(run)
     at_hand = list(tables)
     return [_answer(runs, experiment.dataset_of(runs[0]), at_hand) for runs in comparable.values()]
+
+
+def _subject(run: Run) -> object:
+    """Runs on one table compare only if they model the same thing: its rows, or the same ways."""
+    return partitions.divides_variables(run), *run.spec.get("fields", {}).get("ways", ())
 
 
 def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> Robustness:
@@ -106,7 +109,7 @@ def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> R
     regions = (
         Region(
             runs=tuple(run.id for run in same),
-            values=_values(same, axes),
+            values=values_taken([run.params for run in same], axes),
             partition=labels,
             k=int(labels.max()) + 1,
             ari=ari,
@@ -132,7 +135,7 @@ def _items(
 ) -> tuple[tuple[str, ...], Floats, tuple[str, ...]]:
     """The names and weights of what the run divides, and any note on them."""
     if partitions.divides_variables(run):
-        names = partitions.variable_names(run, dataset)
+        names = partitions.variable_names(dataset)
         return names, np.ones(len(names)), ()
     if (weights := partitions.row_weights(dataset, tables)) is None:
         return (), np.ones(dataset.rows), (partitions.UNWEIGHTED,)
@@ -152,9 +155,3 @@ def _consensus(ballot: Ballot, names: tuple[str, ...]) -> Consensus:
         together=together,
         inseparable=tuple(group for group in named_groups(ballot.blocks, names) if len(group) > 1),
     )
-
-
-def _values(runs: Sequence[Run], axes: Sequence[str]) -> dict[str, tuple[Scalar, ...]]:
-    taken = {name: dict.fromkeys(run.params.get(name) for run in runs) for name in axes}
-    given = {name: tuple(v for v in values if v is not None) for name, values in taken.items()}
-    return {name: values for name, values in given.items() if values}

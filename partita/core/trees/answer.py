@@ -46,7 +46,7 @@ class TreeAnswer:
     @cached_property
     def names(self) -> list[str]:
         if not self.is_of_observations:
-            return list(self.artifact("labels") or [each.name for each in self.dataset.variables])
+            return [variable.name for variable in self.dataset.variables]
         if self.table is not None and self.table.row_labels is not None:
             return [str(label) for label in self.table.row_labels]
         rows = None if self.table is None else self.table.source_rows

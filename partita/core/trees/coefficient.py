@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from partita.core.arrays import Floats
 from partita.core.plugins.base import Plugin
-from partita.core.trees.pairs import check_shared_rows
+from partita.core.trees.pairs import answered, check_shared_rows, pair_count
 from partita.core.trees.permutation import Permuted, check_repeatable
 
 if TYPE_CHECKING:
     from partita.core.table import Table
     from partita.core.trees.similarity import Similarity
+
+
+class Cost(NamedTuple):
+    """Nanoseconds of one core for one pair."""
+
+    per_row: float
+    per_row_with_gaps: float
+    fixed: float = 20
+
+
+_CALL_IN_PYTHON = Cost(10, 10, 10_000)
+_MATRIX_IN_NUMPY = Cost(1, 1)
 
 
 class Coefficient(Plugin):
@@ -27,6 +39,8 @@ class Coefficient(Plugin):
     kind = "coefficient"
     permutations: ClassVar[int] = 400
     """How many orders of the rows estimate the null moments."""
+    cost: ClassVar[Cost | None] = None
+    """What a coefficient with its own `similarity` takes, to within a factor of 3."""
 
     def pair(self, x: Floats, y: Floats) -> float:
         """The coefficient of two variables, from the rows where both are present."""
@@ -53,6 +67,17 @@ class Coefficient(Plugin):
         check_shared_rows(table)
         if not self.writes("similarity"):
             check_repeatable(table, self)
+
+    def rough_seconds(self, table: Table) -> float:
+        """A guess at the time of s and z, from sizes alone: how many null tables are cheap."""
+        p, gaps = len(table.columns), not answered(table).all()
+        cost, rows, passes = self.cost, table.rows, 1
+        if cost is None:
+            cost = _MATRIX_IN_NUMPY if self.writes("matrix") and not gaps else _CALL_IN_PYTHON
+            exact = any(map(self.writes, ("null_moments", "null_matrices", "similarity")))
+            rows, passes = table.n, 2 if exact else self.permutations
+        pair = cost.fixed + rows * (cost.per_row_with_gaps if gaps else cost.per_row)
+        return passes * (3e-4 + 1e-8 * rows * p + 1e-9 * pair * pair_count(p))
 
     @classmethod
     def writes(cls, method: str) -> bool:

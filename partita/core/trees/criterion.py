@@ -105,7 +105,7 @@ class Criterion(Plugin):
         if proximities.scale == "raw" or self._only_selects:
             return Recurrence(values, self.update, self.weight)
         if self._keeps_probabilities:
-            return Recurrence(values, self._update_keys, self.weight)
+            return Recurrence(values, self.update_keys, self.weight)
         return Recurrence(transform(values.copy(), log_tail), self._update_logs)
 
     def tails(self, keys: Floats) -> Floats:
@@ -157,7 +157,8 @@ class Criterion(Plugin):
     def _update_logs(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
         return _in_logs(lambda *q: self.update(*q, *sizes), ac, bc, ab)
 
-    def _update_keys(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
+    def update_keys(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
+        """`update` on q, for values that are given and returned as keys."""
         log_q = self._update_logs(log_tail(ac), log_tail(bc), log_tail(ab), *sizes)
         if not self._is_a_mean:
             return keys_of_tails(log_q)

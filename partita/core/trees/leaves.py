@@ -111,14 +111,14 @@ class Variables(Leaves):
 
     @property
     def count(self) -> int:
-        return self.similarity().p
+        return len(self.table.columns)
 
     @property
     def draws(self) -> int:
         return self.table.n
 
     def tie_order(self) -> Sequence[int]:
-        names = self.similarity().names
+        names = self.table.names
         return sorted(range(len(names)), key=names.__getitem__)
 
     def proximities(self, scale: str) -> Proximities:
@@ -133,7 +133,7 @@ class Variables(Leaves):
         return Proximities(scale, self.shared("proximities", compute, scale), self.similarity)
 
     def check(self, criterion: Criterion) -> None:
-        columns = len(self.table.columns)
+        columns = self.count
         if columns > criterion.most_leaves:
             other = ", or choose another criterion" * (criterion.most_leaves < MOST_LEAVES)
             raise InputError(
@@ -149,9 +149,7 @@ class Variables(Leaves):
         self.table.shared.get("tree check", self.coefficient, check)
 
     def seconds_to_compare(self) -> float:
-        if hasattr(self.coefficient, "rough_seconds"):
-            return float(self.coefficient.rough_seconds(self.table))
-        return self.table.rows * pair_count(self.count) * 3e-10
+        return self.coefficient.rough_seconds(self.table)
 
     def alike(self) -> Floats:
         return self.similarity().ranked()

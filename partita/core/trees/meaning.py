@@ -1,7 +1,7 @@
 """What the clusters at a tree's cut are made of, and who favours them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import numpy as np
 
@@ -25,7 +25,8 @@ _DECIMALS = 10
 class Meaning(Spec):
     """Artifacts by variable: `reversed`, `own_link`, `nearest_cluster` and `nearest_link`.
 
-    By cluster: `typical`, a variable's position, and `reliability`.
+    By cluster: `typical`, a variable's position, and `reliability`. For a frequency table, the
+    metrics `lost_…` test the merging of each cluster's columns.
     """
 
     analysis = "tree.meaning"
@@ -62,7 +63,15 @@ class Meaning(Spec):
             "reliability": np.array(reliability),
             "is_counts": self.is_counts,
         }
-        return Outcome(artifacts=artifacts)
+        return Outcome(metrics=self._loss(table, partition), artifacts=artifacts)
+
+    def _loss(self, table: Table, partition: Ints) -> dict[str, float | None]:
+        if not self.is_counts:
+            return {}
+        from partita.core.contingency.merging import merging_loss
+
+        loss = merging_loss(table.numbers(), partition)
+        return {f"lost_{name}": value for name, value in asdict(loss).items()} if loss.df else {}
 
 
 def _mean_links(similarity: Similarity, partition: Ints) -> tuple[Floats, Ints, Floats]:

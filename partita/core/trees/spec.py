@@ -78,8 +78,6 @@ class TreeSpec(Spec):
             "partition": tree.labels.astype(np.int32),
             "height_unit": tree.height_unit,
         }
-        if isinstance(leaves, Variables) and (names := leaves.similarity().names) != table.names:
-            artifacts["labels"] = names
         return Outcome(metrics={"k": tree.k}, artifacts=artifacts) | scores
 
 

@@ -80,8 +80,8 @@ class Support(Spec):
             grain=samples[0].grain,
         )
         is_full_size = batch[0] == 10
-        agreement = _agreement(tree, trees) if is_full_size else np.zeros((2, tree.leaves - 1))
-        return _recurrences(tree, trees), agreement
+        by_level = agreement(tree, trees) if is_full_size else np.zeros((2, tree.leaves - 1))
+        return recurrences(tree, trees), by_level
 
     def _samples(
         self, leaves: Leaves, batches: int, tenths: int, first: int, times: int
@@ -131,7 +131,7 @@ def multiscale(counts: Ints, samples: int, sizes: Floats) -> dict[str, Floats]:
     return found
 
 
-def _recurrences(tree: Hierarchy, others: Merges) -> Ints:
+def recurrences(tree: Hierarchy, others: Merges) -> Ints:
     """By merge. A cluster that ties with the one above it is not counted as found."""
     children = np.concatenate([tree.children[None], others.children])
     each, leaves = np.arange(len(children))[:, None], tree.leaves
@@ -147,7 +147,7 @@ def _recurrences(tree: Hierarchy, others: Merges) -> Ints:
     return np.searchsorted(found, own, side="right") - np.searchsorted(found, own)
 
 
-def _agreement(tree: Hierarchy, others: Merges) -> Floats:
+def agreement(tree: Hierarchy, others: Merges) -> Floats:
     """(ARI and Jaccard, level), summed over the other trees."""
     leaves = tree.leaves
     boundaries = np.empty(leaves - 1, np.int64)

@@ -7,7 +7,7 @@ import numpy as np
 from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
@@ -42,6 +42,7 @@ class SignedAffinity(Coefficient):
     """Affinity for values of either sign: a row where the signs differ counts against the pair."""
 
     name = "signed-affinity"
+    cost = Cost(0.2, 0.8)
 
     def check(self, table: Table) -> None:
         require_order(table, self.name)

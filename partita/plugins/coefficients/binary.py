@@ -14,7 +14,7 @@ from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
 from partita.core.table import Column, Table
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.pairs import condensed, ratio
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.correlation import root_of_n
@@ -32,6 +32,7 @@ _ABSENT |= {"none", "non", "nein", "nee", "não"}
 class Binary(Coefficient, ABC):
     """A coefficient of two yes/no variables."""
 
+    cost = Cost(0.2, 0.8)
     counts_absences: ClassVar[bool] = False
     """Whether joint absences count like joint presences, so that any two codes will do."""
     null_model: str = parameter("hypergeometric", choices=("hypergeometric", "poisson"))

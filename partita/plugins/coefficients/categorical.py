@@ -12,7 +12,7 @@ import numpy as np
 
 from partita.core.arrays import Floats
 from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.pairs import ratio
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.checks import MOST_CATEGORIES, limit_categories, require_order
@@ -142,6 +142,7 @@ class Nominal(Coefficient):
     """The pairs of rows that both variables put in one category."""
 
     name = "nominal"
+    cost = Cost(1, 1, 300)
 
     def check(self, table: Table) -> None:
         limit_categories(table.columns, self.name, MOST_CATEGORIES, "Use --coefficient mixed")
@@ -156,6 +157,7 @@ class Ordinal(Coefficient):
     """The pairs of rows that both variables put strictly in the same order."""
 
     name = "ordinal"
+    cost = Cost(1, 1, 1000)
 
     def check(self, table: Table) -> None:
         require_order(table, self.name)

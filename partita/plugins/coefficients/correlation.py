@@ -7,7 +7,7 @@ import numpy as np
 
 from partita.core.arrays import Floats, Ints
 from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.links import two_sided
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
@@ -57,6 +57,7 @@ class Pearson(Coefficient):
     """The linear correlation; with `absolute`, its size."""
 
     name = "pearson"
+    cost = Cost(0.1, 0.5)
     absolute: bool = False
 
     def check(self, table: Table) -> None:
@@ -77,6 +78,7 @@ class Spearman(Pearson):
     """The correlation of mid-ranks; with `absolute`, its size."""
 
     name = "spearman"
+    cost = Cost(0.2, 3)
 
     def similarity(self, table: Table, seed: int) -> Similarity:
         return _RankCorrelated(table, self.absolute)

@@ -10,7 +10,7 @@ from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Table
 from partita.core.trees.auto import is_unordered
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.pairs import condensed, pair_positions, ratio
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.checks import MOST_CATEGORIES, limit_categories
@@ -25,6 +25,7 @@ class Mixed(Coefficient):
     """r², the correlation ratio or the largest squared canonical correlation, by the types."""
 
     name = "mixed"
+    cost = Cost(1.5, 2, 800)
 
     def check(self, table: Table) -> None:
         unordered = filter(is_unordered, table.columns)

@@ -6,7 +6,7 @@ import numpy as np
 
 from partita.core.arrays import Floats, Ints
 from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.pairs import ratio
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients import bivariate_normal
@@ -30,6 +30,7 @@ class Polychoric(Coefficient):
     """The latent correlation of two ordinal items; with `absolute`, its size."""
 
     name = "polychoric"
+    cost = Cost(1, 1, 9000)
     absolute: bool = False
 
     def check(self, table: Table) -> None:

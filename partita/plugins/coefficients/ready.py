@@ -40,8 +40,7 @@ class Given(Similarity):
         if 0 < n < FEWEST_SHARED_ROWS:
             raise InputError(f"--n is the number of rows behind the matrix: 3 or more, not {n}.")
         self._n, self._absolute = n, absolute
-        self.names, matrix = read_square(table)
-        self._matrix = _normalised(matrix, self.names, must_correlate=n > 0)
+        self._matrix = _normalised(read_square(table), self.names, must_correlate=n > 0)
         self._matrix.flags.writeable = False
 
     def square(self) -> Floats:

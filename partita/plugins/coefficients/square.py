@@ -10,8 +10,8 @@ from partita.core.wording import counted
 TOLERANCE = 1e-6
 
 
-def read_square(table: Table) -> tuple[list[str], Floats]:
-    """The variables' names and their matrix. Only its diagonal may be NaN."""
+def read_square(table: Table) -> Floats:
+    """The matrix of the table's columns. Only its diagonal may be NaN."""
     if table.weighting != "none":
         raise InputError("The rows of a matrix have no weights. Drop the weight; --n gives its n.")
     for column in table.columns:
@@ -21,36 +21,28 @@ def read_square(table: Table) -> tuple[list[str], Floats]:
                 f"A matrix holds only numbers, but column {column.name!r} holds {word!r}. Remove "
                 f"marks such as * from it, or if it names the rows, give --id {column.name!r}."
             )
-    names, matrix = _placed(table)
-    return names, _mirrored(matrix, names)
+    return _mirrored(_placed(table), table.names)
 
 
 def _is_number(word: str) -> bool:
     return word.lstrip("+-").replace(".", "", 1).isdigit()
 
 
-def _placed(table: Table) -> tuple[list[str], Floats]:
+def _placed(table: Table) -> Floats:
     """Rows are matched to columns by name where they can be, else by position."""
     names, values = table.names, table.numbers()
     labels = [] if table.row_labels is None else [str(label).strip() for label in table.row_labels]
-    # A triangle's first row or last column can be empty, and is then not in the table.
-    unmatched = set(names) - set(labels)
-    if len(set(labels)) == table.rows and unmatched <= {names[0]} and len(unmatched) < len(names):
-        if not (table.reading.get("columns") or table.reading.get("exclude")):
-            names = list(dict.fromkeys(names + labels))
-        if len(names) <= len(table.columns) + 2:
-            place = {name: at for at, name in enumerate(names)}
-            rows = [row for row, label in enumerate(labels) if label in place]
-            matrix = np.full((len(names), len(names)), np.nan)
-            matrix[[place[labels[row]] for row in rows], : len(table.columns)] = values[rows]
-            return names, matrix
+    row_of = {label: row for row, label in enumerate(labels)}
+    chosen = table.reading.get("columns") or table.reading.get("exclude")
+    if row_of.keys() >= set(names) and (chosen or table.rows == len(names)):
+        return values[[row_of[name] for name in names]]
     if table.rows != len(table.columns):
         raise InputError(
             f"A matrix must be square, but this has {counted(table.rows, 'row')} and "
-            f"{counted(len(table.columns), 'column')} of values. Start each row with its "
-            "variable's name; or, if the rows are respondents, drop --matrix."
+            f"{counted(len(table.columns), 'column')} of values. Give each variable a row "
+            "and a named column; or, if the rows are respondents, drop --matrix."
         )
-    return table.names, values
+    return values
 
 
 def _mirrored(matrix: Floats, names: list[str]) -> Floats:

@@ -14,14 +14,16 @@ from partita.core.trees.criterion import Criterion, Proximities
 from partita.core.trees.keys import keys_of_tails, keys_of_z, log_tail, z_of_keys
 from partita.core.trees.pairs import transform
 from partita.core.trees.rules import Number, Recurrence, Rule
+from partita.plugins.criteria.classical import Average
 
 _UNDERFLOW = 1e-280
 _FRACTION_TERMS = 24
 _MOST_SUMMED_EXACTLY = 20
+_AVERAGE = Average()
 
 
 class _Combination(Criterion):
-    """A statistic of the links that adds up over merges, and its null distribution."""
+    """A statistic of the links that merges carry along, and its null distribution."""
 
     scales = ("global", "local")
     most_leaves = 10_000
@@ -30,7 +32,7 @@ class _Combination(Criterion):
         """Of single links."""
         raise NotImplementedError
 
-    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+    def combine(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
         return ac + bc
 
     def keys(self, statistics: Floats, links: Floats) -> Floats:
@@ -42,7 +44,7 @@ class _Combination(Criterion):
             return self.keys(statistics, np.broadcast_to(a * b, statistics.shape))
 
         return Recurrence(
-            transform(proximities.values.copy(), self.statistics), self.update, key=key
+            transform(proximities.values.copy(), self.statistics), self.combine, key=key
         )
 
 
@@ -76,29 +78,32 @@ class Normal(_Combination):
 class Uniform(_Combination):
     """1 − Γ is the cdf of a sum of ab uniforms at Σq (Edgington's method).
 
-    It is exact for up to 20 links, and for a sum of at most 1; otherwise normal.
+    It is exact for up to 20 links, and where Σq or Σγ is at most 1; otherwise normal.
     """
 
     name = "uniform"
 
     def statistics(self, keys: Floats) -> Floats:
-        return log_tail(keys)
+        return keys
 
-    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
-        return np.logaddexp(ac, bc)
+    def combine(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
+        """The key of the mean link, which keeps the digits of both Σq and Σγ."""
+        return _AVERAGE.update_keys(ac, bc, ab, *sizes)
 
     def keys(self, statistics: Floats, links: Floats) -> Floats:
         from scipy.special import gammaln
 
-        total = np.exp(statistics)
-        keys = keys_of_z((links / 2 - total) / np.sqrt(links / 12))
-        for count in np.unique(links[links <= _MOST_SUMMED_EXACTLY]):
-            at = links == count
-            tails = [_irwin_hall(x, int(count)) for x in (total[at], count - total[at])]
-            keys[at] = keys_of_tails(*np.log(np.maximum(tails, _UNDERFLOW)))
-        small = statistics <= 0
-        keys[small] = keys_of_tails(links[small] * statistics[small] - gammaln(links[small] + 1))
-        return keys
+        log_links = np.log(links)
+        of_q, of_link = log_tail(statistics) + log_links, log_links - np.exp(statistics)
+        # The distribution is symmetric, so the lesser sum gives the lesser tail.
+        log_sum = np.minimum(of_q, of_link)
+        total = np.exp(log_sum)
+        lesser = log_tail(keys_of_z((links / 2 - total) / np.sqrt(links / 12)))
+        for count in np.unique(links[(links <= _MOST_SUMMED_EXACTLY) & (log_sum > 0)]):
+            at = (links == count) & (log_sum > 0)
+            lesser[at] = np.log(_irwin_hall(total[at], int(count)))
+        lesser = np.where(log_sum <= 0, links * log_sum - gammaln(links + 1), lesser)
+        return np.where(of_q <= of_link, keys_of_tails(lesser), np.log(-lesser))
 
 
 @dataclass(frozen=True)
@@ -110,7 +115,7 @@ class Maximum(_Combination):
     def statistics(self, keys: Floats) -> Floats:
         return log_tail(keys)
 
-    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+    def combine(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:
         return np.maximum(ac, bc)
 
     def keys(self, statistics: Floats, links: Floats) -> Floats:
@@ -118,12 +123,10 @@ class Maximum(_Combination):
 
 
 def _irwin_hall(x: Floats, count: int) -> Floats:
-    """The cdf of a sum of uniforms. Only its lower half is wanted, where few terms cancel."""
+    """The cdf of a sum of uniforms, on its lower half, where few terms cancel."""
     steps = np.arange(count // 2 + 1)
     factors = np.array([(-1) ** step * comb(count, step) for step in steps]) / factorial(count)
-    return np.asarray(
-        np.maximum(np.minimum(x, count / 2 + 1)[:, None] - steps, 0) ** count @ factors
-    )
+    return np.asarray(np.maximum(x[:, None] - steps, 0) ** count @ factors)
 
 
 def _log_gamma_tails(shape: Floats, x: Floats) -> tuple[Floats, Floats]:

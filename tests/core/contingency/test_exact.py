@@ -35,5 +35,11 @@ def test_sampling_agrees_with_the_exact_test():
     assert abs(sampled - exact) < 4 * np.sqrt(exact / DRAWS)
 
 
+def test_a_four_by_four_table_of_a_hundred_is_exact():
+    # Job satisfaction by income, from Agresti's Categorical Data Analysis.
+    counts = np.array([[1, 3, 10, 6], [2, 3, 10, 7], [1, 6, 14, 12], [0, 1, 9, 11]])
+    assert fisher_p(counts) == pytest.approx(0.7827, abs=5e-5)
+
+
 def test_too_many_tables_are_given_up():
     assert fisher_p(np.full((6, 6), 400)) is None

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from sklearn.metrics import adjusted_rand_score
 
+from partita import Column, Table
 from partita.core.comparison import compare_runs
 from partita.core.runs import Experiment, Outcome, Run
 from partita.core.sweeps.robustness import robustness
@@ -15,7 +16,9 @@ from tests import toy
 
 
 def made_of(partitions, analysis="tree", table=None, metrics=(), names="abcdefgh"):
-    table = table or toy.table(rows=len(partitions[0]))
+    size = len(partitions[0])
+    columns = (Column(name=n, kind="continuous", values=np.ones(size)) for n in names[:size])
+    table = table or Table(columns=tuple(columns), weights=np.ones(size))
     runs = tuple(
         Run(
             id=at + 1,
@@ -27,7 +30,7 @@ def made_of(partitions, analysis="tree", table=None, metrics=(), names="abcdefgh
             status="done",
             own=Outcome(
                 metrics=metrics[at] if metrics else {},
-                artifacts={"partition": np.array(labels), "labels": list(names[: len(labels)])},
+                artifacts={"partition": np.array(labels)},
             ),
         )
         for at, labels in enumerate(partitions)

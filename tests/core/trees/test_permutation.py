@@ -129,3 +129,8 @@ def test_faults_are_named(members, weights, message):
     coefficient = type("Faulty", (partita.Coefficient,), {"name": "faulty", **members})()
     with pytest.raises(partita.InputError, match=message):
         similarity_of(table_of(data(), weights=weights), coefficient).distances()
+
+
+def test_shuffling_is_expected_to_be_slow():
+    table = table_of(data())
+    assert ByPair().rough_seconds(table) > 100 * WithMoments().rough_seconds(table)

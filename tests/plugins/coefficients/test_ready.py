@@ -31,8 +31,7 @@ def labelled(matrix, rows=NAMES, columns=NAMES):
         labelled(LOWER),
         labelled(LOWER.T),
         labelled(np.tril(R)),
-        labelled(LOWER[:, :3], columns="abc"),
-        labelled(np.where(np.tri(4, k=-1), R, np.nan)[1:, :3], rows="bcd", columns="abc"),
+        labelled(np.where(np.tri(4, k=-1), R, np.nan)),
     ],
 )
 @pytest.mark.parametrize("absolute", [False, True])
@@ -71,6 +70,7 @@ def changed(value, *cells):
     ("table", "message"),
     [
         (table_of(ROWS), "50 rows and 4 columns.*drop --matrix"),
+        (labelled(LOWER[:, :3], columns="abc"), "4 rows and 3 columns"),
         (changed(0.9, (0, 2)), "not symmetric: 'a' and 'c'"),
         (changed(np.nan, (0, 2), (2, 0)), "no value for 'a' and 'c'"),
         (changed(45, (0, 2), (2, 0)), "'a' and 'c' have 45"),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -11,15 +12,17 @@ import pyarrow as pa
 
 from partita.core.errors import InputError
 from partita.core.reading import limits
-from partita.core.reading.cells import Sheet
+from partita.core.reading.cells import Sheet, tidy
 from partita.core.reading.layout import HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
-from partita.core.reading.sources.strings import from_strings
+from partita.core.reading.sources.strings import column_types, from_strings
 
-_SEPARATORS = [",", ";", "\t", "|", " "]
+_SEPARATORS = [",", ";", "\t", "|"]
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SAMPLE_CHARACTERS = 8_000
+_SAMPLE_BYTES = 200_000
+_SAMPLE_CHARACTERS = 3_000
+_HEAD_CELLS = 10_000
 _SAMPLE_LINES = 12
 _END = "\x03"
 
@@ -32,13 +35,19 @@ class _Text:
     def lines(self) -> io.TextIOWrapper:
         return io.TextIOWrapper(io.BytesIO(self.content), self.encoding, newline="")
 
+    def quotes_below(self, lines: int, quote: str) -> int:
+        """How many quotation marks there are, or 0 if all are within the first lines."""
+        last = self.content.rfind(quote.encode())
+        above = last < _SAMPLE_BYTES and len(self.content[: last + 1].splitlines()) <= lines
+        return 0 if above else self.content.count(quote.encode())
+
 
 def read_delimited(content: bytes, options: ReadOptions) -> Sheet:
     limits.check_file_size(len(content))
     text = _Text(content, options.encoding or _encoding(content))
     try:
         return _read(text, options)
-    except (UnicodeError, LookupError) as error:
+    except (UnicodeError, LookupError, pa.ArrowException) as error:
         raise InputError(
             f"The file cannot be read as {text.encoding} text. Name its encoding with --encoding, "
             "such as utf-8 or cp1252."
@@ -52,41 +61,58 @@ def read_delimited(content: bytes, options: ReadOptions) -> Sheet:
 def _encoding(content: bytes) -> str:
     import chardet
 
-    found = chardet.detect(content, max_bytes=len(content) + 1, prefer_superset=True)["encoding"]
+    # Only bytes beyond ASCII tell encodings apart, and the first may come late in a long file.
+    first = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
+    start = max(first.start() // 4 * 4 - 1000, 0) if first else 0
+    sample = content[start : start + _SAMPLE_BYTES]
+    found = chardet.detect(sample, prefer_superset=bool(first))["encoding"]
     if found is None:
         raise InputError(
             "The file is not text. Give it the ending of its format (.xlsx, .xls, .ods, .sav, "
             ".dta, .sas7bdat, .xpt, .parquet), unpack it, or name its --encoding."
         )
-    return found
+    return "utf-8" if found == "ascii" else found
 
 
 def _read(text: _Text, options: ReadOptions) -> Sheet:
     sample, notes = _sample(text), Notes()
     separator, quote = _dialect(sample, options.separator)
-    reader = _reader(text.lines(), separator, quote)
-    head, ends = [], [0]
+    head, ends = _head(_reader(text.lines(), separator, quote))
+    layout = find_layout(head, options.header, notes)
+    width, skip = len(layout.names), ends[layout.first_data_row]
+    if len(text.content) > min(limits.MOST_ROWS * width, limits.MOST_CELLS):
+        limits.check_shape(text.content.count(b"\n") - skip, width)
+
+    padded = separator == " " or f"{separator} {quote}" in sample
+    quotes = text.quotes_below(skip, quote)
+    types = column_types(head[layout.first_data_row :], width)
+    body = (
+        None
+        if padded or quotes % 2
+        else _columns(text, separator, quote if quotes else "", skip, types)
+    )
+    if body is None:
+        lines = chain(islice(text.lines(), skip, None), ["\n", _END])
+        even = _evened(_reader(lines, separator, quote), skip, width, notes)
+        body = _columns(_as_text(even), ",", '"', 0, types) or []
+    rows = len(body[0]) if body else 0
+    columns = from_strings(layout.names, body) if rows else []
+    for cells, label in zip(columns, layout.labels, strict=False):
+        cells.label = tidy(label)
+    return Sheet(columns=columns, rows=rows, separator=separator, notes=notes)
+
+
+def _head(reader: Any) -> tuple[list[list[str]], list[int]]:
+    """The first rows, and the number of lines above each. A quoted cell may span lines."""
+    head: list[list[str]] = []
+    ends = [0]
     for row in islice(reader, HEAD_ROWS):
         limits.check_shape(0, len(row))
         head.append(row)
         ends.append(reader.line_num)
-    layout = find_layout(head, options.header, notes)
-    width, skip = len(layout.names), ends[layout.first_data_row]
-    if len(text.content) > limits.MOST_ROWS:
-        limits.check_shape(text.content.count(b"\n") - skip, width)
-
-    padded = separator == " " or f"{separator} {quote}" in sample
-    unpaired = quote.encode() in text.content and text.content.count(quote.encode()) % 2
-    body = None if padded or unpaired else _columns(text, separator, quote, skip, width)
-    if body is None:
-        lines = chain(islice(text.lines(), skip, None), ["\n", _END])
-        even = _evened(_reader(lines, separator, quote), skip, width, notes)
-        body = _columns(_as_text(even), ",", '"', 0, width) or []
-    rows = len(body[0]) if body else 0
-    columns = [from_strings(name, body.pop(0)) for name in layout.names] if rows else []
-    for cells, label in zip(columns, layout.labels, strict=False):
-        cells.label = label
-    return Sheet(columns=columns, rows=rows, separator=separator, notes=notes)
+        if len(head) >= _SAMPLE_LINES and len(head) * len(row) > _HEAD_CELLS:
+            break
+    return head, ends
 
 
 def _sample(text: _Text) -> str:
@@ -95,7 +121,7 @@ def _sample(text: _Text) -> str:
     for line in islice(text.lines(), HEAD_ROWS):
         if size > _SAMPLE_CHARACTERS and len(lines) >= _SAMPLE_LINES:
             break
-        lines.append(line[:_SAMPLE_CHARACTERS].rstrip("\r\n"))
+        lines.append(line[: _SAMPLE_CHARACTERS // 3].rstrip("\r\n"))
         size += len(line)
     return "\n".join(lines).replace("\0", "")
 
@@ -108,10 +134,12 @@ def _dialect(sample: str, told: str | None) -> tuple[str, str]:
         return separator, '"'
     import clevercsv
 
-    dialect = clevercsv.Detector().detect(sample, delimiters=_SEPARATORS)
+    # Answers are full of spaces, so a space is a candidate only where nothing else is.
+    candidates = [mark for mark in _SEPARATORS if mark in sample] or [" "]
+    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
     if dialect is None and sample.strip():
         raise InputError("It is not clear what separates the columns. Name it with --separator.")
-    return (dialect and dialect.delimiter) or ",", (dialect and dialect.quotechar) or '"'
+    return (dialect and dialect.delimiter) or ",", "'" if sample.startswith("'") else '"'
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str) -> Any:
@@ -120,12 +148,14 @@ def _reader(lines: Iterable[str], separator: str, quote: str) -> Any:
     return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
 
 
-def _columns(text: _Text, separator: str, quote: str, skip: int, width: int) -> list[Any] | None:
+def _columns(
+    text: _Text, separator: str, quote: str, skip: int, types: list[Any]
+) -> list[Any] | None:
     """Arrow's columns of strings, or None if some row has another number of cells."""
     from pyarrow import csv as arrow_csv
 
-    names = [str(position) for position in range(width)]
-    block = max(2**20, 2**12 * width)
+    names = [str(position) for position in range(len(types))]
+    block = max(2**20, 2**12 * len(types))
     try:
         table = arrow_csv.read_csv(
             pa.BufferReader(text.content),
@@ -134,10 +164,12 @@ def _columns(text: _Text, separator: str, quote: str, skip: int, width: int) -> 
             ),
             arrow_csv.ParseOptions(
                 delimiter=separator,
-                quote_char=quote,
-                newlines_in_values=quote.encode() in text.content,
+                quote_char=quote or False,
+                newlines_in_values=bool(quote),
             ),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            arrow_csv.ConvertOptions(
+                column_types=dict(zip(names, types, strict=True)), check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None

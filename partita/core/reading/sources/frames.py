@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Number
 from typing import Any
 
@@ -12,7 +13,7 @@ from numpy.typing import NDArray
 from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
 from partita.core.reading import limits
-from partita.core.reading.cells import Cells, Sheet, compact, numeral
+from partita.core.reading.cells import Cells, Sheet, compact, numeral, tidy
 from partita.core.reading.layout import HEAD_ROWS, NAMELESS, find_layout
 from partita.core.reading.missing import FAR_CODES
 from partita.core.reading.notes import Notes
@@ -56,13 +57,14 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
 
 def from_grid(grid: Sequence[Sequence[Any]], options: ReadOptions) -> Sheet:
     """Rows of equal length, with the header somewhere among the first."""
+    limits.check_shape(len(grid), len(grid[0]) if grid else 0)
     notes = Notes()
     head = [[_text(cell) for cell in row] for row in grid[:HEAD_ROWS]]
     layout = find_layout(head, options.header, notes)
     body = np.array(grid[layout.first_data_row :], object).reshape(-1, len(layout.names))
     columns = [from_series(name, pd.Series(body[:, at])) for at, name in enumerate(layout.names)]
     for cells, label in zip(columns, layout.labels, strict=False):
-        cells.label = label
+        cells.label = tidy(label)
     return Sheet(columns=columns, rows=len(body), notes=notes)
 
 
@@ -87,9 +89,8 @@ def from_series(name: str, series: "pd.Series[Any]") -> Cells:
         cells.declared = cells.declared or ("ordinal" if dtype.ordered else "nominal")
         return cells.without(cells.counts == 0)
     if dtype.kind in "mM":
-        dates = _from_distinct(name, np.where(series.isna(), np.nan, 0.0))
-        dates.declared = "date"
-        return dates
+        codes, found = pd.factorize(series)
+        return replace(_from_objects(name, codes, found.astype(str).tolist()), declared="date")
     try:
         codes, found = pd.factorize(series)
     except (TypeError, NotImplementedError):  # cells that are lists or mappings
@@ -129,7 +130,7 @@ def _index(index: "pd.Index[Any]") -> Cells | None:
     name = " ".join(str(name) for name in index.names if name is not None) or "row"
     if isinstance(index.dtype, np.dtype) and index.dtype.kind in "fiu":
         return _from_distinct(name, index.to_numpy())
-    return from_series(name, pd.Series([_name(label) for label in index]))
+    return from_series(name, pd.Series(["" if label != label else _name(label) for label in index]))
 
 
 def _column_major(block: NDArray[Any]) -> Floats:
@@ -145,7 +146,9 @@ def _column_major(block: NDArray[Any]) -> Floats:
 def _unremarkable(block: Floats) -> Bools:
     """The columns that vary, are finite and end in nothing like a code for no answer."""
     ends = np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
-    odd = np.isin(ends, FAR_CODES) | ~np.isfinite(ends)
+    odd = (np.abs(ends) >= 7) & (ends == np.floor(ends))
+    if odd.any():
+        odd[odd] = np.isin(ends[odd], FAR_CODES) | np.isinf(ends[odd])
     return np.asarray((ends[0] < ends[1]) & ~odd.any(axis=0))
 
 
@@ -179,6 +182,8 @@ def _too_long(number: Any) -> bool:
 
 
 def without_blanks(cells: Cells) -> Cells:
+    if all(map(str.strip, cells.words)):
+        return cells
     blank = np.array([not word.strip() for word in cells.words], bool)
     if blank.all():
         cells.words = ()

@@ -41,7 +41,7 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
     sheet = from_frame(frame)
     for at, cells in enumerate(sheet.columns):
         cells.label = tidy(about.column_names_to_labels.get(cells.name) or "")
-        if ranges := about.missing_ranges.get(cells.name):
+        if not cells.declared and (ranges := about.missing_ranges.get(cells.name)):
             cells = cells.coded()
             if any(declared := _declared_missing(cells, ranges)):
                 sheet.notes.about(

@@ -1,5 +1,7 @@
-"""From a column of text to its distinct cells, without a Python object for each row."""
+"""From columns of text to their distinct cells, without a Python object for each row."""
 
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any
 
@@ -7,62 +9,96 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from partita.core.reading.cells import Cells, compact
+from partita.core.reading.cells import Cells, compact, mapped
 from partita.core.reading.numerals import marks_shown
 from partita.core.reading.sources.frames import from_numbers, without_blanks
 
 _GLANCE = 32
+_LONG = 50_000
 _NO_VALUE = pa.array(["", "NA"])
 
 
-def from_strings(name: str, column: Any) -> Cells:
-    strings = column.combine_chunks()
-    return _characters(name, strings) or _plain_numbers(name, strings) or _distinct(name, strings)
+def column_types(head: Sequence[Sequence[str]], width: int) -> list[Any]:
+    """Arrow's type for each column. Words that repeat are best coded while they are parsed."""
+    rows = [row for row in head if len(row) == width]
+    found = [set(cells) for cells in zip(*rows, strict=True)] or [{""}] * width
+    repeat = (2 * len(cells) < len(rows) and max(map(len, cells)) > 1 for cells in found)
+    return [pa.dictionary(pa.int32(), pa.string()) if flag else pa.string() for flag in repeat]
 
 
-def _characters(name: str, strings: Any) -> Cells | None:
+def from_strings(names: Sequence[str], columns: list[Any]) -> list[Cells]:
+    """Empties `columns` as it goes, so that the text and the codes are never all held at once."""
+
+    def convert(at: int) -> Cells:
+        name, strings, columns[at] = names[at], columns[at], None
+        if pa.types.is_dictionary(strings.type):
+            return _distinct(name, strings)
+        glance = set(strings[:_GLANCE].to_pylist())
+        if max(map(len, glance)) <= 1:
+            return _characters(name, strings) or _distinct(name, strings)
+        return _plain_numbers(name, strings, glance) or _distinct(name, strings)
+
+    if len(columns[0]) < _LONG:
+        return list(map(convert, range(len(names))))
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        converted = list(pool.map(convert, range(len(names))))
+    pa.default_memory_pool().release_unused()
+    return converted
+
+
+def _characters(name: str, column: Any) -> Cells | None:
     """Most survey columns have at most one character in a cell, which is then its own key."""
+    strings = column.combine_chunks()
     _, ends, content = strings.buffers()
-    if content is None or not 0 < content.size <= len(strings):
-        return None
-    offsets = np.frombuffer(ends, np.int32, len(strings) + 1)
+    offsets = np.frombuffer(ends, np.int32, len(strings) + 1, 4 * strings.offset)
     lengths = offsets[1:] - offsets[:-1]
-    if lengths.max() > 1:
+    if lengths.max() != 1:
         return None
-    present = np.frombuffer(content, np.uint8, offsets[-1])
-    counts = np.bincount(present, minlength=256)
+    present = np.frombuffer(content, np.int8)[offsets[0] : offsets[-1]]
+    counts = np.bincount(present.view(np.uint8))
+    if len(counts) > 127:
+        return None
     found = np.flatnonzero(counts)
-    positions = np.cumsum(counts > 0, dtype=np.int8) - np.int8(1)
-    codes = np.full(len(strings), -1, np.int8)
-    codes[lengths == 1] = positions.take(present)
+    codes = mapped(present, np.cumsum(counts > 0) - 1, len(found))
+    if len(codes) < len(strings):
+        filled, codes = codes, np.full(len(strings), -1, np.int8)
+        codes[lengths == 1] = filled
     words = [chr(byte) for byte in found]
     cells = Cells(name=name, codes=codes, numbers=np.full(len(found), np.nan), words=words)
     cells.counts = counts[found]
     return without_blanks(cells)
 
 
-def _plain_numbers(name: str, strings: Any) -> Cells | None:
+def _plain_numbers(name: str, strings: Any, glance: set[str]) -> Cells | None:
     """Measurements and serial numbers, where the text says no more than the number does."""
-    glance = set(strings[:_GLANCE].to_pylist())
     if 2 * len(glance) <= _GLANCE:
         return None
-    blank = pc.is_in(strings, _NO_VALUE)
-    filled = pc.if_else(blank, None, strings) if blank.true_count else strings
     try:
         if any("." in text and marks_shown([text]) == {"."} for text in glance):
-            numbers = filled.cast(pa.float64())
-        elif not (numbers := strings.cast(pa.int64())).cast(pa.string()).equals(strings):
-            return None
+            return _measurements(name, strings)
+        if all(text.isdigit() for text in glance):
+            numbers = strings.cast(pa.int64())
+            if numbers.cast(pa.string()).equals(strings):
+                return from_numbers([name], numbers.to_numpy()[:, None])[0]
     except pa.ArrowInvalid:
-        return None
-    cells = from_numbers([name], numbers.to_numpy(zero_copy_only=False)[:, None])[0]
-    return replace(cells, had_na=bool(blank.true_count and pc.equal(strings, "NA").true_count))
+        pass  # Some cell is no plain number, so each distinct one is read on its own.
+    return None
+
+
+def _measurements(name: str, strings: Any) -> Cells:
+    blank = pc.is_in(strings, _NO_VALUE)
+    gaps = pc.any(blank).as_py()
+    numbers = (pc.if_else(blank, None, strings) if gaps else strings).cast(pa.float64())
+    cells = from_numbers([name], numbers.to_numpy()[:, None])[0]
+    return replace(cells, had_na=True) if gaps and pc.index(strings, "NA").as_py() >= 0 else cells
 
 
 def _distinct(name: str, strings: Any) -> Cells:
-    encoded = strings.dictionary_encode()
-    words = encoded.dictionary.to_pylist()
-    codes = compact(encoded.indices.to_numpy(), len(words))
-    return without_blanks(
-        Cells(name=name, codes=codes, numbers=np.full(len(words), np.nan), words=words)
-    )
+    coded = pa.types.is_dictionary(strings.type)
+    chunks = (strings.unify_dictionaries() if coded else strings.dictionary_encode()).chunks
+    found = chunks[-1].dictionary
+    found.validate(full=True)
+    words = found.to_numpy(zero_copy_only=False).tolist()
+    codes = np.concatenate([compact(chunk.indices.to_numpy(), len(words)) for chunk in chunks])
+    cells = Cells(name=name, codes=codes, numbers=np.full(len(words), np.nan), words=words)
+    return without_blanks(cells)

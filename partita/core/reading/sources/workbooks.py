@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -41,13 +42,14 @@ def read_workbook(path: Path, options: ReadOptions) -> Sheet:
 
 def _choose(book: Any, wanted: str | int | None) -> Any:
     names: list[str] = book.sheet_names
+    load = partial(book.get_sheet_by_name, load_merged_cells=False)
     if wanted is None:
         import python_calamine as calamine
 
         visible = calamine.SheetVisibleEnum.Visible
         shown = [each.name for each in book.sheets_metadata if each.visible == visible]
         small = []
-        for sheet in map(book.get_sheet_by_name, shown):
+        for sheet in map(load, shown):
             if sheet.height > 2 and sheet.width > 1:
                 return sheet
             small += [sheet] if sheet.height else []
@@ -58,7 +60,7 @@ def _choose(book: Any, wanted: str | int | None) -> Any:
     by_name |= {folded(name): name for name in names}
     if folded(str(wanted)) not in by_name:
         raise unknown_name("sheet", str(wanted), names)
-    return book.get_sheet_by_name(by_name[folded(str(wanted))])
+    return load(by_name[folded(str(wanted))])
 
 
 def _check_size(path: Path) -> None:

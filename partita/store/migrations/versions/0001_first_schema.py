@@ -107,9 +107,9 @@ def _create_results() -> None:
         key=("name", "role"),
     )
     levels = {
-        "sqlite": "item.key + 1 AS level, item.value AS value"
+        "sqlite": "item.key + 1 AS level, CAST(item.value AS REAL) AS value"
         " FROM series, json_each(numbers) AS item",
-        "postgresql": "level, value::float8 AS value FROM series,"
+        "postgresql": "level, replace(value, '9e999', 'Infinity')::float8 AS value FROM series,"
         " json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
     }[op.get_bind().dialect.name]
     op.execute(f"CREATE VIEW level_metric AS SELECT run_id, name, source_id, {levels}")

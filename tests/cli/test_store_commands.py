@@ -1,0 +1,139 @@
+import csv
+import io
+import shutil
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+from partita import Store
+from tests import toy
+from tests.api.test_sweeps import SUBJECTS, answers
+
+INDEX = """
+import dataclasses, partita
+
+@dataclasses.dataclass(frozen=True)
+class Smallness(partita.Index):
+    name = "smallness"
+    better = "lower"
+
+    def of_fit(self, fit):
+        return 1 / fit.k
+
+@partita.hookimpl
+def partita_indices():
+    return [Smallness]
+"""
+
+
+@pytest.fixture
+def fitted(cli_json):
+    answers().to_csv("a.csv", index=False)
+    return lambda *more: cli_json("classes", "a.csv", "--k", "1-3", "--bootstrap", 3, *more)
+
+
+def test_the_store_gives_back_what_the_command_printed(fitted, cli_json):
+    made = fitted()
+    assert fitted()["runs"] == made["runs"]
+    shown = cli_json("show", "--experiment", 1)
+    assert {key: shown[key] for key in made} == made
+    listed = cli_json("runs", "--experiment", 1)
+    assert all(listed[key] == made[key] for key in ("experiment", "n", "recommended"))
+    for run, again in zip(made["runs"], listed["runs"], strict=True):
+        assert all(again[key] == run[key] for key in ("id", "status", "params", "metrics"))
+        assert cli_json("show", run["id"]).items() >= run.items()
+    assert [each["status"] for each in cli_json("experiments")["experiments"]] == ["done"] * 2
+
+
+def test_users_text_stays_text(cli):
+    toy.experiment(toy.table(origin="/x/=cmd().csv"), name="[bold]a\x1b[2J")
+    cli("tag", 1, "@[red]x", "--note", "[/b]")
+    assert "[bold]a�[2J" in cli("experiments").stdout
+    assert "@[red]x" in cli("runs").stdout
+    assert "[/b]" in cli("tag", 1).stdout
+    first, *_ = csv.DictReader(io.StringIO(cli("runs", "--csv").stdout))
+    assert (first["data"], first["tags"], first["loglik"]) == ("'=cmd().csv", "'@[red]x", "-100.0")
+
+
+def test_a_long_list_is_cut_in_the_table_only(cli):
+    toy.experiment(k="1-60")
+    table = cli("runs", "--show", "noise")
+    assert ("k=60" in table.stdout, "k=10 " in table.stdout) == (True, False)
+    assert "latest 50" in table.stderr
+    assert len(cli("runs", "--csv").stdout.splitlines()) == 61
+
+
+def test_listing_runs_imports_no_numerical_library():
+    toy.experiment()
+    code = (
+        "import sys; from partita.cli.main import main;"
+        "main(['runs', '--best', 'bic', '--where', 'k > 1'], standalone_mode=False);"
+        "print(*{'numpy', 'pandas', 'numba', 'alembic'} & set(sys.modules), 'loaded')"
+    )
+    printed = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
+    assert "k=3" in printed
+    assert printed.splitlines()[-1] == "loaded"
+
+
+def test_delete_asks_first(cli):
+    toy.experiment()
+    assert "4 runs" in cli("delete", 1, stdin="n\n", status=1).stderr
+    cli("delete", 1, stdin="", status=1)
+    assert len(Store().runs()) == 4
+    cli("delete", 1, stdin="y\n")
+    assert Store().runs().empty
+
+
+def test_compare(cli, cli_json):
+    runs = cli_json("tree", SUBJECTS, "--criterion", "sl,avl", "--k", "3,5")["runs"]
+    first, last = runs[0], runs[-1]
+    found = cli_json("compare", first["id"], last["id"])
+    assert found["differing"]["criterion"] == ["sl", "avl"]
+    assert "coefficient" not in found["differing"]
+    homes = [
+        {n: at for at, names in enumerate(r["clusters"]) for n in names} for r in (first, last)
+    ]
+    ari = adjusted_rand_score(*([home[name] for name in first["labels"]] for home in homes))
+    assert found["pairs"][0]["ari"] == pytest.approx(ari)
+    assert [sum(row) for row in found["pairs"][0]["crosstab"]] == [*map(len, first["clusters"])]
+    assert f"ARI {ari:.3f}" in cli("compare", first["id"], last["id"]).stdout
+    assert "Agreement" in cli("compare", *(run["id"] for run in runs)).stdout
+    cli("compare", first["id"], status=2)
+
+
+def test_rerun_computes_afresh_and_changes_nothing(fitted, cli, cli_json):
+    fitted()
+    expected = {"reproduced": True, "runs": 2, "differences": {}, "code_changed": False}
+    assert cli_json("rerun", 2) == expected
+    with sqlite3.connect("partita.db") as connection:
+        connection.execute("UPDATE metric SET value = 0.123 WHERE name = 'stability_ari'")
+    before = Path("partita.db").read_bytes()
+    assert "stability_ari was 0.123" in cli("rerun", "--experiment", 1, status=1).stdout
+    assert Path("partita.db").read_bytes() == before
+
+
+def test_rerun_checks_the_data(fitted, cli):
+    fitted()
+    shutil.move("a.csv", "moved.csv")
+    assert "is gone" in cli("rerun", 1, status=2).stderr
+    assert "Reproduced" in cli("rerun", 1, "--data", "moved.csv").stdout
+    Path("a.csv").write_text(Path("moved.csv").read_text().replace(",agree", ",disagree", 1))
+    assert "has changed" in cli("rerun", 1, status=2).stderr
+
+
+def test_an_outside_index_is_queried_and_repeated_without_naming_its_file(fitted, cli, cli_json):
+    Path("small.py").write_text(INDEX)
+    fitted("--plugin", "small.py")
+    assert [run["params"]["k"] for run in cli_json("runs", "--best", "smallness")["runs"]] == [3]
+    assert "smallness" in cli("show", "--robustness").stdout.partition("Robustness")[2]
+    assert cli_json("rerun", 3)["reproduced"]
+    Path("small.py").write_text(INDEX.replace("1 /", "2 /") + "open('ran', 'w').close()")
+    cli("rerun", 3, status=2)
+    assert not Path("ran").exists()
+    edited = cli_json("rerun", 3, "--plugin", "small.py", status=1)
+    assert edited["code_changed"]
+    assert edited["differences"]["3"][0].startswith("smallness was 0.33")
