@@ -13,6 +13,7 @@ import pandas as pd
 
 from partita.api.conduct import conduct
 from partita.core.classes.choice import k_of
+from partita.core.classes.findings import findings_of
 from partita.core.classes.fit import ClassFit
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.spec import flags_of
@@ -123,6 +124,15 @@ class Classes:
     def discriminative_power(self) -> pd.Series[float]:
         power = self.run.outcome.artifacts.get("discriminative_power", {})
         return pd.Series(power, dtype=float, name="power").sort_values(ascending=False)
+
+    @property
+    def findings(self) -> dict[str, pd.DataFrame]:
+        """The further tables of this fit, by name. `attrs["notes"]` says how to read one."""
+        frames = {}
+        for finding in findings_of(self.run):
+            frames[finding.key] = pd.DataFrame(list(finding.rows))
+            frames[finding.key].attrs["notes"] = finding.notes
+        return frames
 
     @property
     def posteriors(self) -> pd.DataFrame:

@@ -7,6 +7,8 @@ from rich.text import Text
 
 from partita.cli.terminal import bullets, heading, print_table, say, text
 from partita.core.classes.choice import k_of
+from partita.core.classes.finding import Finding
+from partita.core.classes.findings import findings_of
 from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import (
     ProfileRow,
@@ -50,11 +52,13 @@ def print_experiment(experiment: Experiment, table: Table | None = None) -> None
     if chosen is not None:
         _print_classes(chosen)
         _print_answers(chosen, experiment.dataset_of(chosen), _MOST_VARIABLES_SHOWN)
+        _print_findings([each for each in findings_of(chosen) if not each.is_detail])
 
 
 def print_run(run: Run, dataset: Dataset) -> None:
     _print_classes(run)
     _print_answers(run, dataset, len(dataset.variables))
+    _print_findings(findings_of(run))
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
@@ -64,7 +68,17 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
         "classes": class_rows(run),
         "profiles": artifacts.get("profiles"),
         "discriminative_power": artifacts.get("discriminative_power"),
+        **{finding.key: finding.rows for finding in findings_of(run)},
     }
+
+
+def _print_findings(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        heading(finding.title)
+        if finding.rows:
+            print_table(finding.headers, finding.cells(), left=finding.text_columns)
+        for line in finding.notes:
+            say(line, "dim")
 
 
 def _print_comparison(runs: Sequence[Run], best: dict[str, int]) -> None:

@@ -1,7 +1,7 @@
 """What `partita classes` does: a grid over k, stability for a shortlist, a recommendation."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from numbers import Real
@@ -63,15 +63,31 @@ class ClassPlan(Plan):
         return specs
 
     def follow_ups(self, table: Table, registry: Registry, runs: Mapping[Spec, Run]) -> list[Spec]:
-        if not (resamples := self._resamples()):
-            return []
-        indices = self._indices(registry, "of_resamples")
-        shortlist = {run.id for each in _choices(table, runs) for run in each.shortlist()}
-        return [
-            StabilitySpec(fitted=spec, bootstrap=resamples, indices=indices)
+        fits = {
+            run.id: spec
             for spec, run in runs.items()
-            if run.id in shortlist and isinstance(spec, ClassSpec)
+            if isinstance(spec, ClassSpec) and run.status == "done"
+        }
+        choices = _choices(table, runs)
+        wanted = [spec for fitted in fits.values() for spec in self._of_each_fit(fitted, fits)]
+        shortlist = [run for each in choices for run in each.shortlist() if self._resamples()]
+        indices = self._indices(registry, "of_resamples")
+        wanted += [
+            StabilitySpec(fitted=fits[run.id], bootstrap=self._resamples(), indices=indices)
+            for run in sorted(shortlist, key=lambda run: list(fits).index(run.id))
         ]
+        chosen = choices[0].conclusion().recommended
+        if chosen is not None and all(map(_has_stability, shortlist)):
+            wanted += self._of_chosen_fit(fits[chosen])
+        return wanted
+
+    def _of_each_fit(self, fitted: ClassSpec, fits: Mapping[int, ClassSpec]) -> Iterator[Spec]:
+        """Follow-ups for every finished fit. `fits` holds them all, by run id."""
+        yield from ()
+
+    def _of_chosen_fit(self, fitted: ClassSpec) -> Iterator[Spec]:
+        """Follow-ups for the recommended fit, once stability has settled which that is."""
+        yield from ()
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         first, *others = _choices(table, runs)
@@ -109,6 +125,10 @@ class ClassPlan(Plan):
         if not isinstance(self.tol, Real) or not 0 < float(self.tol) < math.inf:
             raise InputError(f"tol must be a number above 0, such as 1e-8, not {self.tol!r}.")
         return float(self.tol)
+
+
+def _has_stability(run: Run) -> bool:
+    return any(each.analysis == StabilitySpec.analysis for each in run.follow_ups)
 
 
 def _choices(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:

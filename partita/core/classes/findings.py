@@ -1,0 +1,13 @@
+"""Every table that a class run can hold beside its classes and profiles."""
+
+from collections.abc import Callable, Iterable
+
+from partita.core.classes.finding import Finding
+from partita.core.runs import Run
+
+_FINDERS: tuple[Callable[[Run], Iterable[Finding]], ...] = ()
+"""In the order shown. Each gives nothing for a run that lacks its artifact."""
+
+
+def findings_of(run: Run) -> list[Finding]:
+    return [finding for finder in _FINDERS for finding in finder(run)]
