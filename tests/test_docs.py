@@ -1,0 +1,49 @@
+"""The manual's examples run as written: each page's blocks in order, in a folder of its own."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+
+def steps(page):
+    blocks = BLOCK.findall(page.read_text(encoding="utf-8"))
+    return [block for block in blocks if block[1] or block[0] in ("sh", "python")]
+
+
+PAGES = [page for page in sorted((ROOT / "docs").rglob("*.md")) if steps(page)]
+
+# One interpreter for a page, so that a Python block can use the names of those before it.
+DRIVER = """
+import pathlib, subprocess
+names = {"__name__": "__main__"}
+for language, title, code in STEPS:
+    if title:
+        pathlib.Path(title).write_text(code, encoding="utf-8")
+    elif language == "sh":
+        subprocess.run(["bash", "-euo", "pipefail", "-c", code], check=True)
+    else:
+        exec(code, names)
+"""
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="the examples are written for a POSIX shell")
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_examples_run(page, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    done = subprocess.run(
+        [sys.executable, "-c", f"STEPS = {steps(page)!r}\n{DRIVER}"],
+        env=os.environ | {"PATH": path, "MPLBACKEND": "agg"},
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-3000:]
