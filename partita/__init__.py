@@ -5,6 +5,18 @@ The names below are imported on first use, so that the command starts quickly.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from partita.api.classes import select_classes as select_classes
+    from partita.api.comparing import compare as compare
+    from partita.api.inspection import inspect as inspect
+    from partita.api.latent_classes import LatentClasses as LatentClasses
+    from partita.api.prediction import predict as predict
+    from partita.api.rerunning import rerun as rerun
+    from partita.api.simulation import simulate as simulate
+    from partita.api.sweeps import sweep as sweep
+    from partita.api.tables import analyse_table as analyse_table
+    from partita.api.trees import cluster_variables as cluster_variables
+    from partita.api.variable_tree import VariableTree as VariableTree
+    from partita.core.classes.fit import ClassFit as ClassFit
     from partita.core.classes.mixture import Mixture as Mixture
     from partita.core.errors import InputError as InputError
     from partita.core.plugins.base import parameter as parameter
@@ -12,11 +24,20 @@ if TYPE_CHECKING:
     from partita.core.plugins.index import Index as Index
     from partita.core.plugins.index import Score as Score
     from partita.core.reading import read_table as read_table
+    from partita.core.sweeps.robustness import robustness as robustness
     from partita.core.table import Column as Column
     from partita.core.table import Table as Table
+    from partita.core.trees.coefficient import Coefficient as Coefficient
+    from partita.core.trees.criterion import Criterion as Criterion
+    from partita.core.trees.criterion import Proximities as Proximities
+    from partita.core.trees.rules import Rule as Rule
+    from partita.core.trees.similarity import Similarity as Similarity
+    from partita.core.trees.tree import Tree as Tree
     from partita.core.version import __version__ as __version__
+    from partita.store import Store as Store
 
 _HOMES = {
+    "ClassFit": "core.classes.fit",
     "Coefficient": "core.trees.coefficient",
     "Column": "core.table",
     "Criterion": "core.trees.criterion",
@@ -24,9 +45,13 @@ _HOMES = {
     "InputError": "core.errors",
     "LatentClasses": "api.latent_classes",
     "Mixture": "core.classes.mixture",
+    "Proximities": "core.trees.criterion",
+    "Rule": "core.trees.rules",
     "Score": "core.plugins.index",
+    "Similarity": "core.trees.similarity",
     "Store": "store",
     "Table": "core.table",
+    "Tree": "core.trees.tree",
     "VariableTree": "api.variable_tree",
     "__version__": "core.version",
     "analyse_table": "api.tables",
@@ -43,7 +68,8 @@ _HOMES = {
     "simulate": "api.simulation",
     "sweep": "api.sweeps",
 }
-__all__ = list(_HOMES)
+if not TYPE_CHECKING:  # checkers cannot read a computed list, and would export nothing
+    __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> object:
@@ -55,4 +81,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return list(_HOMES)
