@@ -63,8 +63,8 @@ def _pair(first: Run, its_data: Dataset, second: Run, other_data: Dataset, memo:
     if partitions.divides_variables(first) != partitions.divides_variables(second):
         return Pair(*ids, note="One run clusters variables, the other rows.")
     if partitions.divides_variables(first):
-        names = map(partitions.variable_names, (its_data, other_data))
-        shared, in_a, in_b = np.intersect1d(*names, return_indices=True)
+        its_names, other_names = map(partitions.variable_names, (its_data, other_data))
+        shared, in_a, in_b = np.intersect1d(its_names, other_names, return_indices=True)
         if len(shared) < 2:
             return Pair(*ids, note="The runs have fewer than two variables in common.")
         all_shared = len(shared) == len(a) == len(b)

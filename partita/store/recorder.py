@@ -46,7 +46,7 @@ class StoreRecorder:
             .returning(schema.experiment.c.id)
         )
         with self._database.writing() as connection:
-            self._experiment = connection.execute(adding).scalar_one()
+            self._experiment = int(connection.execute(adding).scalar_one())
             datasets = [_dataset_row(self._experiment, each) for each in experiment.datasets]
             insert(connection, schema.dataset, datasets)
         return self._experiment

@@ -106,7 +106,7 @@ def _print_ranking(answer: Robustness, extra: Sequence[str]) -> None:
     metrics = [name for name in wanted if any(name in tied[0].metrics for tied in shown)]
     rows = [
         [*_tied_runs(tied, answer), *(metric_text(tied[0].metrics.get(name)) for name in metrics)]
-        + [region.get(tied[0].run)] * bool(region)
+        + [region.get(tied[0].run, "")] * bool(region)
         for tied in shown
     ]
     print_table(["rank", "run", "parameters", *metrics, *["region"] * bool(region)], rows, left=3)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from partita.core.contingency.model import Model, all_of_order, reduced
 from partita.core.errors import InputError, unknown_name
@@ -17,7 +18,7 @@ _EXAMPLE = "Write it as 'a*b + b*c', and put a name that holds + * : ^ ( ) , or 
 
 def parse_models(given: object, names: Sequence[str]) -> list[Model]:
     """Each model in a text or a list of texts, with commas between models. Axes index `names`."""
-    texts = list(given) if isinstance(given, list | tuple) else [given]
+    texts: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not texts or not all(isinstance(text, str) for text in texts):
         raise InputError(f"A model is a text, not {given!r}. {_EXAMPLE}")
     return [model for text in texts for model in _Parser(text, names).models()]

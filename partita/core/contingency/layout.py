@@ -119,7 +119,8 @@ def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
         lost = table.weights[~complete].sum() if table.weighting != "survey" else (~complete).sum()
         notes.append(f"Left out {counted(int(lost), 'respondent')} with a missing answer.")
     if table.weighting == "survey":
-        people, counts = np.bincount(cells) * 1.0, counts * weights.sum() / (weights @ weights)
+        people = np.bincount(cells).astype(np.float64)
+        counts = counts * float(weights.sum() / (weights @ weights))
         notes.append(
             f"Weighted counts are scaled to the effective sample size, {counts.sum():,.0f} (Kish). "
             "Strata and clusters of the design are not allowed for."

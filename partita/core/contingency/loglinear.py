@@ -138,7 +138,8 @@ def _scaled(
     counts: Floats, support: Bools, design: Design, tolerance: float, most_sweeps: int
 ) -> tuple[Floats, bool]:
     observed, fitted = counts[support], np.zeros(counts.shape)
-    targets = np.bincount(design.columns.ravel(), np.tile(observed, len(design.columns)))
+    repeated = np.tile(observed, len(design.columns))
+    targets = np.bincount(design.columns.ravel(), repeated).astype(np.float64)
     cells, converged = np.ones(len(observed)), False
     sweeps = min(most_sweeps, max(1, _WORK_IN_A_SLICE // design.columns.size))
     for _ in range(0, most_sweeps, sweeps):

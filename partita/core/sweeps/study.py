@@ -12,7 +12,7 @@ from partita.core.plans import Plan, plan_class
 from partita.core.reading import ReadOptions
 from partita.core.table import Table
 
-_RUNNING_KEYS = {"name": str, "store": str | Path, "jobs": int, "plugin": list}
+_RUNNING_KEYS: dict[str, Any] = {"name": str, "store": str | Path, "jobs": int, "plugin": list}
 _MOST_BYTES = 2**20
 
 
@@ -91,7 +91,7 @@ def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     if isinstance(keys.get("plugin"), str | Path):
         keys["plugin"] = [keys["plugin"]]
     for key, value in keys.items():
-        if not isinstance(value, _RUNNING_KEYS[key]):  # type: ignore[arg-type]
+        if not isinstance(value, _RUNNING_KEYS[key]):
             wanted = "a whole number" if key == "jobs" else "a text in quotes"
             raise InputError(f"{key!r} must be {wanted}, not {value!r}.")
     if "plugin" in keys:

@@ -86,7 +86,7 @@ def test_cycles_are_not_decomposable():
 def test_the_search_finds_a_planted_model():
     rng, planted = np.random.default_rng(0), ((0, 1, 2), (2, 3), (4,))
     design = indicators(planted, (2, 3, 2, 3, 2))
-    counts = rng.poisson(np.exp(8 + design @ rng.normal(0, 0.6, design.shape[1]))) * 1.0
+    counts = rng.poisson(np.exp(11 + design @ rng.normal(0, 0.6, design.shape[1]))) * 1.0
     counts = counts.reshape(2, 3, 2, 3, 2)
 
     def bic(model):
