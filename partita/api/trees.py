@@ -12,6 +12,7 @@ import pandas as pd
 
 from partita.api.conduct import conduct
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
+from partita.api.reporting import TreePlots
 from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.grid import whole_number
@@ -45,7 +46,7 @@ def check_tree_export(path: str | Path, inputs: Iterable[object] = ()) -> None:
 
 
 @dataclass(frozen=True, repr=False)
-class TreeStudy:
+class TreeStudy(TreePlots):
     """Trees of one table. It answers for the recommended one; `study["avb"]` for another."""
 
     experiment: Experiment
@@ -113,13 +114,13 @@ class TreeStudy:
     @property
     def levels(self) -> pd.DataFrame:
         """The level indices by k, in the order of the merges."""
-        return (
-            pd.DataFrame(self.answer.levels()).set_index("k").convert_dtypes(convert_floating=False)
-        )
+        levels = pd.DataFrame(self.answer.levels()).set_index("k")
+        whole = {"significant": "boolean", "stratum": "Int64"}
+        return levels.astype({name: whole.get(name, "float64") for name in map(str, levels)})
 
     @property
     def members(self) -> pd.DataFrame:
-        """Each leaf's cluster, from 1. In the recommended tree also its links and direction."""
+        """Each leaf's cluster, from 1, and a variable's links and direction."""
         members = pd.DataFrame(self.answer.members()).set_index(self.answer.noun)
         return members.astype({"nearest_cluster": "Int64"} if "nearest_cluster" in members else {})
 
@@ -141,9 +142,7 @@ class TreeStudy:
     def favour(self) -> pd.DataFrame:
         """By cluster: each row's observed over expected count, or each group's mean score."""
         if (found := favour(self.answer)) is None:
-            raise InputError(
-                "This takes the recommended tree of a frequency table, or groups=COLUMN."
-            )
+            raise InputError("This takes a frequency table cut into clusters, or groups=COLUMN.")
         return pd.DataFrame(found.values, found.names, pd.RangeIndex(1, self.k + 1, name="cluster"))
 
     @property
@@ -162,16 +161,15 @@ class TreeStudy:
             with atomic_write(path, inputs) as draft:
                 draft.write_text(self.newick + "\n", encoding="utf-8")
         elif self.answer.is_of_observations:
-            write_frame(
-                by_input_row(self.data, {"cluster": self.answer.partition + 1}), path, inputs
-            )
+            clusters = {"cluster": self.answer.partition + 1}
+            write_frame(by_input_row(self.data, clusters), path, inputs=inputs)
         else:
-            write_frame(self.members.reset_index(), path, inputs)
+            write_frame(self.members.reset_index(), path, inputs=inputs)
 
     def export_scores(self, path: str | Path, inputs: Iterable[object] = ()) -> None:
         """Write the cluster scores, with a row for each row of the input."""
         scores = {str(name): column.to_numpy() for name, column in self.scores.items()}
-        write_frame(by_input_row(self.data, scores), path, [self.data.origin, *inputs])
+        write_frame(by_input_row(self.data, scores), path, inputs=[self.data.origin, *inputs])
 
     def __repr__(self) -> str:
         table = self.table

@@ -19,11 +19,7 @@ def ratings(**options):
 
 def test_the_default_study_finds_planted_scales_and_stores_its_levels():
     study = partita.cluster_variables(ratings())
-    assert [sorted({name[0] for name in names}) for names in study.clusters] == [
-        ["a"],
-        ["b"],
-        ["c"],
-    ]
+    assert sorted(study.clusters) == [[f"{group}{at}" for at in range(5)] for group in "abc"]
     assert list(study.table.method) == ["sl", "avb", "avl", "average", "complete"]
     assert list(study.members.query("reversed").index) == ["a1"]
     assert study.metrics["p_value"] < 0.05

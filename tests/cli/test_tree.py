@@ -57,7 +57,7 @@ def test_json_has_the_fixed_shape(cli_json, items):
     document = cli_json("tree", items, "--criterion", "avb,ward", "--k", 3, "--bootstrap", 5)
     run = next(run for run in document["runs"] if run["id"] == document["recommended"])
     assert run["metrics"].keys() >= {"k", "stat", "sd", "cophenetic", "p_value", "stability_ari"}
-    assert run["clusters"] == [[f"{group}{at}" for at in range(3)] for group in "abc"]
+    assert sorted(run["clusters"]) == [[f"{group}{at}" for at in range(3)] for group in "abc"]
     assert np.shape(run["linkage"]) == (8, 4) == (len(run["au"]), 4)
     assert [level["k"] for level in run["levels"]] == [*range(8, 0, -1)]
     assert run["levels"][0].keys() >= {"k", "l", "stat", "dif", "sd"}
@@ -85,7 +85,9 @@ def test_exports(cli, items):
         "s.csv",
     )
     study = partita.cluster_variables(items, k=3, permutations=0)
-    assert list(pd.read_csv("m.csv").cluster) == [1, 1, 1, 2, 2, 2, 3, 3, 3]
+    members = pd.read_csv("m.csv").groupby("cluster").variable.agg(list)
+    assert list(members) == study.clusters
+    assert sorted(members) == [[f"{group}{at}" for at in range(3)] for group in "abc"]
     assert Path("t.nwk").read_text().strip() == study.newick
     assert_allclose(pd.read_csv("s.csv", index_col=0), study.scores)
 

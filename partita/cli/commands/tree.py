@@ -6,6 +6,7 @@ import click
 
 from partita.cli.options import given, grid_options, json_option, running_options
 from partita.cli.reading_options import reading_options
+from partita.cli.report_options import report_options, reporter
 
 
 @click.command("tree")
@@ -40,6 +41,9 @@ from partita.cli.reading_options import reading_options
     help="Null tables for the p-value; 0 skips it.  [default: up to 199, where cheap]",
 )
 @click.option("--groups", metavar="COL", help="Show which of these groups favour each cluster.")
+@click.option(
+    "--members", is_flag=True, help="List each variable's link to its own and the nearest cluster."
+)
 @click.option("--steps", is_flag=True, help="Walk through a small tree, merge by merge.")
 @click.option(
     "--export",
@@ -48,6 +52,7 @@ from partita.cli.reading_options import reading_options
     help="Write memberships (.csv, .xlsx, .sav…) or the tree (.nwk). Repeatable.",
 )
 @click.option("--export-scores", metavar="FILE", help="Write each row's score on each cluster.")
+@report_options
 @reading_options
 @grid_options
 @running_options
@@ -55,6 +60,7 @@ from partita.cli.reading_options import reading_options
 def command(
     file: str,
     as_json: bool,
+    members: bool,
     steps: bool,
     export: tuple[str, ...],
     export_scores: str | None,
@@ -75,12 +81,15 @@ def command(
     inputs = [file, options["store"], *options["plugin"]]
     for path in export:
         check_tree_export(path, inputs)
+    if members and options["of"] == "observations":
+        raise click.UsageError("--members is for variables; --export writes each row's cluster.")
     if export_scores:
         if options["matrix"] or options["of"] == "observations":
             raise click.UsageError("--export-scores needs a tree of variables, from rows of data.")
         check_export(export_scores, [*inputs, *export])
     if steps and as_json:
         raise click.UsageError("--steps is for reading; with --json, the merges are in `linkage`.")
+    write_report = reporter(options, file, *export, export_scores)
     with waiting() as progress:
         study = cluster_variables(file, progress=progress, **given(options))
     if study.experiment.recommended is not None:
@@ -90,9 +99,12 @@ def command(
             study.export_scores(export_scores, inputs)
         for path in filter(None, [*export, export_scores]):
             note(f"Wrote {path}.")
+        write_report(study.experiment, study.data)
         if steps:
             from partita.cli.views.tree_steps import print_steps
 
             print_steps(study.experiment, study.answer, study.data)
     experiment = tree.with_favour(study.experiment, study.data) if as_json else study.experiment
     present(experiment, study.data, as_json=as_json)
+    if members and not as_json:
+        tree.print_members(study.answer)

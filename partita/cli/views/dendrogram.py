@@ -8,6 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from partita.cli.terminal import text
 from partita.core.arrays import Ints
 from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.exhibits import CUT, SIGNIFICANT
 from partita.core.trees.hierarchy import Hierarchy
 
 MOST_BRANCHES = 50
@@ -87,7 +88,7 @@ def _headers(answer: TreeAnswer, columns: Ints) -> tuple[str, str]:
         if k > len(columns) or marks[columns[k - 1]] != " ":
             continue
         end, label = columns[k - 1] + 1, str(k)
-        marks[end - 1] = "▼" if k == answer.k else "▽"
+        marks[end - 1] = CUT if k == answer.k else SIGNIFICANT
         if (
             end >= len(label)
             and not "".join(numbers[max(end - len(label) - 1, 0) : end + 1]).strip()

@@ -93,6 +93,8 @@ class TreeAnswer:
         }
         if (typical := self.artifact("typical")) is not None:
             columns["typical"] = [self.names[at] for at in typical]
+            sums = np.bincount(self.partition, self.artifact("own_link"))
+            columns["mean_link"] = _plain(sums / columns["size"])
             columns["reliability"] = _plain(self.artifact("reliability"))
         for name in ("au", "bp") if self.artifact("au") is not None else ():
             by_node = np.append(np.full(self.tree.leaves, np.nan), self.artifact(name))

@@ -20,10 +20,10 @@ CLUSTERS, LINKS_ONLY, NONE, UNTESTED = "clusters", "links only", "none", "untest
 
 def best_of(runs: Mapping[S, Run]) -> S:
     """The highest `stat` at the cut; of equals, the first."""
-    return max(runs, key=lambda spec: _stat(runs[spec]))
+    return max(runs, key=lambda spec: stat_of(runs[spec]))
 
 
-def _stat(run: Run) -> float:
+def stat_of(run: Run) -> float:
     value = run.own.metrics.get("stat")
     return float("-inf") if value is None else round(value, 9)
 
@@ -53,6 +53,9 @@ def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bo
 def _measure(best: Run, reason: str) -> str:
     if "distance" in best.params:
         chosen = f"Distance: {best.params['distance']}."
+    elif best.params["coefficient"] == "matrix":
+        signs = "ignored" if best.params.get("absolute") else "kept"
+        chosen = f"The similarities are the matrix's own, with their signs {signs}."
     else:
         absolute = ", absolute" * bool(best.params.get("absolute"))
         chosen = f"Coefficient: {best.params['coefficient']}{absolute}."
@@ -75,7 +78,9 @@ def _choice(best: Run, runs: list[Run]) -> str:
     if len(runs) == 1:
         return f"The tree is {cut}."
     name = method_names(runs)[runs.index(best)]
-    if (equals := sum(_stat(run) == _stat(best) for run in runs)) > 1:
+    if (equals := sum(stat_of(run) == stat_of(best) for run in runs)) == len(runs):
+        return f"All {len(runs):,} trees reach the same stat; {name} is {cut}."
+    if equals > 1:
         return f"Of {len(runs):,} trees, {equals:,} share the highest stat; {name} is {cut}."
     return f"Of {len(runs):,} trees, {name} has the highest stat. It is {cut}."
 
@@ -110,7 +115,8 @@ def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
         return LINKS_ONLY, (
             f"The links differ in strength far more than by chance (p = {number(p_spread, 3)}), "
             f"but stat, which sees only their order, does not set this cut apart ({test}). That "
-            "is usual with few variables or unequal totals; --bootstrap 1000 shows which clusters hold."
+            "is usual with few variables or unequal totals; --bootstrap 1000 shows which "
+            "clusters hold."
         )
     if 1 / (len(artifacts["null_stat"]) + 1) > LEVEL:
         return UNTESTED, f"Too few permutations to decide: {test}."

@@ -55,6 +55,8 @@ class Criterion(Plugin):
     squared: ClassVar[bool] = False
     """Whether the coefficients apply to squared distances, as Ward's do."""
     most_leaves: ClassVar[int] = MOST_LEAVES
+    needs_variables: ClassVar[bool] = False
+    """Whether its `rule` uses `Proximities.similarity`, which observations lack."""
 
     def coefficients(
         self, a: Number, b: Number, c: Number
@@ -180,6 +182,7 @@ def _lance_williams(
     delta: Number,
 ) -> Number:
     """Without its zero terms, so that single linkage is exactly a minimum."""
+    terms: list[tuple[Number, Callable[[], Number]]]
     if _equal(delta, 0):
         terms = [(alpha_a, lambda: ac), (alpha_b, lambda: bc)]
     elif _equal(alpha_a, alpha_b):

@@ -103,13 +103,13 @@ def _gower(values: Floats, is_nominal: np.ndarray) -> Callable[[slice, slice], F
     sizes = np.where(is_nominal, ~gaps, values)[:, patchy]
 
     def band(a: slice, b: slice) -> Floats:
-        total = np.asarray(cdist(numbers[a], numbers[b], "cityblock"))
+        total: Floats = np.asarray(cdist(numbers[a], numbers[b], "cityblock"))
         if codes.size:
             total += cdist(codes[a], codes[b], "hamming") * codes.shape[1]
         if not patchy.any():
             return total / len(is_nominal)
         total -= sizes[a] @ absent[b].T + absent[a] @ sizes[b].T
         shared = (~patchy).sum() + (1 - absent[a]) @ (1 - absent[b]).T
-        return np.maximum(total, 0) / np.where(shared > 0, shared, np.nan)
+        return np.asarray(np.maximum(total, 0) / np.where(shared > 0, shared, np.nan))
 
     return band

@@ -69,13 +69,12 @@ def of_groups(table: Table, partition: Ints, groups: Column) -> Favour:
     codes, count = groups.values.astype(np.intp) + 1, len(groups.categories) + 1
 
     def by_group(values: Floats) -> Floats:
-        return np.array([np.bincount(codes, column, count)[1:] for column in values.T]).T
+        return np.array([np.bincount(codes, column, count)[1:] for column in values.T], float).T
 
     sizes = by_group(weights)
     heads = sizes if table.weighting == "frequency" else by_group(np.sign(weights))
     means = np.where(heads >= SMALLEST_GROUP, ratio(by_group(weights * scores), sizes), np.nan)
     effective = sizes if table.weighting == "frequency" else ratio(sizes**2, by_group(weights**2))
     z = means * np.sqrt(ratio(effective, 1 - sizes / total))
-    shown = np.isfinite(means).any(axis=1)
-    names = [name for name, is_shown in zip(groups.categories, shown, strict=True) if is_shown]
-    return Favour("score", names, means[shown], z[shown])
+    shown = np.flatnonzero(np.isfinite(means).any(axis=1))
+    return Favour("score", [groups.categories[at] for at in shown], means[shown], z[shown])

@@ -113,7 +113,7 @@ class _Term(NDArrayOperatorsMixin):
 
 
 @kernel
-def replay(steps: Ints, registers: Floats, width: int) -> None:
+def replay(steps: Ints, registers: Floats, width: np.int64) -> None:
     """Do the steps on the first `width` items of each row register."""
     for step in range(len(steps)):
         code, items = steps[step, 0], np.uint64(width if steps[step, 4] else 1)

@@ -31,7 +31,7 @@ def z_of_keys(keys: Floats) -> Floats:
     from scipy.special import ndtri_exp
 
     log_q = log_tail(keys)
-    return np.where(log_q < _LOG_HALF, -ndtri_exp(log_q), ndtri_exp(-np.exp(keys)))
+    return np.asarray(np.where(log_q < _LOG_HALF, -ndtri_exp(log_q), ndtri_exp(-np.exp(keys))))
 
 
 def log_tail(keys: Floats) -> Floats:
@@ -61,7 +61,7 @@ def _nodes() -> Floats:
     steps = _REACH * _NODES_PER_UNIT + 2
     tails = [math.erfc(step / _NODES_PER_UNIT / math.sqrt(2)) / 2 for step in range(steps + 1)]
     q = np.array(tails)
-    return np.log(-np.concatenate([np.log(q[:0:-1]), np.log1p(-q)]))
+    return np.asarray(np.log(-np.concatenate([np.log(q[:0:-1]), np.log1p(-q)])))
 
 
 @kernel

@@ -75,8 +75,8 @@ def _search(
     active, size, best, offset = state[ACTIVE], state[SIZE], reals[BEST], reals[OFFSET]
     a, living = size[x], state[SCALARS, LIVING]
     offers = not state[SCALARS, IS_REDUCIBLE] and active[living - 1] == x
-    for t in range(living - 1, -1, -1):
-        b = size[active[t]]
+    for newest in range(living - 1, -1, -1):
+        b = size[active[newest]]
         if state[OFFSET_FOR, b] != a:
             weights[0, 0], weights[1, 0] = a, b
             replay(steps, weights, np.int64(1))

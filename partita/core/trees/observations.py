@@ -39,6 +39,11 @@ class Observations(Leaves):
         return len(self.table.columns)
 
     def check(self, criterion: Criterion) -> None:
+        if criterion.needs_variables:
+            raise InputError(
+                f"Criterion {criterion.name!r} clusters variables only. For observations, use a "
+                "classical criterion such as ward."
+            )
         if self.count > criterion.most_leaves:
             raise InputError(
                 f"The table has {self.count:,} rows, and a tree of observations takes "

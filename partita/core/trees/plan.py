@@ -21,6 +21,8 @@ from partita.core.trees.support import Support
 
 _MOST_SAMPLES = 1_000_000
 _FEWEST_DRAWS = 6
+_MOST_EXPLAINED, _WIDEST_EXPLAINED = 10, 500
+"""With more trees or variables, only the best tree's clusters get their `Meaning`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,7 +91,9 @@ class TreePlan(Plan):
         }
         wanted: list[Spec] = []
         if done and (best := best_of(done)).coefficient is not None:
-            wanted.append(Meaning(tree=best, is_counts=self._null(table) == significance.MARGINS))
+            is_cheap = len(done) <= _MOST_EXPLAINED and len(table.columns) <= _WIDEST_EXPLAINED
+            is_counts = self._null(table) == significance.MARGINS
+            wanted += [Meaning(tree=s, is_counts=is_counts) for s in (done if is_cheap else [best])]
         if samples := self._samples():
             wanted += [Support(tree=spec, bootstrap=samples) for spec in done]
         for seed in dict.fromkeys(spec.seed for spec in done):

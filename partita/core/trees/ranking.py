@@ -60,7 +60,7 @@ def rank(values: Floats) -> Ranking:
         part.sort()
         return _hand_out(part, position_bits, 2 * starts[bucket] - m, ranks)
 
-    squares = sum(parallel_map(finish, np.flatnonzero(ends > starts)))
+    squares = sum(parallel_map(finish, np.flatnonzero(ends > starts).tolist()))
     values -= values.mean()
     return Ranking(ranks, squares, float(np.sqrt(values @ values / m)))
 
@@ -98,8 +98,8 @@ def _distribute(
     for i in range(len(values)):
         ends[np.uint64(int((values[i] - low) * steps + 0.5) >> shift)] += 1
     total = 0
-    for bucket in range(len(ends)):
-        ends[bucket], total = total, total + ends[bucket]
+    for at in range(len(ends)):
+        ends[at], total = total, total + ends[at]
     for i in range(len(values)):
         whole = int((values[i] - low) * steps + 0.5)
         bucket = np.uint64(whole >> shift)

@@ -94,7 +94,7 @@ class SharedSums:
         complete = np.full((1, 1), self._of_complete.sum())
         if not len(self._gapped):
             return complete
-        return complete + self._weighted_mask[rows] @ self._mask[columns].T
+        return np.asarray(complete + self._weighted_mask[rows] @ self._mask[columns].T)
 
     def product(self, rows: slice, columns: slice) -> Floats:
         band = self.values[rows] if self._weights is None else self.values[rows] * self._weights

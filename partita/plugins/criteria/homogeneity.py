@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
-from partita.core.errors import InputError
 from partita.core.trees.criterion import Criterion, Proximities
 from partita.core.trees.rules import Rule
 from partita.core.trees.scores import Coding, first_component
@@ -23,10 +22,10 @@ class Homogeneity(Criterion):
     name = "homogeneity"
     scales = ("raw",)
     most_leaves = 2_000
+    needs_variables = True
 
     def rule(self, proximities: Proximities) -> Rule:
-        if proximities.similarity is None:
-            raise InputError("Criterion 'homogeneity' clusters variables only.")
+        assert proximities.similarity is not None
         return _Components(*_correlations(proximities.similarity()))
 
 
