@@ -1,25 +1,29 @@
-"""One table of results about a fit, in a form that the terminal, frames and the report all show."""
+"""One table of results about a fit: plain values for JSON and frames, and how to show them."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
+from partita.core.contingency.wording import p_value
+from partita.core.exhibits import Exhibit
 from partita.core.wording import number
 
 
 class Field(NamedTuple):
     header: str
-    form: int | Literal["text", "p"] = 3
-    """Decimals, or words, or a p-value."""
+    form: int | Literal["text", "class", "p", "any size"] = 3
+    """Decimals; words; a class's number, shown by its name; a p-value; or three figures."""
 
-    def shown(self, value: Any) -> str:
+    def shown(self, value: Any, labels: Mapping[int, str]) -> str:
         if self.form == "text":
             return "" if value is None else str(value)
+        if self.form == "class":
+            return "" if value is None else labels[value - 1]
         if self.form == "p":
-            return "<0.001" if value is not None and value < 0.001 else number(value, 3)
-        if value is not None and abs(value) >= 1e9:
-            return f"{value:.1e}"
-        return number(value, self.form)
+            return p_value(value)
+        return significant(value) if self.form == "any size" else number(value, self.form)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,19 +36,36 @@ class Finding:
     rows: Sequence[Mapping[str, Any]]
     """Strict JSON values. They may hold more keys than are shown."""
     notes: tuple[str, ...] = ()
-    """Sentences that go under the table."""
+    method: str = ""
+    references: tuple[str, ...] = ()
+    nested: int = 0
+    """So many leading columns are left blank where they repeat the row above."""
     is_detail: bool = False
     """Left out of the command's own answer; `partita show` prints it."""
 
-    @property
-    def headers(self) -> list[str]:
-        return [field.header for field in self.fields.values()]
+    def exhibit(self, labels: Mapping[int, str]) -> Exhibit:
+        fields = self.fields
+        rows = [[f.shown(row.get(key), labels) for key, f in fields.items()] for row in self.rows]
+        for above, row in reversed(list(pairwise(rows))):
+            for at in range(self.nested):
+                if row[at] != above[at]:
+                    break
+                row[at] = ""
+        return Exhibit(
+            self.title,
+            [field.header for field in fields.values()],
+            rows,
+            left=sum(field.form in ("text", "class") for field in fields.values()),
+            notes=self.notes,
+            method=self.method,
+            references=self.references,
+        )
 
-    @property
-    def text_columns(self) -> int:
-        return sum(field.form == "text" for field in self.fields.values())
 
-    def cells(self) -> list[list[str]]:
-        return [
-            [field.shown(row.get(key)) for key, field in self.fields.items()] for row in self.rows
-        ]
+def significant(value: float | None) -> str:
+    """Three decimals for usual numbers; three figures for the very large and very small."""
+    if value is None or value == 0 or 0.01 <= abs(value) < 100:
+        return number(value, 3)
+    if 1e-5 <= abs(value) < 1e7:
+        return number(value, max(0, 2 - math.floor(math.log10(abs(value))) + (abs(value) >= 1)))
+    return f"{value:.2e}"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from partita.core.classes.naming import class_labels
 from partita.core.runs import Run
 from partita.core.table import Variable
 from partita.core.wording import number
@@ -63,6 +64,14 @@ def class_rows(run: Run) -> list[dict[str, Any]]:
         {"class": c + 1} | {name: value(values, c) for name, values in levels.items()}
         for c in range(len(levels.get("share", ())))
     ]
+
+
+def named_class_rows(run: Run) -> list[dict[str, Any]]:
+    """`class_rows` in the user's order, each with its `name` once the classes have names."""
+    rows = class_rows(run)
+    if not run.class_names:
+        return rows
+    return [{"class": c + 1, "name": name} | rows[c] for c, name in class_labels(run).items()]
 
 
 def varying_params(runs: Sequence[Run]) -> list[str]:
