@@ -50,7 +50,7 @@ class Interpreter:
             cells = self._without_markers(cells, notes)
         if cells.had_na:
             _note_marker(notes, "NA", cells.name)
-        for at in np.flatnonzero(np.isinf(cells.numbers)):
+        for at in np.flatnonzero(np.isinf(cells.numbers)).tolist():
             raise InputError(
                 f"There is an infinite value (inf) in {cells.place_of(at)}. Correct it, or add "
                 f"--missing={cells.numbers[at]}."

@@ -122,7 +122,7 @@ def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
     if (unseen := np.flatnonzero(targets == MISSING)).size:
         notes.add(
             f"{UNSEEN}, so treated as missing: {variable.name} = "
-            f"{listed(repr(cells.text(at)) for at in unseen)} "
+            f"{listed(repr(cells.text(at)) for at in unseen.tolist())} "
             f"({counted(int(cells.counts[unseen].sum()), 'row')})."
         )
     values = mapped(cells.positions, targets, len(variable.categories))

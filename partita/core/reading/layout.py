@@ -16,6 +16,7 @@ from partita.core.wording import counted
 HEAD_ROWS = 100
 """How many rows are looked at to find the header."""
 
+EMPTY = "The file is empty. It needs a row of column names, then the answers."
 NAMELESS = re.compile(r"(Unnamed: \d+)?")
 _GLANCE = 40
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -33,7 +34,7 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     """The header among the first rows of a file; or the rows that the user says it is on."""
     head = [[cell.strip() for cell in row] for row in head]
     if not any(map(any, head)):
-        raise InputError("The file is empty. It needs a row of column names, then the answers.")
+        raise InputError(EMPTY)
     if header is not None:
         return _as_told(head, whole_numbers(header, "--header", 0, len(head)))
     at = _first_full_row(head)

@@ -57,20 +57,21 @@ def matching(cells: Cells, term: object) -> Bools:
     if not dots:
         return np.asarray(cells.numbers == number_in(text))
     first, last = number_in(low or "-inf"), number_in(high or "inf")
-    return (cells.numbers >= first) & (cells.numbers <= last) if low or high else found
+    within = (cells.numbers >= first) & (cells.numbers <= last)
+    return np.asarray(within) if low or high else found
 
 
 def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> None:
     """Stop at a −99 among answers 1 to 5: the data cannot say whether it is an answer."""
     coded = [cells for cells in columns if cells.codes is not None]
-    found = {cells.name: codes for cells in coded if (codes := _stray_codes(cells))}
+    found = {cells.name: stray for cells in coded if (stray := _stray_codes(cells))}
     if found:
         _spare_tails_of_counts(found, coded)
     if found and named_rows:
         # In a table of counts, 999 is a count like any other.
         largest = max(_largest_answer(cells) for cells in columns)
         found = {name: [c for c in found[name] if not 0 < c < 4 * largest] for name in found}
-    codes = [numeral(code) for code in sorted({c for codes in found.values() for c in codes})]
+    codes = [numeral(code) for code in sorted({c for stray in found.values() for c in stray})]
     if codes:
         options = " ".join(f"--missing {code}" for code in codes)
         one = len(codes) == 1

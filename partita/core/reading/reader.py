@@ -155,7 +155,7 @@ class _Reading:
 
     def _column(self, cells: Cells, *, extra: bool = False) -> Column:
         name = cells.name
-        types = {name: self.types.get(name)} if extra else self.types
+        types: dict[str | None, Any] = {name: self.types.get(name)} if extra else self.types
         cells, kind = kinds.with_type(cells, types)
         if name in self.intake.reversals:
             ends = self.intake.reversals[name]
@@ -185,7 +185,7 @@ def _rows_of(cells: Cells, rows: Bools) -> Cells:
 
 def _gaps(cells: Cells) -> int:
     if cells.codes is None:
-        return np.count_nonzero(np.isnan(cells.numbers))
+        return int(np.isnan(cells.numbers).sum())
     return cells.rows - int(cells.counts.sum())
 
 

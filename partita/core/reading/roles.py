@@ -106,7 +106,9 @@ def _is_free_text(cells: Cells, answered: int, once: int) -> bool:
         return True
     if 2 * once < cells.distinct:
         return False
-    sentences = sum(len(cells.words[at].split()) > 3 for at in np.flatnonzero(cells.counts == 1))
+    sentences = sum(
+        len(cells.words[at].split()) > 3 for at in np.flatnonzero(cells.counts == 1).tolist()
+    )
     return (sentences >= 3 and cells.distinct > 7) or (once >= 15 and 4 * once > answered)
 
 

@@ -161,8 +161,30 @@ def test_repeated_names_are_both_kept(saved, answers):
     ],
 )
 def test_other_shapes_of_text(saved, answers, text):
-    table = read_table(saved(text))
+    table = read_table(saved(text, "data.txt"))
     assert (table.names, answers(table, "a")) == (["a", "b"], ["1", "2", "2"])
+
+
+def test_spaces_in_a_csv_file_are_asked_about(saved):
+    path = saved("a b\n1 2\n2 1\n2 2\n")
+    with pytest.raises(InputError, match="--separator space"):
+        read_table(path)
+    assert read_table(path, separator="space").names == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "encoding"),
+    [
+        ("Don’t know", "cp1252"),
+        ("Häufig größer", "mac-roman"),
+        ("Zgadzam się często", "cp1250"),
+        ("Согласен", "cp1251"),
+    ],
+)
+def test_a_legacy_encoding_is_read_and_named(saved, answer, encoding):
+    table = read_table(saved("a,b\n" + f"{answer},1\nYes,2\n" * 20, encoding=encoding))
+    assert answer in table.column("a").categories
+    assert "--encoding" in table.notes[1]
 
 
 @pytest.mark.parametrize("rows", ["1,2,2\n2,1,2\n1,2,1\n", "Yes,No,No\nNo,Yes,No\nYes,No,Yes\n"])

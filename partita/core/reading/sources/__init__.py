@@ -54,7 +54,7 @@ def _read_by_suffix(path: Path, options: ReadOptions) -> Sheet:
         return read_package(path, options)
     if suffix in (".parquet", ".pq"):
         return read_parquet(path)
-    return read_delimited(path.read_bytes(), options)
+    return read_delimited(path.read_bytes(), options, suffix)
 
 
 def _nearest(path: Path) -> str:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -13,12 +12,20 @@ import pyarrow as pa
 from partita.core.errors import InputError
 from partita.core.reading import limits
 from partita.core.reading.cells import Sheet, tidy
-from partita.core.reading.layout import HEAD_ROWS, find_layout
+from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.sources.strings import column_types, from_strings
 
+# What spreadsheets and statistical packages write. Rarer encodings only win by mistake.
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "mac-roman"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1258))),
+    *("gb18030", "big5hkscs"),
+]
 _SEPARATORS = [",", ";", "\t", "|"]
+# Answers are full of spaces, so only files of these kinds may be separated by them.
+_SPACED_SUFFIXES = (".txt", ".dat", ".prn", ".raw")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_BYTES = 200_000
 _SAMPLE_CHARACTERS = 3_000
@@ -42,11 +49,11 @@ class _Text:
         return 0 if above else self.content.count(quote.encode())
 
 
-def read_delimited(content: bytes, options: ReadOptions) -> Sheet:
+def read_delimited(content: bytes, options: ReadOptions, suffix: str = "") -> Sheet:
     limits.check_file_size(len(content))
     text = _Text(content, options.encoding or _encoding(content))
     try:
-        return _read(text, options)
+        return _read(text, options, suffix)
     except (UnicodeError, LookupError, pa.ArrowException) as error:
         raise InputError(
             f"The file cannot be read as {text.encoding} text. Name its encoding with --encoding, "
@@ -61,22 +68,25 @@ def read_delimited(content: bytes, options: ReadOptions) -> Sheet:
 def _encoding(content: bytes) -> str:
     import chardet
 
-    # Only bytes beyond ASCII tell encodings apart, and the first may come late in a long file.
-    first = None if content.isascii() else re.search(rb"[\x80-\xff]", content)
-    start = max(first.start() // 4 * 4 - 1000, 0) if first else 0
-    sample = content[start : start + _SAMPLE_BYTES]
-    found = chardet.detect(sample, prefer_superset=bool(first))["encoding"]
-    if found is None:
+    # The whole file is examined, since its first accent may stand in its last row.
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
         raise InputError(
             "The file is not text. Give it the ending of its format (.xlsx, .xls, .ods, .sav, "
             ".dta, .sas7bdat, .xpt, .parquet), unpack it, or name its --encoding."
         )
-    return "utf-8" if found == "ascii" else found
+    return found["encoding"]
 
 
-def _read(text: _Text, options: ReadOptions) -> Sheet:
+def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     sample, notes = _sample(text), Notes()
-    separator, quote = _dialect(sample, options.separator)
+    if not sample.strip():
+        raise InputError(EMPTY)
+    separator, quote = _dialect(sample, options.separator, suffix)
+    if not (options.encoding or text.encoding.lower().startswith(("ascii", "utf"))):
+        notes.add(f"The text is in {text.encoding} (--encoding names another).")
+    if separator == " " and options.separator is None:
+        notes.add("Spaces separate the columns (--separator names another).")
     head, ends = _head(_reader(text.lines(), separator, quote))
     layout = find_layout(head, options.header, notes)
     width, skip = len(layout.names), ends[layout.first_data_row]
@@ -126,7 +136,7 @@ def _sample(text: _Text) -> str:
     return "\n".join(lines).replace("\0", "")
 
 
-def _dialect(sample: str, told: str | None) -> tuple[str, str]:
+def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
     if told is not None:
         separator = _SEPARATOR_NAMES.get(told, told)
         if len(str(separator).encode()) != 1 or separator in '"\r\n':
@@ -134,12 +144,15 @@ def _dialect(sample: str, told: str | None) -> tuple[str, str]:
         return separator, '"'
     import clevercsv
 
-    # Answers are full of spaces, so a space is a candidate only where nothing else is.
-    candidates = [mark for mark in _SEPARATORS if mark in sample] or [" "]
-    dialect = clevercsv.Detector().detect(sample, delimiters=candidates)
-    if dialect is None and sample.strip():
-        raise InputError("It is not clear what separates the columns. Name it with --separator.")
-    return (dialect and dialect.delimiter) or ",", "'" if sample.startswith("'") else '"'
+    separators = [*_SEPARATORS, " "] if suffix in _SPACED_SUFFIXES else _SEPARATORS
+    dialect = clevercsv.Detector().detect(sample, delimiters=separators)
+    if dialect is None or (not dialect.delimiter and " " in sample):
+        raise InputError(
+            "It is not clear what separates the columns. Name it, as in --separator space or "
+            "--separator ';'."
+        )
+    # Either is blank where the sample has none: one column, or no quoted cell so far.
+    return dialect.delimiter or ",", dialect.quotechar or '"'
 
 
 def _reader(lines: Iterable[str], separator: str, quote: str) -> Any:
