@@ -13,6 +13,7 @@ from partita.store import lookup, schema
 from partita.store.arrays import decode_artifact, decode_levels
 from partita.store.batches import rows_among
 from partita.store.liveness import true_status
+from partita.store.remarks import read_class_names
 from partita.store.scalars import from_exact, read_params, whole_if_possible
 
 
@@ -64,6 +65,7 @@ def load_runs(connection: Connection, ids: Iterable[int]) -> dict[int, Run]:
     metrics = _results(connection, schema.metric, shown_with, _metric)
     levels = _results(connection, schema.series, shown_with, decode_levels)
     artifacts = _results(connection, schema.artifact, shown_with, decode_artifact)
+    class_names = read_class_names(connection, shown_with)
     return {
         row.id: Run(
             id=row.id,
@@ -82,6 +84,7 @@ def load_runs(connection: Connection, ids: Iterable[int]) -> dict[int, Run]:
                 artifacts=artifacts[row.id],
                 undefined=row.undefined or {},
             ),
+            class_names=class_names[row.id],
         )
         for row in rows
     }

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, select
 
 from partita.core.errors import InputError
 from partita.store import lookup, schema
-from partita.store.batches import insert
+from partita.store.batches import insert, rows_among
 from partita.store.liveness import now
 
 Owner: TypeAlias = dict[str, int]
@@ -69,10 +69,13 @@ def clear_notes(connection: Connection, of: Owner) -> None:
     connection.execute(schema.note.delete().filter_by(**of))
 
 
-def read_class_names(connection: Connection, run: int) -> dict[int, str]:
+def read_class_names(connection: Connection, runs: Iterable[int]) -> dict[int, dict[int, str]]:
     named = schema.class_name.c
-    query = select(named.number, named.name).filter_by(run_id=run).order_by(named.position)
-    return {number: name for number, name in connection.execute(query)}  # noqa: C416
+    query = select(named.run_id, named.number, named.name).order_by(named.run_id, named.position)
+    found: dict[int, dict[int, str]] = defaultdict(dict)
+    for run, number, name in rows_among(connection, query, named.run_id, runs):
+        found[run][number] = name
+    return found
 
 
 def write_class_names(connection: Connection, run: int, names: dict[int, str]) -> None:

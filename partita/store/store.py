@@ -143,7 +143,8 @@ class Store:
     def class_names(self, run: int) -> dict[int, str]:
         """What `name_classes` was last given for the run; empty if nothing."""
         with self._database.reading() as connection:
-            return remarks.read_class_names(connection, lookup.run_id(connection, run))
+            known = lookup.run_id(connection, run)
+            return remarks.read_class_names(connection, [known])[known]
 
     def name_classes(self, run: int, names: Mapping[int, str]) -> None:
         """Keep a name for each class (numbered from 1) in the order to show them; {} forgets."""
