@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
 from partita.core.arrays import Floats, Ints
 from partita.core.classes.climb import Climb, Stepper, advance, is_stepping
@@ -23,7 +24,8 @@ class Mixture(Plugin):
 
     Write `start`, `log_density`, `update` and `n_parameters`. The class shares, restarts,
     convergence, indices, stability and prediction are supplied. A model with a faster EM step
-    of its own writes `stepper` instead of `update`.
+    of its own writes `stepper` instead of `update`. One that writes `draw` can be tested
+    with `--blrt`.
     """
 
     kind = "model"
@@ -55,9 +57,24 @@ class Mixture(Plugin):
         """Whether data without end would settle the parameters of k classes."""
         return True
 
-    def has_collapsed(self, table: Table, parameters: Parameters) -> bool:
-        """Whether the likelihood is high only because a class has shrunk to a point."""
+    def has_collapsed(
+        self, table: Table, parameters: Parameters, sizes: Floats | None = None
+    ) -> bool:
+        """Whether the likelihood is high only because a class, of `sizes` members, has shrunk."""
         return False
+
+    def related_columns(self, table: Table) -> list[str]:
+        """The columns that the model lets depend on each other within a class."""
+        return []
+
+    def draw(
+        self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
+    ) -> dict[str, NDArray[Any]]:
+        """By column name, simulated values for members of those `classes`, none missing.
+
+        A category is given by its position. The test of k against k − 1 needs this.
+        """
+        raise NotImplementedError(f"Model {self.name!r} has no method draw")
 
     def log_marginals(self, table: Table, labels: Ints, k: int) -> Floats | None:
         """For each column, ln p(values | partition) with the parameters integrated out."""

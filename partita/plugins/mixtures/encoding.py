@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.classes.gaps import Gaps, gaps_of
 from partita.core.memo import Memo
 from partita.core.table import Column, Table
 from partita.plugins.mixtures.cells import Cells, group_count, join_items
@@ -25,7 +26,9 @@ class Encoding:
         return table.shared.get("encoding", None, lambda: Encoding(table))
 
     def cells(self, k: int) -> Cells:
-        groups = group_count(self.items, self.rows, k)
+        return self.cells_in(group_count(self.items, self.rows, k))
+
+    def cells_in(self, groups: int) -> Cells:
         return self._cells.get("cells", groups, lambda: join_items(self.items, self.rows, groups))
 
     @cached_property
@@ -35,7 +38,7 @@ class Encoding:
             np.bincount(item.values + np.intp(1), self._weights, size + 1)[1:]
             for item, size in zip(self.items, self.sizes, strict=True)
         ]
-        return self.normalised(np.concatenate([np.empty(0), *totals]) + 1e-9)
+        return self.normalised(np.concatenate([np.empty(0), *totals], dtype=np.float64) + 1e-9)
 
     def normalised(self, masses: Floats) -> Floats:
         """Scaled along the last axis so that each item's categories sum to 1."""
@@ -56,6 +59,22 @@ class Encoding:
         return np.sqrt([variance or 1.0 for variance in variances])
 
     @cached_property
+    def grains(self) -> Floats:
+        """The smallest step between two values of each normal column; 0 for a constant one."""
+        steps = (np.diff(np.unique(each.values[each.answered()])) for each in self.normals)
+        return np.array([step.min() if len(step) else 0.0 for step in steps])
+
+    @cached_property
+    def standardised(self) -> Floats:
+        """(rows, normal columns), NaN where missing."""
+        return (self.numbers[:, : len(self.normals)] - self.centres) / self.scales
+
+    @cached_property
+    def gaps(self) -> Gaps:
+        """The patterns of missingness among the normal columns."""
+        return gaps_of(self.normals, self.rows)
+
+    @cached_property
     def rates(self) -> Floats:
         return np.array([self._mean(column, column.values) or 1.0 for column in self.counts])
 
@@ -67,8 +86,7 @@ class Encoding:
     @cached_property
     def features(self) -> tuple[Floats, Ints]:
         """The features that `Layout` describes, and each numeric column's indicator among them."""
-        normals = len(self.normals)
-        standard = (self.numbers[:, :normals] - self.centres) / self.scales
+        normals, standard = len(self.normals), self.standardised
         values = np.nan_to_num(np.hstack([standard, standard**2, self.numbers[:, normals:]]))
         answered = ~np.isnan(self.numbers)
         distinct: dict[bytes, int] = {}

@@ -1,25 +1,21 @@
-"""What the built-in mixtures share: within a class, each column has its own distribution."""
+"""What the built-in mixtures share: within a class, each kind of column has its own family."""
 
-from collections.abc import Callable
-from functools import partial
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from partita.core.arrays import Floats, Ints
-from partita.core.classes.climb import Climb, Stepper
+from partita.core.classes.climb import Stepper
 from partita.core.classes.mixture import Mixture, Parameters
 from partita.core.table import Table
 from partita.plugins.mixtures.encoding import Encoding
-from partita.plugins.mixtures.expectation import LEAST_PROBABILITY, sums_for, weighted_rows
+from partita.plugins.mixtures.expectation import LEAST_PROBABILITY
 from partita.plugins.mixtures.identification import categories_identify
-from partita.plugins.mixtures.independent_step import (
-    LEAST_RATE,
-    LEAST_VARIANCE,
-    Layout,
-    step_all,
-    step_categories,
-)
+from partita.plugins.mixtures.independent_step import LEAST_RATE, Layout
 from partita.plugins.mixtures.marginals import log_marginal
+from partita.plugins.mixtures.normals import Normals
 
 
 class Independent(Mixture):
@@ -31,6 +27,9 @@ class Independent(Mixture):
     @property
     def has_equal_variances(self) -> bool:
         return False
+
+    def normals(self, table: Table) -> Normals:
+        return Normals(Encoding.of(table))
 
     def start(self, table: Table, k: int, rng: np.random.Generator) -> Parameters:
         coded, parameters = Encoding.of(table), {}
@@ -45,7 +44,8 @@ class Independent(Mixture):
             normals = len(coded.normals)
             if coded.normals:
                 parameters["means"] = means[:, :normals]
-                parameters["variances"] = np.tile(coded.scales**2 * rng.uniform(0.1, 1), (k, 1))
+                variances = np.tile(coded.scales**2 * rng.uniform(0.1, 1), (k, 1))
+                parameters |= self.normals(table).spreads(variances)
             if coded.counts:
                 parameters["rates"] = means[:, normals:] * rng.uniform(0.9, 1.1, (k, 1))
         return parameters
@@ -60,10 +60,8 @@ class Independent(Mixture):
             by_cell = np.vstack([np.zeros(k), logs])[cells.members].sum(axis=1)
             for group in cells.of_row.T:
                 total += by_cell.take(group, axis=0)
-        for j, column in enumerate(coded.normals):
-            mean, variance = parameters["means"][:, j], parameters["variances"][:, j]
-            squares = (column.values[:, None] - mean) ** 2 / variance
-            total -= np.nan_to_num(squares + np.log(2 * np.pi * variance)) / 2
+        if coded.normals:
+            total += self.normals(table).log_density(parameters)
         for j, column in enumerate(coded.counts):
             from scipy.special import gammaln
 
@@ -71,45 +69,57 @@ class Independent(Mixture):
             total += np.nan_to_num(counts * np.log(rate) - rate - gammaln(counts + 1))
         return total
 
+    def draw(
+        self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
+    ) -> dict[str, NDArray[Any]]:
+        coded, drawn = Encoding.of(table), {}
+        for item, (first, end) in zip(coded.items, pairwise(coded.item_starts), strict=True):
+            bounds = parameters["probabilities"][:, first : end - 1].cumsum(axis=1)
+            drawn[item.name] = (rng.random(len(classes)) > bounds.T[:, classes]).sum(axis=0)
+        if coded.normals:
+            values = self.normals(table).draw(parameters, classes, rng)
+            drawn |= {column.name: values[:, j] for j, column in enumerate(coded.normals)}
+        for j, column in enumerate(coded.counts):
+            drawn[column.name] = rng.poisson(parameters["rates"][classes, j])
+        return drawn
+
     def n_parameters(self, table: Table, k: int) -> int:
         coded = Encoding.of(table)
         in_class = int((coded.sizes - 1).sum()) + len(coded.normals) + len(coded.counts)
-        return k * in_class + len(coded.normals) * (1 if self.has_equal_variances else k)
+        spreads = self.normals(table).spreads_in_class()
+        return k * in_class + spreads * (1 if self.has_equal_variances else k)
 
     def is_identified(self, table: Table, k: int) -> bool:
         coded = Encoding.of(table)
         return bool(coded.normals or coded.counts) or categories_identify(coded.sizes.tolist(), k)
 
-    def has_collapsed(self, table: Table, parameters: Parameters) -> bool:
-        if "variances" not in parameters:
-            return False
-        relative = parameters["variances"] / Encoding.of(table).scales ** 2
-        return bool(relative.min() < 2 * LEAST_VARIANCE)
+    def has_collapsed(
+        self, table: Table, parameters: Parameters, sizes: Floats | None = None
+    ) -> bool:
+        if sizes is None and "means" in parameters:
+            sizes = np.full(len(parameters["means"]), 1e9)
+        return "means" in parameters and self.normals(table).has_collapsed(parameters, sizes)
 
-    def log_marginals(self, table: Table, labels: Ints, k: int) -> Floats:
+    def log_marginals(self, table: Table, labels: Ints, k: int) -> Floats | None:
+        if self.related_columns(table):
+            return None
         return np.array(
             [log_marginal(column, table.weights, labels, k) for column in table.columns]
         )
 
     def stepper(self, table: Table, weights: Floats, k: int) -> Stepper:
-        coded = Encoding.of(table)
-        features, answered = coded.features
-        rows = weighted_rows(coded.cells(k), features, weights, len(coded.items))
-        categories, normals = int(coded.item_starts[-1]), len(coded.normals)
+        coded, normals = Encoding.of(table), self.normals(table)
         layout = Layout(
             item_starts=1 + coded.item_starts,
             centres=coded.centres,
             scales=coded.scales,
-            answered=answered,
+            answered=coded.features[1],
             equal_variances=self.has_equal_variances,
             constant=float(weights @ coded.constants),
         )
-        step = step_all if len(answered) else step_categories
-
-        def begin() -> Callable[[Climb, int], None]:
-            return partial(step, layout, rows, sums_for(rows, categories, k))
-
-        unit = np.concatenate([np.ones(1 + categories), coded.scales, coded.scales**2, coded.rates])
+        means, (spreads, is_positive) = layout.item_starts[-1], normals.spread_units()
+        unit = np.concatenate([np.ones(means), coded.scales, spreads, coded.rates])
         positive = np.ones(len(unit), np.bool_)
-        positive[1 + categories : 1 + categories + normals] = False
-        return Stepper(begin, positive, unit)
+        signs = np.concatenate([np.zeros(len(coded.normals), np.bool_), is_positive])
+        positive[means : means + len(signs)] = signs
+        return Stepper(normals.begin(layout, weights, k), positive, unit)

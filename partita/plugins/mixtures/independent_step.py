@@ -18,7 +18,7 @@ from partita.plugins.mixtures.lanes import add_to, larger, load, log2, spread, s
 LEAST_VARIANCE = 1e-8
 """As a share of the column's own variance. A class that reaches it has collapsed."""
 LEAST_RATE = 1e-11
-_LEAST_COUNT = 1e-200
+LEAST_COUNT = 1e-200
 
 
 class Layout(NamedTuple):
@@ -80,7 +80,7 @@ def set_from_moments(layout: Layout, moments: Floats, point: Floats) -> None:
         pooled, everyone = spread(0.0), spread(0.0)
         for c in range(k):
             at, second = j * k + c, (normals + j) * k + c
-            count = larger(load(moments, layout.answered[j] * k + c), spread(_LEAST_COUNT))
+            count = larger(load(moments, layout.answered[j] * k + c), spread(LEAST_COUNT))
             estimate = load(moments, second) / count
             if j < normals:
                 mean, scale = load(moments, at) / count, spread(layout.scales[j])

@@ -4,34 +4,60 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from partita.core.classes.fit import modelled
 from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
 from partita.core.table import Column, Kind, Table
+from partita.plugins.mixtures.correlated import CorrelatedNormals
+from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.independent import Independent
+from partita.plugins.mixtures.normals import Normals
 
 
 @dataclass(frozen=True)
 class Mixed(Independent):
-    """Columns of any kinds, independent within a class.
+    """Classes from columns of any kinds: categories, measurements and counts together.
 
-    Each column follows its type: categories are multinomial, measurements normal and counts
-    Poisson. With `variances=equal`, a measurement has one variance for all classes.
+        P(x) = Σₖ πₖ Πⱼ fₖⱼ(xⱼ)
+
+    πₖ is the share of class k, and fₖⱼ follows the type of column j: a probability for each
+    category, a normal density for a measurement, a Poisson law for a count. A missing value
+    drops out of the product. `variances` and `covariance` concern the measurements, as in the
+    model `gaussian`. Hunt and Jorgensen (1999).
     """
 
     name = "mixed"
     variances: str = parameter("free", choices=["free", "equal"])
+    covariance: str = parameter("diagonal", choices=["diagonal", "full"])
 
     @property
     def has_equal_variances(self) -> bool:
         return self.variances == "equal"
 
+    def check(self, table: Table) -> None:
+        self.normals(modelled(table, self)).check()
+
+    def related_columns(self, table: Table) -> list[str]:
+        measured = [column.name for column in table.columns if column.kind == "continuous"]
+        return measured if self.covariance == "full" and measured else []
+
+    def normals(self, table: Table) -> Normals:
+        family = CorrelatedNormals if self.related_columns(table) else Normals
+        return family(Encoding.of(table))
+
 
 @dataclass(frozen=True)
 class Gaussian(Mixed):
-    """Latent profiles: within a class, each column is normal with its own mean.
+    """Latent profiles: within a class, the measurements are normal around the class's means.
 
-    With `variances=free` a class can shrink onto one value, where the likelihood has no
-    maximum; such a fit is flagged as degenerate. `variances=equal` prevents it.
+        P(x) = Σₖ πₖ N(x; μₖ, Σₖ)
+
+    πₖ is the share of class k, μₖ its means and Σₖ its covariance matrix. With `covariance`
+    diagonal the measurements are independent within a class, so correlated ones draw extra
+    classes; full lets them correlate. `variances` is free for a Σₖ of each class's own, or equal
+    for one in common. A class can shrink onto one value or a few rows, where the likelihood has
+    no maximum: such a fit is degenerate and never chosen. That is usual with rating scales,
+    which equal variances or the model `categorical` suit better. McLachlan and Peel (2000).
     """
 
     name = "gaussian"
@@ -42,7 +68,14 @@ class Gaussian(Mixed):
 
 @dataclass(frozen=True)
 class Poisson(Independent):
-    """Counts: within a class, each column is Poisson with its own rate."""
+    """Classes from counts: within a class, each column is Poisson with its own rate.
+
+        P(x) = Σₖ πₖ Πⱼ exp(−λₖⱼ) λₖⱼ^xⱼ / xⱼ!
+
+    πₖ is the share of class k, and λₖⱼ its mean count in column j. A Poisson count's variance
+    equals its mean, so counts that vary more than that draw extra classes.
+    McLachlan and Peel (2000).
+    """
 
     name = "poisson"
 

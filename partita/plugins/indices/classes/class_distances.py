@@ -5,13 +5,13 @@ count of each value. With missing answers each term is divided by the number of 
 both rows answered, so counts are kept apart by pattern of missingness.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Bools, Floats, Ints
-from partita.core.classes.patterns import distinct_rows
+from partita.core.arrays import Floats, Ints
+from partita.core.classes.gaps import Gaps, gaps_of
 from partita.core.kernels import kernel
 from partita.core.parallel import checkpoint
 from partita.core.table import MISSING, Column, Table
@@ -19,8 +19,7 @@ from partita.core.table import MISSING, Column, Table
 _ADDITIONS_IN_SLICE = 100_000_000
 
 
-@dataclass(frozen=True)
-class _Coding:
+class _Coding(NamedTuple):
     """Every value of every column as one *slot*."""
 
     slots: NDArray[np.int32]
@@ -28,28 +27,27 @@ class _Coding:
     first_slot: Ints
     positions: Floats
     """Of a numeric column's sorted values, from 0 to 1. NaN for categories."""
-    pattern_of_row: Ints
-    answered: Bools
-    """(patterns of missingness, columns)."""
-    rows_by_pattern: Ints
+    gaps: Gaps
 
-    @classmethod
-    def of(cls, table: Table) -> "_Coding":
-        codes, positions = zip(*map(_ranked, table.columns), strict=True)
-        first_slot = np.cumsum([0, *map(len, positions)])
-        slots = np.empty((table.rows, len(codes)), np.int32)
-        gaps = []
-        for j, column_codes in enumerate(codes):
-            is_missing = column_codes == MISSING
-            slots[:, j] = column_codes + np.int32(first_slot[j])
-            if is_missing.any():
-                slots[is_missing, j] = MISSING
-                marks = -is_missing.astype(np.int8)
-                gaps.append(Column(name="", kind="nominal", categories=("",), values=marks))
-        example, pattern = distinct_rows(gaps, table.rows)
-        by_pattern = np.argsort(pattern, kind="stable")
-        answered = slots[example] != MISSING
-        return cls(slots, first_slot, np.concatenate(positions), pattern, answered, by_pattern)
+
+class _Tally(NamedTuple):
+    """For each pattern of missingness, the counts by slot and class that are not 0."""
+
+    places: NDArray[np.int32]
+    counts: Floats
+    ends: Ints
+    class_sizes: Floats
+
+
+def _coding_of(table: Table) -> _Coding:
+    codes, positions = zip(*map(_ranked, table.columns), strict=True)
+    first_slot = np.cumsum([0, *map(len, positions)])
+    slots = np.empty((table.rows, len(codes)), np.int32)
+    for j, column_codes in enumerate(codes):
+        slots[:, j] = np.where(
+            column_codes == MISSING, MISSING, column_codes + np.int32(first_slot[j])
+        )
+    return _Coding(slots, first_slot, np.concatenate(positions), gaps_of(table.columns, table.rows))
 
 
 def _ranked(column: Column) -> tuple[Ints, Floats]:
@@ -62,60 +60,45 @@ def _ranked(column: Column) -> tuple[Ints, Floats]:
 
 class ClassDistances:
     def __init__(self, table: Table, labels: Ints, k: int) -> None:
-        self.labels = labels.astype(np.int64)
-        self._coding = coding = table.shared.get("slots", None, lambda: _Coding.of(table))
+        self._labels = labels.astype(np.int64)
+        self._coding = coding = table.shared.get("slots", None, lambda: _coding_of(table))
         # A frequency stands for so many respondents, of whom the row's own is only one.
         is_survey = table.weighting == "survey"
         self._own_weight = table.weights if is_survey else np.ones(table.rows)
-        self.missingness_patterns, slots = len(coding.answered), len(coding.positions)
-        sizes = np.bincount(coding.pattern_of_row)
-        room = int(np.minimum(sizes * coding.answered.sum(axis=1), slots * k).sum())
-        self._places, self._counts = np.empty(room, np.int32), np.empty(room)
-        self._ends = np.zeros(self.missingness_patterns + 1, np.int64)
-        self._class_sizes = np.zeros((self.missingness_patterns, k))
-        _count(
-            *(coding.slots, coding.rows_by_pattern, sizes, self.labels, table.weights),
-            *(np.zeros(slots * k), self._places, self._counts, self._ends, self._class_sizes),
-        )
-        self.cost_of_one_pattern = int(self._ends[-1]) + 4 * slots * k + coding.answered.size
+        gaps, slots = coding.gaps, len(coding.positions)
+        self.missingness_patterns = patterns = len(gaps.answered)
+        room = int(np.minimum(np.diff(gaps.ends) * gaps.answered.sum(axis=1), slots * k).sum())
+        ends, class_sizes = np.zeros(patterns + 1, np.int64), np.zeros((patterns, k))
+        self._tally = _Tally(np.empty(room, np.int32), np.empty(room), ends, class_sizes)
+        _count(coding, self._labels, table.weights, np.zeros(slots * k), self._tally)
+        self.cost_of_one_pattern = int(ends[-1]) + 4 * slots * k + gaps.answered.size
 
     def means(self, rows: Ints) -> Floats:
         """(k, rows): mean distances to the others in each class, NaN where there are none."""
-        coding, k = self._coding, self._class_sizes.shape[1]
-        order = np.argsort(coding.pattern_of_row[rows], kind="stable")
-        starts = np.flatnonzero(np.diff(coding.pattern_of_row[rows[order]], prepend=-1))
-        means = np.empty((k, len(rows)))
+        coding, tally, k = self._coding, self._tally, self._tally.class_sizes.shape[1]
+        order = np.argsort(coding.gaps.of_row[rows], kind="stable")
+        starts = np.flatnonzero(np.diff(coding.gaps.of_row[rows[order]], prepend=-1))
+        means, totals, reach = (
+            np.empty((k, len(rows))),
+            np.empty(len(coding.positions) * k),
+            np.empty(k),
+        )
         step = max(1, _ADDITIONS_IN_SLICE // self.cost_of_one_pattern)
         for part in np.split(order, starts[step::step]):
             checkpoint()
             _mean_distances(
-                *(coding.slots, coding.first_slot, coding.positions, coding.pattern_of_row),
-                *(coding.answered, self._places, self._counts, self._ends, self._class_sizes),
-                *(self.labels, self._own_weight, rows, part, means),
-                *(np.empty(len(coding.positions) * k), np.empty(k)),
+                coding, tally, self._labels, self._own_weight, rows, part, means, totals, reach
             )
         return means
 
 
 @kernel
-def _count(
-    slots: Ints,
-    rows_by_pattern: Ints,
-    pattern_sizes: Ints,
-    labels: Ints,
-    weights: Floats,
-    dense: Floats,
-    places: Ints,
-    counts: Floats,
-    ends: Ints,
-    class_sizes: Floats,
-) -> None:
-    """For each pattern of missingness, the counts by slot and class that are not 0."""
-    k, at, used = class_sizes.shape[1], 0, 0
-    for pattern in range(len(pattern_sizes)):
-        for _ in range(pattern_sizes[pattern]):
-            row = rows_by_pattern[at]
-            at += 1
+def _count(coding: _Coding, labels: Ints, weights: Floats, dense: Floats, tally: _Tally) -> None:
+    slots, gaps = coding.slots, coding.gaps
+    places, counts, ends, class_sizes = tally
+    k, used = class_sizes.shape[1], 0
+    for pattern in range(len(class_sizes)):
+        for row in gaps.rows[gaps.ends[pattern] : gaps.ends[pattern + 1]]:
             class_sizes[pattern, labels[row]] += weights[row]
             for j in range(slots.shape[1]):
                 if slots[row, j] >= 0:
@@ -131,15 +114,8 @@ def _count(
 
 @kernel
 def _mean_distances(
-    slots: Ints,
-    first_slot: Ints,
-    positions: Floats,
-    pattern_of_row: Ints,
-    answered: Bools,
-    places: Ints,
-    counts: Floats,
-    ends: Ints,
-    class_sizes: Floats,
+    coding: _Coding,
+    tally: _Tally,
     labels: Ints,
     own_weight: Floats,
     rows: Ints,
@@ -149,6 +125,9 @@ def _mean_distances(
     reach: Floats,
 ) -> None:
     """Fill `means` for the `rows` at the places in `order`, which runs pattern by pattern."""
+    slots, first_slot, positions, gaps = coding
+    pattern_of_row, answered = gaps.of_row, gaps.answered
+    places, counts, ends, class_sizes = tally
     k, columns, pattern = len(reach), slots.shape[1], -1
     for at in order:
         row = rows[at]

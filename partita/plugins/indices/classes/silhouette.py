@@ -74,7 +74,7 @@ def silhouette_widths(means: Floats, labels: Ints) -> Floats:
     means[own] = np.inf
     outside = np.fmin.reduce(means, axis=0)
     with np.errstate(invalid="ignore"):
-        return np.nan_to_num((outside - inside) / np.maximum(inside, outside))
+        return np.asarray(np.nan_to_num((outside - inside) / np.maximum(inside, outside)))
 
 
 def _quantiles(widths: Floats, weights: Floats) -> Floats:
@@ -83,4 +83,4 @@ def _quantiles(widths: Floats, weights: Floats) -> Floats:
         return np.zeros(len(_QUANTILES))
     order = np.argsort(widths)
     reached = np.cumsum(weights[order])
-    return np.interp(_QUANTILES * reached[-1], reached, widths[order])
+    return np.asarray(np.interp(_QUANTILES * reached[-1], reached, widths[order]))

@@ -1,0 +1,141 @@
+"""Normal columns with a full covariance matrix in each class."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from partita.core.arrays import Bools, Floats, Ints
+from partita.core.classes.climb import Climb, lane_array
+from partita.core.classes.mixture import Parameters
+from partita.core.errors import InputError
+from partita.core.wording import counted, listed
+from partita.plugins.mixtures.cells import GROUPS_AT_ONCE
+from partita.plugins.mixtures.correlated_step import ROWS_IN_CHUNK, Chunks, Totals, step_correlated
+from partita.plugins.mixtures.expectation import Rows, sums_for, weighted_rows
+from partita.plugins.mixtures.independent_step import LEAST_VARIANCE, Layout
+from partita.plugins.mixtures.normals import Begin, Normals
+
+MOST_CORRELATED = 100
+_SINGULAR = 100 * LEAST_VARIANCE
+"""Missing values carry the floor over from step to step, so a collapse ends somewhat above it."""
+_OTHERWISE = "or use --set covariance=diagonal."
+
+
+@dataclass(frozen=True)
+class CorrelatedNormals(Normals):
+    def check(self) -> None:
+        columns, standard = self.coded.normals, self.coded.standardised
+        most = min(MOST_CORRELATED, self.coded.rows - 1)
+        if len(columns) > most:
+            raise InputError(
+                f"A full covariance takes at most {MOST_CORRELATED} measurements, and fewer than "
+                f"there are rows; here are {len(columns)} in {counted(self.coded.rows, 'row')}. "
+                f"Choose some with --columns, {_OTHERWISE}"
+            )
+        complete = standard[~np.isnan(standard).any(axis=1)]
+        if len(complete) > 2 * len(columns) > 2:
+            variances, directions = np.linalg.eigh(np.cov(complete.T))
+            if variances[0] < _SINGULAR:
+                involved = np.flatnonzero(np.abs(directions[:, 0]) > 0.01)
+                raise InputError(
+                    f"One of {listed(repr(columns[j].name) for j in involved)} follows exactly "
+                    "from the others, as a total does from its parts, so a full covariance has no "
+                    f"maximum. Leave one out with --exclude, {_OTHERWISE}"
+                )
+
+    def spreads(self, variances: Floats) -> Parameters:
+        return {"covariances": variances[:, :, None] * np.eye(variances.shape[1])}
+
+    def spread_units(self) -> tuple[Floats, Bools]:
+        scales = self.coded.scales
+        return np.outer(scales, scales).ravel(), np.eye(len(scales), dtype=np.bool_).ravel()
+
+    def spreads_in_class(self) -> int:
+        return math.comb(len(self.coded.normals) + 1, 2)
+
+    def log_density(self, parameters: Parameters) -> Floats:
+        means, covariances = parameters["means"], parameters["covariances"]
+        gaps, total = self.coded.gaps, np.empty((self.coded.rows, len(means)))
+        for answered, (first, end) in zip(gaps.answered, pairwise(gaps.ends), strict=True):
+            rows, seen = gaps.rows[first:end], np.flatnonzero(answered)
+            values = self.coded.numbers[rows[:, None], seen]
+            roots = np.linalg.cholesky(covariances[:, seen[:, None], seen])
+            widths = np.log(roots.diagonal(axis1=1, axis2=2) * math.sqrt(2 * math.pi)).sum(axis=1)
+            for c, whitening in enumerate(np.linalg.inv(roots)):
+                white = (values - means[c, seen]) @ whitening.T
+                total[rows, c] = -np.einsum("ij,ij->i", white, white) / 2 - widths[c]
+        return total
+
+    def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
+        values = rng.standard_normal((len(classes), len(self.coded.normals)))
+        for c, root in enumerate(np.linalg.cholesky(parameters["covariances"])):
+            values[classes == c] = parameters["means"][c] + values[classes == c] @ root.T
+        return values
+
+    def variances(self, parameters: Parameters) -> Floats:
+        return parameters["covariances"].diagonal(axis1=1, axis2=2)
+
+    def is_at_floor(self, parameters: Parameters) -> bool:
+        return bool(np.linalg.eigvalsh(self._standardised(parameters)).min() < _SINGULAR)
+
+    def rows_that_align(self) -> int:
+        return len(self.coded.normals)
+
+    def thinness(self, parameters: Parameters, sizes: Floats) -> Floats:
+        covariances = self._standardised(parameters)
+        whitening = np.linalg.inv(np.linalg.cholesky(np.average(covariances, 0, sizes)))
+        return np.asarray(np.linalg.eigvalsh(whitening @ covariances @ whitening.T)[:, 0])
+
+    def begin(self, layout: Layout, weights: Floats, k: int) -> Begin:
+        rows, chunks = self._chunked(layout, weights)
+        width, categories = int(chunks.place.max()) + 1, int(self.coded.item_starts[-1])
+
+        def begin() -> Callable[[Climb, int], None]:
+            features = np.empty((ROWS_IN_CHUNK, width))
+            sums = sums_for(rows._replace(features=features), categories, k)
+            forms, moments = lane_array(width, k), lane_array(width, k)
+            totals = Totals(features, forms, lane_array(1 + categories, k), moments, lane_array())
+            return partial(step_correlated, layout, chunks, rows, sums, totals)
+
+        return begin
+
+    def _standardised(self, parameters: Parameters) -> Floats:
+        return parameters["covariances"] / np.outer(self.coded.scales, self.coded.scales)
+
+    def _chunked(self, layout: Layout, weights: Floats) -> tuple[Rows, Chunks]:
+        coded, gaps, d = self.coded, self.coded.gaps, len(self.coded.normals)
+        counts = coded.numbers[:, d:]
+        values = [counts, ~np.isnan(counts), coded.standardised, np.ones((coded.rows, 1))]
+        # A chunk may be one row, which would not repay tables of joined items.
+        cells = coded.cells_in(math.ceil(len(coded.items) / GROUPS_AT_ONCE) * GROUPS_AT_ONCE)
+        features = np.nan_to_num(np.column_stack([*values, gaps.of_row]))
+        rows = weighted_rows(cells, features, weights, len(coded.items))
+        by_pattern = np.argsort(rows.features[:, -1], kind="stable")
+        pattern = rows.features[by_pattern, -1].astype(np.intp)
+        rows = rows._replace(
+            cells=rows.cells[by_pattern],
+            features=np.ascontiguousarray(rows.features[by_pattern, :-1]),
+            weights=rows.weights[by_pattern],
+        )
+        within = np.arange(len(pattern)) - np.searchsorted(pattern, pattern)
+        firsts = np.flatnonzero(within % ROWS_IN_CHUNK == 0)
+        answered = np.column_stack([gaps.answered[pattern[firsts]], np.ones(len(firsts), np.bool_)])
+        place = np.zeros((d + 1, d + 1), np.int64)
+        place[np.tril_indices(d + 1)] = 2 * len(coded.counts) + np.arange(math.comb(d + 2, 2))
+        of_counts = layout._replace(
+            item_starts=layout.item_starts[-1:] + d + d * d,
+            centres=np.empty(0),
+            scales=np.empty(0),
+            answered=len(coded.counts) + np.arange(len(coded.counts)),
+        )
+        return rows, Chunks(
+            counts=of_counts,
+            ends=np.append(firsts, len(pattern)),
+            order=np.ascontiguousarray(np.argsort(answered, axis=1, kind="stable")),
+            missed=(~answered).sum(axis=1),
+            place=np.maximum(place, place.T),
+        )

@@ -1,0 +1,219 @@
+"""The EM step for normal columns that are correlated within a class.
+
+A point's rows are: the shares; each category's probability; the means; the covariances, row by
+row; the count columns' rates.
+
+With z the standardised values and then a 1, a class's log-density is −½ zᵀQz. That is linear in
+the products of z, so `expect` does the pass over the rows. Rows go to it in chunks that miss the
+same columns: those are integrated out of Q before, and their expected products filled in after.
+"""
+
+import math
+from typing import NamedTuple
+
+from partita.core.arrays import Floats, Ints
+from partita.core.classes.climb import Climb, advance
+from partita.core.kernels import kernel
+from partita.plugins.mixtures.expectation import LN_2, Rows, Sums, expect
+from partita.plugins.mixtures.independent_step import (
+    LEAST_COUNT,
+    LEAST_VARIANCE,
+    Layout,
+    set_coefficients,
+    set_from_moments,
+    set_probabilities,
+)
+from partita.plugins.mixtures.lanes import add_to, larger, load, log2, spread, store
+
+ROWS_IN_CHUNK = 128
+
+
+class Chunks(NamedTuple):
+    """A row's features are its counts, their indicators, and then the terms of −½ zzᵀ."""
+
+    counts: Layout
+    """Describes the count columns alone."""
+    ends: Ints
+    order: Ints
+    """(chunks, places in z): the places that a chunk misses, and then the others."""
+    missed: Ints
+    """How many each chunk misses."""
+    place: Ints
+    """The feature of each pair of places in z."""
+
+
+class Totals(NamedTuple):
+    """Arrays that one thread works in, beside its `Sums`."""
+
+    features: Floats
+    forms: Floats
+    """By feature, the coefficients for a row that misses nothing."""
+    counts: Floats
+    moments: Floats
+    penalty: Floats
+
+
+@kernel
+def step_correlated(
+    layout: Layout,
+    chunks: Chunks,
+    rows: Rows,
+    sums: Sums,
+    totals: Totals,
+    state: Climb,
+    passes: int,
+) -> None:
+    """`rows.features` holds each row's counts and indicators, and then z with 0 where missing.
+
+    Time O((rows + the gaps of all patterns) × columns² × k) for each pass.
+    """
+    k = state.current.shape[1]
+    for _ in range(passes):
+        if not advance(state):
+            return
+        set_probabilities(layout, state.current, sums.probabilities)
+        set_coefficients(chunks.counts, state.current, totals.forms)
+        _set_forms(layout, chunks.place, state.current, totals)
+        totals.counts.fill(0.0)
+        totals.moments.fill(0.0)
+        loglik = spread(layout.constant) - load(totals.penalty, 0)
+        for chunk in range(len(chunks.missed)):
+            first, end = chunks.ends[chunk], chunks.ends[chunk + 1]
+            features = totals.features[: end - first]
+            _expand(rows.features[first:end], len(chunks.place), features)
+            for at in range(len(totals.forms) * k):
+                store(sums.coefficients, at, load(totals.forms, at))
+            _integrate_gaps(chunks, chunk, sums.coefficients)
+            cells, weights = rows.cells[first:end], rows.weights[first:end]
+            expect(Rows(cells, rows.members, features, weights, rows.blocks_unscaled), sums)
+            _fill_gaps(chunks, chunk, sums.coefficients, sums.moments)
+            for at in range(len(totals.moments) * k):
+                add_to(totals.moments, at, load(sums.moments, at))
+            for at in range(len(totals.counts) * k):
+                add_to(totals.counts, at, load(sums.counts, at))
+            loglik += load(sums.loglik, 0)
+        set_probabilities(layout, totals.counts, state.following)
+        set_from_moments(chunks.counts, totals.moments, state.following)
+        _set_covariances(layout, chunks.place, totals.moments, state.following)
+        store(state.loglik, 0, loglik)
+
+
+@kernel
+def _expand(values: Floats, size: int, features: Floats) -> None:
+    plain = values.shape[1] - size
+    for row in range(len(values)):
+        for at in range(plain):
+            features[row, at] = values[row, at]
+        at = plain
+        for a in range(plain, plain + size):
+            for b in range(plain, a):
+                features[row, at] = -values[row, a] * values[row, b]
+                at += 1
+            features[row, at] = -0.5 * values[row, a] ** 2
+            at += 1
+
+
+@kernel
+def _set_forms(layout: Layout, place: Ints, point: Floats, totals: Totals) -> None:
+    """Q for each class: sweeping Σ out of [[Σ, μ], [μ, 0]] leaves −Q."""
+    k, d, means, forms = point.shape[1], len(layout.centres), layout.item_starts[-1], totals.forms
+    zero, least, shortfall = spread(0.0), spread(LEAST_VARIANCE / 2), spread(0.0)
+    for c in range(k):
+        for a in range(d):
+            centred = load(point, (means + a) * k + c) - spread(layout.centres[a])
+            store(forms, place[d, a] * k + c, centred / spread(layout.scales[a]))
+            for b in range(a + 1):
+                covariance = load(point, (means + d + a * d + b) * k + c)
+                unit = spread(layout.scales[a] * layout.scales[b])
+                store(forms, place[a, b] * k + c, covariance / unit)
+        store(forms, place[d, d] * k + c, zero)
+        for j in range(d):
+            pivot = load(forms, place[j, j] * k + c)
+            shortfall += larger(least - pivot, zero)
+            pivot = larger(pivot, least)
+            inverse = spread(1.0) / pivot
+            for a in range(d + 1):
+                slope = zero - load(forms, place[a, j] * k + c) * inverse
+                for b in range(a + 1):
+                    if a != j and b != j:
+                        add_to(forms, place[a, b] * k + c, slope * load(forms, place[j, b] * k + c))
+            for a in range(d + 1):
+                store(forms, place[a, j] * k + c, load(forms, place[a, j] * k + c) * inverse)
+            store(forms, place[j, j] * k + c, zero - inverse)
+            add_to(forms, place[d, d] * k + c, log2(pivot * spread(2 * math.pi)) * spread(-LN_2))
+        for at in range(place[0, 0], len(forms)):
+            store(forms, at * k + c, zero - load(forms, at * k + c))
+    # Only a jump can land on a matrix that is no covariance. This fall has it taken back.
+    store(totals.penalty, 0, shortfall * spread(1e200))
+
+
+@kernel
+def _integrate_gaps(chunks: Chunks, chunk: int, forms: Floats) -> None:
+    """Eliminate the missing places in turn. Each one's row of Q stays as its regression."""
+    k, place, order = forms.shape[1], chunks.place, chunks.order[chunk]
+    size = len(order)
+    for done in range(chunks.missed[chunk]):
+        j = order[done]
+        for c in range(k):
+            pivot = load(forms, place[j, j] * k + c)
+            factor = spread(-1.0) / pivot
+            for later in range(done + 1, size):
+                a = order[later]
+                slope = load(forms, place[j, a] * k + c) * factor
+                for other in range(done + 1, later + 1):
+                    b = order[other]
+                    add_to(forms, place[a, b] * k + c, slope * load(forms, place[j, b] * k + c))
+            log_width = log2(pivot * spread(0.5 / math.pi)) * spread(LN_2)
+            add_to(forms, place[size - 1, size - 1] * k + c, log_width)
+
+
+@kernel
+def _fill_gaps(chunks: Chunks, chunk: int, forms: Floats, moments: Floats) -> None:
+    """Turn the features' totals into Σ zzᵀ, with its expectation in the missing places."""
+    k, place, order = forms.shape[1], chunks.place, chunks.order[chunk]
+    size = len(order)
+    for a in range(size):
+        for b in range(a + 1):
+            factor = spread(-2.0 if a == b else -1.0)
+            for c in range(k):
+                store(moments, place[a, b] * k + c, load(moments, place[a, b] * k + c) * factor)
+    for done in range(chunks.missed[chunk] - 1, -1, -1):
+        j = order[done]
+        for c in range(k):
+            variance = spread(1.0) / load(forms, place[j, j] * k + c)
+            square = load(moments, place[size - 1, size - 1] * k + c)
+            for later in range(done + 1, size):
+                a, product = order[later], spread(0.0)
+                for other in range(done + 1, size):
+                    b = order[other]
+                    product -= load(forms, place[j, b] * k + c) * load(moments, place[a, b] * k + c)
+                store(moments, place[j, a] * k + c, product * variance)
+                square -= load(forms, place[j, a] * k + c) * product * variance
+            store(moments, place[j, j] * k + c, square * variance)
+
+
+@kernel
+def _set_covariances(layout: Layout, place: Ints, moments: Floats, point: Floats) -> None:
+    """The most likely means and covariances. A trace on the diagonal keeps them invertible."""
+    k, d, means = point.shape[1], len(layout.centres), layout.item_starts[-1]
+    for a in range(d):
+        for b in range(a + 1):
+            pooled, everyone = spread(0.0), spread(0.0)
+            lower, upper = (means + d + a * d + b) * k, (means + d + b * d + a) * k
+            for c in range(k):
+                count = larger(load(moments, place[d, d] * k + c), spread(LEAST_COUNT))
+                mean = load(moments, place[d, a] * k + c) / count
+                other = load(moments, place[d, b] * k + c) / count
+                covariance = load(moments, place[a, b] * k + c) / count - mean * other
+                if a == b:
+                    covariance += spread(LEAST_VARIANCE)
+                    centre, scale = spread(layout.centres[a]), spread(layout.scales[a])
+                    store(point, (means + a) * k + c, centre + mean * scale)
+                covariance *= spread(layout.scales[a] * layout.scales[b])
+                store(point, lower + c, covariance)
+                pooled += count * covariance
+                everyone += count
+            for c in range(k):
+                if layout.equal_variances:
+                    store(point, lower + c, pooled / everyone)
+                store(point, upper + c, load(point, lower + c))

@@ -1,0 +1,91 @@
+"""The normal columns of a mixture, each with a variance of its own."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+import numpy as np
+
+from partita.core.arrays import Bools, Floats, Ints
+from partita.core.classes.climb import Climb
+from partita.core.classes.mixture import Parameters
+from partita.plugins.mixtures.encoding import Encoding
+from partita.plugins.mixtures.expectation import sums_for, weighted_rows
+from partita.plugins.mixtures.independent_step import (
+    LEAST_VARIANCE,
+    Layout,
+    step_all,
+    step_categories,
+)
+
+Begin: TypeAlias = Callable[[], Callable[[Climb, int], None]]
+
+_FEW_FOR_EACH_MOMENT = 5
+_THIN = 0.01
+"""Of the variance within the average class, in the same direction."""
+
+
+@dataclass(frozen=True)
+class Normals:
+    coded: Encoding
+
+    def check(self) -> None:
+        """Raise InputError if the columns do not suit."""
+
+    def spreads(self, variances: Floats) -> Parameters:
+        """The parameters for (k, columns) variances, with no correlation."""
+        return {"variances": variances}
+
+    def spread_units(self) -> tuple[Floats, Bools]:
+        """For each of a class's spread parameters, its typical size and whether it is positive."""
+        return self.coded.scales**2, np.ones(len(self.coded.normals), np.bool_)
+
+    def spreads_in_class(self) -> int:
+        return len(self.coded.normals)
+
+    def log_density(self, parameters: Parameters) -> Floats:
+        total = np.zeros((len(parameters["means"]), self.coded.rows))
+        for j, column in enumerate(self.coded.normals):
+            mean, variance = parameters["means"][:, [j]], parameters["variances"][:, [j]]
+            terms = (column.values - mean) ** 2 / (2 * variance) + np.log(2 * np.pi * variance) / 2
+            np.subtract(total, terms, out=total, where=column.answered())
+        return total.T
+
+    def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
+        return rng.normal(parameters["means"][classes], np.sqrt(parameters["variances"])[classes])
+
+    def has_collapsed(self, parameters: Parameters, sizes: Floats) -> bool:
+        """Whether a class has shrunk to one value, or lives on a chance line-up of a few rows.
+
+        Both give maxima as high as one likes that say nothing of the population (McLachlan and
+        Peel, 2000).
+        """
+        coded = self.coded
+        # Rounding alone gives a variance of grain²/12, so a class with less sits on one value.
+        rounding = np.minimum(coded.grains**2 / 12, coded.scales**2 / 10)
+        if (self.variances(parameters) < rounding).any() or self.is_at_floor(parameters):
+            return True
+        is_few = sizes < _FEW_FOR_EACH_MOMENT * (self.rows_that_align() + 1)
+        return bool(is_few.any() and (self.thinness(parameters, sizes)[is_few] < _THIN).any())
+
+    def variances(self, parameters: Parameters) -> Floats:
+        return parameters["variances"]
+
+    def is_at_floor(self, parameters: Parameters) -> bool:
+        return bool((parameters["variances"] < 2 * LEAST_VARIANCE * self.coded.scales**2).any())
+
+    def rows_that_align(self) -> int:
+        """So many rows have no spread in some direction, wherever they lie."""
+        return 1
+
+    def thinness(self, parameters: Parameters, sizes: Floats) -> Floats:
+        """For each class, its least variance in any direction over that of the average class."""
+        variances = parameters["variances"]
+        return np.asarray((variances / (sizes @ variances / sizes.sum())).min(axis=1))
+
+    def begin(self, layout: Layout, weights: Floats, k: int) -> Begin:
+        coded = self.coded
+        rows = weighted_rows(coded.cells(k), coded.features[0], weights, len(coded.items))
+        step = step_all if len(layout.answered) else step_categories
+        return lambda: partial(step, layout, rows, sums_for(rows, int(coded.item_starts[-1]), k))
