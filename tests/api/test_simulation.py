@@ -8,6 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.optimize import minimize
+from scipy.special import ndtr, rel_entr
+from scipy.stats import chi2
 from sklearn.metrics import adjusted_rand_score
 
 import partita
@@ -67,9 +70,28 @@ def test_the_papers_designs_have_its_constants_and_give_data_like_its_own(shared
     assert_array_equal(design.covariances[:, 0, 1], wanted["cov_X1_X2"])
     data, truth = partita.simulate(f"paper-{letter}")
     assert np.bincount(truth)[1:].tolist() == wanted["class_sizes"]
-    # The bins move with each sample's extremes, so only the mean codes are comparable.
-    theirs = np.array(wanted["item_probs"]) @ [1, 2, 3, 4]
-    assert np.abs(data.groupby(truth.to_numpy()).mean() - theirs).mean(axis=None) < 0.25
+    theirs = np.einsum("kjc,k->jkc", wanted["item_probs"], wanted["class_sizes"]).round()
+    ours = [np.eye(len(design.means))[truth - 1].T @ np.eye(4)[data[name] - 1] for name in data]
+    assert p_of_binned_normals(theirs, design.means, wanted["variances"]) > 0.001
+    assert p_of_binned_normals(ours, design.means, wanted["variances"]) > 0.001
+    assert p_of_binned_normals(ours, design.means[::-1], wanted["variances"]) < 0.001
+
+
+def p_of_binned_normals(counts, means, variances):
+    """A G² test of (item, class, code) counts. The bins are fitted: they move with each sample."""
+
+    def g2(bins, observed, mean, sd):
+        cuts = [-np.inf, bins[0] - bins[1], bins[0], bins[0] + bins[1], np.inf]
+        shares = np.diff(ndtr((cuts - mean[:, None]) / sd[:, None])).clip(1e-300)
+        return 2 * rel_entr(observed, shares * observed.sum(axis=1, keepdims=True)).sum()
+
+    total = 0
+    for item in zip(counts, means.T, np.sqrt(variances).T, strict=True):
+        low, high = min(item[1] - 3 * item[2]), max(item[1] + 3 * item[2])
+        first = np.array([(low + high) / 2, (high - low) / 4])
+        simplex = {"initial_simplex": first + np.eye(3, 2)}
+        total += minimize(g2, first, item, "Nelder-Mead", options=simplex).fun
+    return chi2.sf(total, len(counts) * (3 * len(means) - 2))
 
 
 @pytest.mark.parametrize("design", DESIGNS)
