@@ -1,6 +1,7 @@
 """From cells as they were typed to answers: numbers, missing values, one spelling for each word."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +11,7 @@ import numpy as np
 
 from partita.core.errors import InputError
 from partita.core.reading.cells import Cells, Sheet, folded, tidy
-from partita.core.reading.missing import FILE_MARKERS, is_marker, matching
+from partita.core.reading.missing import FILE_MARKERS, is_marker, is_off_scale, matching
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_ambiguous, is_number, marks_shown, number_in
 from partita.core.reading.options import ReadOptions, each
@@ -18,6 +19,8 @@ from partita.core.reading.scales import scale_order
 from partita.core.reading.selection import Header
 
 _GLANCE = 200
+_NUMBERED = re.compile(r"\(?(-?\d{1,3})(?: ?[-–=:.)] ?| ?\()[^\W\d].*")
+_TICKS = re.compile(r"(\d),(\d)")
 
 
 class Interpreter:
@@ -43,7 +46,7 @@ class Interpreter:
                 return cells
             cells = cells.coded()
         if cells.words:
-            cells = self._with_numbers(cells, notes)
+            cells = _with_leading_codes(self._with_numbers(cells, notes))
         if terms:
             cells = cells.without(np.logical_or.reduce([matching(cells, term) for term in terms]))
         if not cells.is_numeric:
@@ -77,6 +80,8 @@ class Interpreter:
         if self._options.decimal:
             return self._options.decimal
         shown = marks_shown(cells.words[at] for at in marked[:_GLANCE])
+        if shown == {","} and self._asks and self._sheet.separator == ",":
+            _refuse_ticked_options(cells, marked)
         if len(shown) == 1:
             return shown.pop()
         doubtful = next((at for at in marked if is_ambiguous(cells.words[at])), None)
@@ -155,6 +160,35 @@ class Interpreter:
         return merged
 
 
+def _with_leading_codes(cells: Cells) -> Cells:
+    """Answers such as "1 - Never" and "5 (Always)" are codes with labels."""
+    if cells.is_numeric or cells.distinct > _GLANCE:
+        return cells
+    numbers, labels = cells.numbers.copy(), dict[float, str]()
+    for at in np.flatnonzero(np.isnan(numbers)).tolist():
+        text = folded(cells.words[at])
+        if found := _NUMBERED.fullmatch(text):
+            numbers[at] = code = float(found[1])
+            if labels.setdefault(code, text) != text or code in cells.numbers:
+                return cells
+        elif not is_marker(text):
+            return cells
+    return replace(cells, numbers=numbers) if len(labels) > 1 else cells
+
+
+def _refuse_ticked_options(cells: Cells, marked: Sequence[int]) -> None:
+    """Survey tools write 1,3 where the first and the third option were ticked."""
+    pairs = [_TICKS.fullmatch(cells.words[at].strip()) for at in marked]
+    rising = all(pair and "0" < pair[1] < pair[2] for pair in pairs)
+    halves = all(pair and pair[2] == "5" for pair in pairs)
+    if len(marked) < cells.distinct and rising and not halves:
+        raise InputError(
+            f"{cells.words[marked[0]]!r} in {cells.place_of(marked[0])} may be a number with a "
+            "decimal comma or a list of ticked options. Add --decimal , for a number, or "
+            "--decimal . to make each list a category."
+        )
+
+
 def _usual_spelling(cells: Cells, group: list[int]) -> int:
     """The most frequent; of equals, one that is neither all small letters nor all capitals."""
 
@@ -170,8 +204,10 @@ def _in_order(keys: list[float | str], declared: str) -> tuple[list[float | str]
     words = [key for key in keys if isinstance(key, str)]
     if words and declared == "ordinal":
         return keys, True
-    if len(words) == len(keys) and (scale := scale_order(words)):
-        return list(scale), True
+    beside = sorted(filter(is_off_scale, words)) if len(words) <= _GLANCE else []
+    steps = [word for word in words if word not in beside]
+    if len(words) == len(keys) and (scale := scale_order(steps)):
+        return [*scale, *beside], not beside
     numbers = sorted(key for key in keys if not isinstance(key, str))
     return [*numbers, *(words if declared == "nominal" else sorted(words))], False
 

@@ -16,9 +16,10 @@ _WHY = {
     "identifier": f"identifiers ({_BY_TYPE})",
     "serial": f"identifiers ({_BY_NAME})",
     "date": "dates or times",
+    "days": f"dates or times ({_BY_NAME})",
     "text": f"free text ({_BY_TYPE})",
     "many": f"too many different words (--recode joins some; {_BY_NAME})",
-    "bookkeeping": f"Qualtrics' own records ({_BY_NAME})",
+    "bookkeeping": f"the survey tool's own records ({_BY_NAME})",
     "weight": f"sampling weights (--survey-weight COLUMN applies them; {_BY_NAME})",
     "total": "totals (--keep totals keeps them)",
     "empty": "empty (--keep empty keeps them)",
@@ -120,6 +121,8 @@ class Choice:
                 del columns[cells.name]
 
     def _why_not(self, cells: Cells, columns: Mapping[str, Cells]) -> str | None:
+        if roles.is_numeric_date(cells):
+            return "days"
         if roles.is_serial_number(cells, leads=self._leads(cells), table=columns.values()):
             return "serial"
         if margins.is_total_column(cells, columns.values()):

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.reading.cells import Cells, folded, numeral
+from partita.core.reading.missing import is_off_scale
 from partita.core.reading.notes import Notes
 from partita.core.reading.selection import Header
 from partita.core.table import Column, Kind
@@ -32,6 +33,11 @@ def natural_kind(cells: Cells) -> Kind:
         return "continuous"
     if cells.declared in ("nominal", "ordinal"):
         return _KINDS[cells.declared]
+    kind = _kind_of_values(cells)
+    return "nominal" if kind == "ordinal" and any(map(is_off_scale, cells.words)) else kind
+
+
+def _kind_of_values(cells: Cells) -> Kind:
     if not cells.is_numeric or not cells.distinct:
         return "nominal"
     if cells.words and 2 * sum(map(bool, cells.words)) > cells.distinct:
@@ -70,6 +76,16 @@ def as_column(cells: Cells, kind: Kind) -> Column:
         categories=tuple(cells.texts()),
         scores=tuple((cells.numbers + 0.0).tolist()) if cells.is_numeric else (),
     )
+
+
+def note_off_scale(cells: Cells, notes: Notes) -> None:
+    if cells.distinct <= 2 * MOST_CODES and natural_kind(cells) == "nominal":
+        for word in filter(is_off_scale, cells.words):
+            notes.about(
+                cells.name,
+                f"{_quoted(word)} is kept as an answer in {{}}, so the answers have no order "
+                "(--missing ANSWER makes it missing).",
+            )
 
 
 def check_words_among_numbers(cells: Cells, notes: Notes) -> None:

@@ -9,6 +9,7 @@ from statistics import median
 from partita.core.errors import InputError
 from partita.core.grid import whole_numbers
 from partita.core.reading.cells import Sheet, tidy
+from partita.core.reading.missing import is_marker
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_number, number_in
 from partita.core.wording import counted
@@ -100,8 +101,10 @@ def _is_names(row: Sequence[str], above: _Rows, below: _Rows) -> bool:
 
 def _is_data(row: Sequence[str], below: _Rows) -> bool:
     rest = [cell for cell in row[1:] or row if cell]
-    if rest and all(map(is_number, rest)):
-        return not _are_numbered_names(row[0], rest)
+    numbers = [cell for cell in rest if not is_marker(cell)]
+    if numbers and all(map(is_number, numbers)):
+        has_gaps = is_marker(row[0]) or len(numbers) < len(rest)
+        return has_gaps or not _are_numbered_names(row[0], rest)
     # A second header row may repeat some of the names.
     answers = below[1:] if len(below) > 3 else below
     return 4 * _recurring(row, answers) >= 3 * min(len(rest), _GLANCE) > 3
@@ -110,7 +113,7 @@ def _is_data(row: Sequence[str], below: _Rows) -> bool:
 def _are_numbered_names(corner: str, numbers: Sequence[str]) -> bool:
     """Years, positions and the codes over a table of counts, as against a row of answers."""
     if not corner:
-        return True
+        return len(set(numbers)) == len(numbers)
     if is_number(corner):
         row = [corner, *numbers]
         positions = [[str(start + at) for at in range(len(row))] for start in (0, 1)]

@@ -17,6 +17,10 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _PERHAPS_TOTAL = re.compile(r"all|sum|soma|suma|somme|ensemble|overall|margin", re.IGNORECASE)
+_SUMMARY = re.compile(
+    r"mean|average|median|sd|std\.? ?dev\w*|%|percent(age)?|mittelwert|média|moyenne", re.IGNORECASE
+)
+_ALSO_A_NAME = re.compile(r"sd|average|média|moyenne")
 _GLANCE = 50
 _MOST_FOOTNOTES = 20
 
@@ -64,11 +68,14 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
     empty = none if "empty" in kept else _empty_rows(sheet)
     repeats, footnotes = _repeated_headers(sheet), _footnotes(sheet)
     framing = empty | repeats | footnotes
+    summaries = none if "totals" in kept else _summary_rows(sheet, framing)
+    framing |= summaries
     totals = none if "totals" in kept else _total_rows(sheet, framing)
     for rows, line in [
         (empty, "Left out {} with every cell empty."),
         (repeats, "Skipped {} repeating the header."),
         (footnotes, "Skipped {} of notes below the table."),
+        (summaries, "Left out {} of summaries below the table (--keep totals keeps them)."),
         (totals, "Left out {} of totals (--keep totals keeps them)."),
     ]:
         if rows.any():
@@ -81,7 +88,7 @@ def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:
     if not (surely or _PERHAPS_TOTAL.fullmatch(cells.name)) or not cells.is_numeric:
         return False
     parts = [other for other in others if other is not cells and other.is_numeric]
-    if surely and cells is list(others)[-1]:
+    if surely:
         return len(parts) > 1
     total = sum(np.nan_to_num(part.values()) for part in parts)
     return len(parts) > 1 and bool(np.allclose(np.nan_to_num(cells.values()), total, rtol=0.02))
@@ -122,6 +129,30 @@ def _footnotes(sheet: Sheet) -> Bools:
         if text and first.counts[first.positions[row]] == 1 and not is_number(text):
             rows[row] = len(text.split()) > 2 or ":" in text or text[0] in "*#`©("
     return rows
+
+
+def _summary_rows(sheet: Sheet, framing: Bools) -> Bools:
+    """Last rows with a label such as Mean or % and nothing but numbers."""
+    rows, labels = np.zeros(sheet.rows, bool), sheet.columns[0]
+    if not labels.words:
+        return rows
+    for row in np.flatnonzero(~framing)[:1:-1][:_MOST_FOOTNOTES].tolist():
+        text = folded(labels.text_in(row))
+        if not _TOTAL.fullmatch(text):
+            once = _SUMMARY.fullmatch(text) and labels.counts[labels.positions[row]] == 1
+            if not (once and _only_numbers_in(sheet, labels, row) and _summarises(sheet, row)):
+                break
+            rows[row] = True
+    return rows
+
+
+def _summarises(sheet: Sheet, row: int) -> bool:
+    """SD is also a state, and Average a grade; neither has fractions below whole numbers."""
+    for cells in sheet.columns[1:_GLANCE]:
+        values = _rough_values(cells)
+        if values[row] % 1 > 0 and np.count_nonzero(values % 1 > 0) <= min(5, sheet.rows / 3):
+            return True
+    return not _ALSO_A_NAME.fullmatch(folded(sheet.columns[0].text_in(row)))
 
 
 def _total_rows(sheet: Sheet, framing: Bools) -> Bools:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,6 +34,11 @@ _NO_ANSWER = re.compile(
     r"invalid|keine angabe|verweigert|fehlend|não respond|no contesta|sans réponse",
     re.IGNORECASE,
 )
+_NO_OPINION = re.compile(
+    r"do(n['’]?| no)t know|can(['’]?|no)t (say|choose)|no opinion|not applicable|^n/a$|"
+    r"does(n['’]?| no)t apply|prefer not|wei(ß|ss) nicht|não s(ei|abe)|no s(é|abe)|ne sai[st] pas",
+    re.IGNORECASE,
+)
 _FEW = 11
 
 
@@ -40,6 +46,11 @@ def is_marker(text: str) -> bool:
     """Whether the text means "no value" when it stands among numbers."""
     key = folded(text)
     return key in _MARKERS or bool(_SPREADSHEET_ERROR.fullmatch(key))
+
+
+def is_off_scale(label: str) -> bool:
+    """Whether an answer such as "Don't know" stands beside a scale, and is no step of it."""
+    return bool(_NO_OPINION.search(label) or _NO_ANSWER.match(label))
 
 
 def matching(cells: Cells, term: object) -> Bools:
@@ -67,6 +78,7 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
     found = {cells.name: stray for cells in coded if (stray := _stray_codes(cells))}
     if found:
         _spare_tails_of_counts(found, coded)
+    found = _beyond_the_usual_scale(coded) | {name: stray for name, stray in found.items() if stray}
     if found and named_rows:
         # In a table of counts, 999 is a count like any other.
         largest = max(_largest_answer(cells) for cells in columns)
@@ -93,6 +105,19 @@ def _spare_tails_of_counts(found: dict[str, list[float]], columns: Sequence[Cell
             found[cells.name] = [c for c in found[cells.name] if not (rare and c in (8, 9))]
 
 
+def _beyond_the_usual_scale(columns: Sequence[Cells]) -> dict[str, list[float]]:
+    """Where most items run from 1 to 5, even one 9 or 55 beside 1 to 5 is no answer."""
+    scales = [c for c in columns if 1 < c.distinct <= _FEW + 1 and not c.words and c.is_whole]
+    tops = Counter(c.distinct for c in scales if (c.numbers[0], c.numbers[-1]) == (1, c.distinct))
+    found = {}
+    for cells in scales:
+        top, last = cells.distinct - 1, float(cells.numbers[-1])
+        usual = tops[top] > 1 and 2 * tops[top] >= len(columns)
+        if usual and (cells.numbers[0], cells.numbers[-2]) == (1, top) and last >= max(top + 3, 8):
+            found[cells.name] = [last]
+    return found
+
+
 def _largest_answer(cells: Cells) -> float:
     ordinary = cells.numbers[~np.isin(cells.numbers, FAR_CODES)]
     return float(np.fmax.reduce(ordinary, initial=0))
@@ -101,9 +126,10 @@ def _largest_answer(cells: Cells) -> float:
 def _stray_codes(cells: Cells) -> list[float]:
     """Expects the distinct numbers in rising order."""
     numbers = cells.numbers
-    if cells.distinct < 2 or not (numbers[0] in _CODES or numbers[-1] in _CODES):
-        return []
     if not cells.is_numeric:
+        # Survey tools write -99 for a skipped question even where the answers are words.
+        return [float(n) for n in numbers[np.isin(numbers, FAR_CODES)]]
+    if cells.distinct < 2 or not (numbers[0] in _CODES or numbers[-1] in _CODES):
         return []
     low, high = 0, cells.distinct
     while low < high and numbers[low] < 0 and numbers[low] in _CODES:
@@ -115,7 +141,14 @@ def _stray_codes(cells: Cells) -> list[float]:
     if low == high:
         return []
     stray = [*_below(cells, low, high), *_above(cells, low, high)]
-    return [numbers[at] for at in stray if not cells.word(at) or _NO_ANSWER.search(cells.word(at))]
+    return [numbers[at] for at in stray if not _is_labelled_as_answer(cells, at)]
+
+
+def _is_labelled_as_answer(cells: Cells, at: int) -> bool:
+    """Having no opinion can be a category, but not a measurement."""
+    word = cells.word(at)
+    measured = cells.distinct > _FEW and is_off_scale(word)
+    return bool(word) and not (measured or _NO_ANSWER.search(word))
 
 
 def _below(cells: Cells, low: int, high: int) -> list[int]:

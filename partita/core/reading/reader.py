@@ -93,6 +93,7 @@ class _Reading:
         for name, cells in answers.items():
             if cells.words and not (name in self.types or name in self.extras.values()):
                 kinds.check_words_among_numbers(cells, self.notes)
+                kinds.note_off_scale(cells, self.notes)
         if "codes" not in self.options.kept:
             labels = self.intake.raw.get(self.choice.id_name or "", self.intake.sheet.index)
             named_rows = labels is not None and not roles.as_whole_numbers(labels).is_numeric

@@ -35,19 +35,27 @@ _DATE = re.compile(
     rf"\d\d?\.?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(,?[ t]{_CLOCK})?|{_CLOCK}",
     re.IGNORECASE,
 )
-_QUALTRICS = frozenset(
-    "StartDate,EndDate,Status,IPAddress,Progress,Duration (in seconds),Finished,RecordedDate,"
-    "ResponseId,RecipientLastName,RecipientFirstName,RecipientEmail,ExternalReference,"
-    "LocationLatitude,LocationLongitude,DistributionChannel,UserLanguage".casefold().split(",")
-)
+_DATE_NAME = re.compile(r"(.*[ _.-])?(date|datum|fecha|timestamp)([ _.-].*)?", re.IGNORECASE)
+# What Qualtrics, LimeSurvey and SoSci Survey add to an export.
+_RECORDS = [
+    re.compile(names, re.IGNORECASE)
+    for names in (
+        r"StartDate|EndDate|Status|IPAddress|Progress|Duration \(in seconds\)|Finished|"
+        r"RecordedDate|ResponseId|Recipient(LastName|FirstName|Email)|ExternalReference|"
+        r"Location(Latitude|Longitude)|DistributionChannel|UserLanguage",
+        r"submitdate|lastpage|startlanguage|seed|token|startdate|datestamp|ipaddr|refurl",
+        r"SERIAL|REF|QUESTNNR|MODE|STARTED|TIME(0\d\d|_SUM|_RSI)|MAILSENT|LASTDATA|FINISHED|"
+        r"Q_VIEWER|LASTPAGE|MAXPAGE|MISSING|MISSREL|DEG_TIME",
+    )
+]
 _WEIGHT_NAME = re.compile(r".*(weight|wgt|wght|gewicht|poids|peso|pond).*|wt\w*", re.IGNORECASE)
 _FREQUENCY_NAME = re.compile(r"counts?|freq|frequency|n|anzahl|effectif", re.IGNORECASE)
 
 
 def bookkeeping(names: Sequence[str]) -> set[str]:
-    """The columns that Qualtrics adds to an export, if this is one."""
-    found = {name for name in names if name.casefold() in _QUALTRICS}
-    return found if len(found) > 3 else set()
+    """The columns that a survey tool adds to an export, if this is one."""
+    found = max((set(filter(tool.fullmatch, names)) for tool in _RECORDS), key=len)
+    return found if len(found) > 3 and not all(name[-1].isdigit() for name in found) else set()
 
 
 def is_id_name(name: str) -> bool:
@@ -137,6 +145,12 @@ def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> 
 def _names_a_key(cells: Cells) -> bool:
     """A key may repeat, as a school's does. A score called "index" or "response" is no key."""
     return bool(re.search(r"id|zip|post|phone|subj|partic|respondent", cells.name, re.IGNORECASE))
+
+
+def is_numeric_date(cells: Cells) -> bool:
+    """Named like a date, and as large as 20240301 or a spreadsheet's count of days."""
+    named = _DATE_NAME.fullmatch(cells.name) and cells.is_numeric and cells.distinct
+    return bool(named and np.nanmin(cells.numbers) > 10_000)
 
 
 def is_sampling_weight(cells: Cells) -> bool:

@@ -33,7 +33,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Sheet:
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"{path.name!r} cannot be read as a workbook: {error}. Open it and save it again, "
-            "without a password."
+            "without a password. If it is really text, end its name with .csv."
         ) from error
     start = chosen.start[1] if chosen.start else 0
     del sheet.columns[:start]
