@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from partita.api.conduct import conduct
+from partita.api.reporting import TablePlots
 from partita.core.contingency.cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.model import all_of_order, reduced
@@ -31,7 +32,7 @@ def analyse_table(data: Any, **options: Any) -> TableStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class TableStudy:
+class TableStudy(TablePlots):
     """Models of one table. `study["a*b + c"]` is one of them."""
 
     experiment: Experiment

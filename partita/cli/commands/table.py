@@ -6,6 +6,7 @@ import click
 
 from partita.cli.options import given, json_option, running_options
 from partita.cli.reading_options import reading_options
+from partita.cli.report_options import report_options, reporter
 
 
 @click.command("table")
@@ -25,6 +26,7 @@ from partita.cli.reading_options import reading_options
 @click.option("--export", metavar="FILE", help="Write the cells, with fitted counts and residuals.")
 @reading_options
 @running_options
+@report_options
 @json_option
 def command(file: str, export: str | None, as_json: bool, **options: Any) -> None:
     """Test a contingency table, and fit log-linear models.
@@ -37,6 +39,7 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
     from partita.cli.progress import waiting
     from partita.cli.views.table import for_json
 
+    write_report = reporter(options, file)
     inputs = [file, options["store"] or "partita.db"]
     if export:
         from partita.api.export import check_export, write_frame
@@ -48,5 +51,6 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
         write_frame(
             study.recommended.cells.reset_index(allow_duplicates=True), export, inputs=inputs
         )
+    write_report(study.experiment, study.data)
     experiment = for_json(study.experiment, study.data) if as_json else study.experiment
     present(experiment, study.data, as_json=as_json)

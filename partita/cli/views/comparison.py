@@ -3,8 +3,8 @@
 from typing import Any
 
 from partita.cli.terminal import heading, print_table, say
-from partita.cli.views.values import metric_text, param_text
 from partita.core.comparison import Comparison, Pair
+from partita.core.values import metric_text, param_text
 from partita.core.wording import number
 
 _MOST_CROSSTABS, _MOST_CLUSTERS = 3, 15

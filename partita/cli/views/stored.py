@@ -4,9 +4,9 @@ from typing import Any
 
 from partita.cli import output
 from partita.cli.terminal import bullets, heading, note, print_table, say
-from partita.cli.views.values import metric_text, params_text
 from partita.core.runs import Experiment, Run
 from partita.core.table import Dataset
+from partita.core.values import metric_text, params_text
 from partita.core.wording import counted, listed
 from partita.store import Store
 from partita.store.remarks import Remarks
