@@ -78,7 +78,7 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
     if how.export is not None:
         check_export(how.export, inputs)
     table = _with_answers(code_like(data, dataset.variables, **_reading(dataset, reading)))
-    rows = classes_frame(run, table, running.registry(), store.class_names(run.id))
+    rows = classes_frame(run, table, running.registry())
     if how.export is not None:
         write_frame(rows, how.export, inputs=inputs)
     return Prediction(rows, table.notes)

@@ -1,6 +1,6 @@
 """Each respondent's class and posterior probabilities."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,28 +9,27 @@ import pandas as pd
 from partita.api.export.formats import write_frame
 from partita.api.export.rows import by_input_row
 from partita.core.classes.fit import ClassFit
+from partita.core.classes.naming import class_titles
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Run
 from partita.core.table import Table
 from partita.core.targets import PathLike
 
 
-def classes_frame(
-    run: Run, table: Table, registry: Registry, names: Mapping[int, str] | None = None
-) -> pd.DataFrame:
+def classes_frame(run: Run, table: Table, registry: Registry) -> pd.DataFrame:
     """For each input row: its identifier, `class`, and `probability_1` to `probability_k`.
 
-    `table` is the fitted one, or new rows coded like it. `names` adds the column `class_name`.
+    `table` is the fitted one, or new rows coded like it. Named classes add `class_name`.
     """
     fit = ClassFit.restore(run, table, registry)
     numbers = fit.labels.astype(np.int64) + 1
     results: dict[str, Any] = {"class": numbers}
-    if names:
-        results["class_name"] = pd.Series(numbers).map(names)
+    labels = {position + 1: title for position, title in class_titles(run).items()}
+    if any(run.class_names.values()):
+        results["class_name"] = pd.Series(numbers).map(labels)
     results |= {f"probability_{c + 1}": column for c, column in enumerate(fit.posteriors.T)}
     frame = by_input_row(table, results)
-    labels = names or {number: f"Class {number}" for number in range(1, fit.k + 1)}
-    frame.attrs["value_labels"] = {"class": dict(labels)}
+    frame.attrs["value_labels"] = {"class": labels}
     return frame
 
 

@@ -23,24 +23,31 @@ from partita.core.table import Column, Table, Weighting
 from partita.core.wording import counted
 
 
-def read_table(data: Any, *, extras: Sequence[str] = (), **options: Any) -> Table:
+def read_table(
+    data: Any, *, extras: Sequence[str] = (), required: Sequence[str] = (), **options: Any
+) -> Table:
     """Read a path ("-" is standard input), a DataFrame or an array.
 
     The keywords are the fields of ReadOptions. Columns named in `extras` are read beside those
-    that are analysed. Each decision made on the way is a line in the table's `notes`.
+    that are analysed; so are those in `required`, and rows that lack one of them are left out.
+    Each decision made on the way is a line in the table's `notes`.
     """
     intake = Intake(data, ReadOptions.of(options))
-    return _Reading(intake, list(dict.fromkeys(map(str, each(extras))))).table()
+    needed = list(map(str, each(required)))
+    beside = list(dict.fromkeys([*map(str, each(extras)), *needed]))
+    return _Reading(intake, beside, needed).table()
 
 
 class _Reading:
-    def __init__(self, intake: Intake, extras: list[str]) -> None:
+    def __init__(self, intake: Intake, extras: list[str], required: list[str]) -> None:
         self.intake, self.options, self.notes = intake, intake.options, intake.notes
         self.extras = {asked: intake.header.one(asked) for asked in extras}
         self.types = kinds.wanted_types(self.options.type, intake.header)
         self.weight_name, self.weighting = self._weight_column()
         self.choice = Choice(intake, self.extras.values(), self.weight_name, self.types)
-        self.reading = self.options.given() | ({"extras": extras} if extras else {})
+        self.required = [self.extras[asked] for asked in required]
+        beside = {"extras": extras, "required": required}
+        self.reading = self.options.given() | {key: names for key, names in beside.items() if names}
 
     def table(self) -> Table:
         analysed = self.choice.answers()
@@ -48,7 +55,7 @@ class _Reading:
         self.intake.recode(answers, check=True)
         self._stop_where_unclear(answers)
         analysed = {name: answers[name] for name in analysed}
-        kept, weights = self._select_rows(analysed)
+        kept, weights = self._select_rows(analysed, [answers[name] for name in self.required])
         extras = [
             replace(self._column(_rows_of(answers[name], kept), extra=True), name=asked)
             for asked, name in self.extras.items()
@@ -100,11 +107,21 @@ class _Reading:
             doubted = [c for c in answers.values() if self.types.get(c.name) != "count"]
             refuse_undeclared_codes(doubted, named_rows=named_rows)
 
-    def _select_rows(self, columns: dict[str, Cells]) -> tuple[Bools, Floats]:
+    def _select_rows(
+        self, columns: dict[str, Cells], required: Sequence[Cells]
+    ) -> tuple[Bools, Floats]:
         """Narrow `columns` to the rows that count, and to the columns that vary among those."""
         rows = self.intake.sheet.rows
         self.choice.leave_out_uninformative(columns)
         kept = self._filtered() if self.options.where else np.ones(rows, bool)
+        for cells in required:
+            self._note_rows(kept & ~cells.answered(), f"with no {cells.name}")
+            kept &= cells.answered()
+            if not kept.any():
+                raise InputError(
+                    f"No row is left once those with no {cells.name!r} are left out. Do without "
+                    "that column, or fill it in."
+                )
         chosen, weights = kept.copy(), np.ones(rows)
         answered = self._answered(columns, rows)
         if self.weight_name is not None and (kept & answered).any():

@@ -148,3 +148,12 @@ def test_new_rows_are_reversed_about_the_fitted_scale(survey, answers):
     table = code_like(new, fitted.dataset.variables, reverse=fitted.reading["reverse"])
     assert answers(table, "news") == ["4", "3", None, None]
     assert "'7'" in table.notes[0]
+
+
+def test_rows_that_lack_a_required_column_are_left_out(survey):
+    table, complete = read_table(survey, required=["news"]), survey.dropna(subset="news")
+    assert table.fingerprint == read_table(complete, extras=["news"]).fingerprint
+    assert f"Left out {len(survey) - len(complete)} rows with no news." in table.notes
+    assert read_table(survey, **table.reading).fingerprint == table.fingerprint
+    with pytest.raises(InputError, match="No row is left"):
+        read_table(survey.assign(news=None), required=["news"])

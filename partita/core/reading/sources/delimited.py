@@ -27,6 +27,7 @@ _SEPARATORS = [",", ";", "\t", "|"]
 # Answers are full of spaces, so only files of these kinds may be separated by them.
 _SPACED_SUFFIXES = (".txt", ".dat", ".prn", ".raw")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_JUDGED_BYTES = 2**24  # The first accent may stand in the last row of a survey.
 _SAMPLE_BYTES = 200_000
 _SAMPLE_CHARACTERS = 3_000
 _HEAD_CELLS = 10_000
@@ -68,14 +69,13 @@ def read_delimited(content: bytes, options: ReadOptions, suffix: str = "") -> Sh
 def _encoding(content: bytes) -> str:
     import chardet
 
-    # The whole file is examined, since its first accent may stand in its last row.
-    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)
+    found = chardet.detect(content, max_bytes=_JUDGED_BYTES, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(
             "The file is not text. Give it the ending of its format (.xlsx, .xls, .ods, .sav, "
             ".dta, .sas7bdat, .xpt, .parquet), unpack it, or name its --encoding."
         )
-    return found["encoding"]
+    return found["encoding"].replace("ascii", "utf-8")  # The same text, which Arrow reads faster.
 
 
 def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
@@ -83,7 +83,7 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     if not sample.strip():
         raise InputError(EMPTY)
     separator, quote = _dialect(sample, options.separator, suffix)
-    if not (options.encoding or text.encoding.lower().startswith(("ascii", "utf"))):
+    if not (options.encoding or text.encoding.lower().startswith("utf")):
         notes.add(f"The text is in {text.encoding} (--encoding names another).")
     if separator == " " and options.separator is None:
         notes.add("Spaces separate the columns (--separator names another).")
