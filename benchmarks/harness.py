@@ -17,7 +17,7 @@ DATA = HERE.parents[1] / "shared" / "data"
 PEERS = HERE / ".peers"
 PARTITA = str(Path(sys.executable).with_name("partita"))
 
-CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-polca"]
+CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-polca", "r-pvclust"]
 PYPI_PEERS = ["polca", "stepmix", "fastcluster", "optuna"]
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"

@@ -48,6 +48,7 @@ class Climb(NamedTuple):
     points: Floats
     results: Floats
     converged: Bools
+    steps: Ints
     started: Ints
     tol: float
     rival: float
@@ -74,6 +75,7 @@ class Summits:
     points: Floats
     loglik: Floats
     converged: Bools
+    steps: Ints
 
 
 def climb(stepper: Stepper, starts: Floats, tol: float, rival: float = -math.inf) -> Summits:
@@ -82,7 +84,8 @@ def climb(stepper: Stepper, starts: Floats, tol: float, rival: float = -math.inf
     A start that has no prospect of reaching the log-likelihood `rival` stops early.
     """
     count = len(starts)
-    ended = Summits(np.array(starts, order="C"), np.empty(count), np.zeros(count, np.bool_))
+    points = np.array(starts, order="C")
+    ended = Summits(points, np.empty(count), np.zeros(count, np.bool_), np.zeros(count, np.int64))
     pieces = max(1, min(1 + spare_threads(), count // LANES))
     parts = [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
     parallel_map(lambda part: _climb_part(stepper, ended, part, tol, rival), parts)
@@ -117,6 +120,7 @@ def _climb_part(stepper: Stepper, ended: Summits, part: slice, tol: float, rival
         points=points.reshape(count, -1),
         results=ended.loglik[part],
         converged=ended.converged[part],
+        steps=ended.steps[part],
         started=np.zeros(1, np.int64),
         tol=float(tol),
         rival=float(rival),
@@ -160,6 +164,7 @@ def advance(state: Climb) -> bool:
                     points[start, i] = current[i, lane]
                 state.results[start] = -math.inf if broken else loglik
                 state.converged[start] = converged and not broken
+                state.steps[start] = lanes[lane, _STEPS]
                 phase = _NEW
             values[lane, _LAST_LOGLIK] = loglik
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.arrays import Floats
-from partita.core.classes.climb import LANES, climb
+from partita.core.classes.climb import LANES, Summits, climb
 from partita.core.classes.mixture import Mixture, Packing, Parameters
 from partita.core.table import Table
 
@@ -15,11 +15,9 @@ SAME_MAXIMUM = 0.01
 EMPTY_CLASS = 0.5
 """A class is empty when fewer respondents than this are expected in it."""
 
-_ROUND = 4 * LANES
 _ENOUGH_REPLICATES = 4
 _MOST_STARTS = 128
-_FRUITLESS_ROUNDS = 3
-_MOST_ROUNDS_OF_MOVES = 20
+_MOST_ROUNDS_OF_MOVES = 40
 _SCOUTING_TOL = 1e-6
 """For each respondent. All starts run this far; only the promising ones go on."""
 _BLOCK_OF_STARTS = 1024
@@ -27,6 +25,32 @@ _BLOCK_OF_STARTS = 1024
 
 def default_tol(n: float) -> float:
     return max(1e-8, 1e-11 * n)
+
+
+@dataclass
+class Effort:
+    """How long the search goes on. It counts steps, never seconds, so that results repeat.
+
+    Surplus classes fit noise: they converge slowly, to many maxima of almost the same height.
+    Without a budget they would take most of the time on a large table and change no answer.
+    """
+
+    cells: int
+    """Rows × columns × k, to which the cost of a step is proportional."""
+    steps: int = 0
+
+    @property
+    def round(self) -> int:
+        return 4 * LANES if self.cells < 5e6 else 2 * LANES
+
+    @property
+    def patience(self) -> int:
+        """Rounds of moves without a gain, before giving up."""
+        return 10 if self.steps * self.cells < 4e9 else 3
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps > max(4000, 1e11 / self.cells)
 
 
 @dataclass(frozen=True)
@@ -52,6 +76,7 @@ class Search:
         self._n = float(weights.sum())
         self._stepper = model.stepper(table, weights, k)
         self._reached: list[float] = []
+        self._effort = Effort(table.rows * len(table.columns) * k)
         self.packing = Packing.of(model, table, k)
         self.best = Maximum(np.full((self.packing.rows, k), np.nan), -math.inf, False, True)
 
@@ -81,15 +106,24 @@ class Search:
         """Add starts until the best is replicated, then move classes until nothing improves."""
         if self._k == 1:
             return self.run_exactly(1, tol)
-        while self.replicated < _ENOUGH_REPLICATES and self.starts < _MOST_STARTS:
-            self._reached += self.race(self.random_starts(_ROUND), tol).tolist()
+        effort = self._effort
+        while self.starts < 4 * LANES or (
+            self.replicated < _ENOUGH_REPLICATES and self.starts < _MOST_STARTS
+        ):
+            self._reached += self.race(self.random_starts(effort.round), tol).tolist()
+            if effort.is_spent and not self.best.degenerate:
+                break
         fruitless = 0
         for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.loglik > -math.inf else 0):
             before = self.best.loglik
-            self.race(self._moves(_ROUND), tol)
-            fruitless = fruitless + 1 if abs(self.best.loglik - before) < SAME_MAXIMUM else 0
+            self.race(self._moves(effort.round), tol)
+            gain = abs(self.best.loglik - before)
+            fruitless = fruitless + 1 if gain < SAME_MAXIMUM else 0
             is_obvious = 2 * self.replicated >= self.starts
-            if fruitless >= (1 if is_obvious else _FRUITLESS_ROUNDS):
+            if fruitless >= (1 if is_obvious else effort.patience):
+                break
+            # Only a gain near what BIC charges for a class can change the choice of k.
+            if effort.is_spent and gain < 0.05 * self.packing.rows * math.log(self._n):
                 break
         return None
 
@@ -100,14 +134,19 @@ class Search:
 
     def race(self, starts: Floats, tol: float) -> Floats:
         """Climb from `starts`, dropping those that fall behind. Returns their log-likelihoods."""
-        scouted = climb(self._stepper, starts, max(tol, _SCOUTING_TOL * self._n), self._rival())
+        scouted = self._climb(starts, max(tol, _SCOUTING_TOL * self._n), self._rival())
         leader = self._leader(scouted.points, scouted.loglik)
         proper = not self._is_degenerate(scouted.points[leader])
         rival = max(self._rival(), scouted.loglik[leader] if proper else -math.inf)
         return self._finish(scouted.points, tol, rival)
 
-    def _finish(self, starts: Floats, tol: float, rival: float) -> Floats:
+    def _climb(self, starts: Floats, tol: float, rival: float) -> Summits:
         ended = climb(self._stepper, starts, tol, rival)
+        self._effort.steps += int(ended.steps.sum())
+        return ended
+
+    def _finish(self, starts: Floats, tol: float, rival: float) -> Floats:
+        ended = self._climb(starts, tol, rival)
         at = self._leader(ended.points, ended.loglik)
         point = ended.points[at]
         found = Maximum(
@@ -131,7 +170,9 @@ class Search:
             return True
         shares, parameters = self.packing.unpack(point)
         is_empty = shares.min() * self._n < EMPTY_CLASS
-        return bool(is_empty) or self._model.has_collapsed(self._table, parameters)
+        return bool(is_empty) or self._model.has_collapsed(
+            self._table, parameters, shares * self._n
+        )
 
     def _moves(self, count: int) -> Floats:
         """The best point with one class seeded afresh, or made to share another class's place."""
