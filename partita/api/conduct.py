@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, fields
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -86,8 +87,8 @@ def table_for(plan: Plan, data: Any, reading: Mapping[str, Any]) -> Table:
 
 
 def plugin_settings(registry: Registry) -> dict[str, Any]:
-    paths = dict.fromkeys(file.path for file in registry.files)
-    return {"plugin": list(paths)} if paths else {}
+    digests = {file.path: sha256(file.source).hexdigest() for file in registry.files}
+    return {"plugin": list(digests), "plugin_sha256": digests} if digests else {}
 
 
 def conduct(

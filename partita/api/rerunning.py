@@ -1,26 +1,20 @@
 """`partita.rerun`: compute stored runs again, and say whether the results are the same."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
 from partita.api.conduct import RunOptions, split_options
 from partita.core.errors import InputError
-from partita.core.origins import DataUnavailableError, read_again
+from partita.core.origins import DataUnavailableError, read_again, unchanged_plugin_files
 from partita.core.plans import plan_class
-from partita.core.plugins.files import PluginFile
 from partita.core.plugins.registry import Registry
-from partita.core.repeating import Repetition, differences, plugins_in
+from partita.core.repeating import Repetition, differences
 from partita.core.runner import Part
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import restore_spec
 from partita.core.table import Dataset, Table
 from partita.store import Store
-
-log = logging.getLogger("partita")
 
 
 @dataclass(frozen=True)
@@ -47,7 +41,7 @@ def rerun(
     how = RunOptions(**split_options(options, RunOptions)[0])
     store = Store(how.store)
     stored, datasets, holders = _stored(store, run, experiment)
-    registry = Registry(how.plugin_paths or _unchanged_plugin_files(store, holders, stored))
+    registry = Registry(how.plugin_paths or unchanged_plugin_files(map(store.settings, holders)))
     for analysis in {each.analysis.partition(".")[0] for each in stored}:
         plan_class(analysis)  # its import makes its specs known
     specs = [restore_spec(each.spec, registry) for each in stored]
@@ -104,19 +98,3 @@ def _tables(runs: Sequence[Run], datasets: Sequence[Dataset], data: Any) -> dict
         else:
             raise DataUnavailableError(f"{faults[-1]} Give the original data with --data FILE.")
     return tables
-
-
-def _unchanged_plugin_files(store: Store, holders: Sequence[int], runs: Sequence[Run]) -> list[str]:
-    """A path in a store is no reason to run a file: it must be the very code that made the runs."""
-    used = {plugin["version"] for run in runs for plugin in plugins_in(run.spec)}
-    named = {path for each in holders for path in store.settings(each).get("plugin", ())}
-    found = []
-    for path in sorted(named):
-        digest = sha256(PluginFile.read(path).source).hexdigest() if Path(path).is_file() else ""
-        if digest[:24] in used:
-            found.append(path)
-        elif digest:
-            log.warning(
-                f"{path} is not loaded: it is not the code of these runs. --plugin loads it."
-            )
-    return found

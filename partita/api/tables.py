@@ -49,7 +49,7 @@ class TableStudy(TablePlots):
     def recommended(self) -> LoglinearModel | None:
         """The model with the lowest BIC; None if every fit failed."""
         run = self.experiment.recommended
-        return None if run is None else LoglinearModel(run, self.data)
+        return None if run is None else LoglinearModel(run, self.data, self.experiment)
 
     @property
     def comparisons(self) -> pd.DataFrame:
@@ -63,7 +63,7 @@ class TableStudy(TablePlots):
         terms = reduced(parse_models(formula, ways)[0] + all_of_order(1, len(ways)))
         if (name := formula_of(terms, ways)) not in runs:
             raise unknown_name("fitted model", name, runs)
-        return LoglinearModel(runs[name], self.data)
+        return LoglinearModel(runs[name], self.data, self.experiment)
 
     def __repr__(self) -> str:
         table, best = self.table, self.experiment.recommended
@@ -76,11 +76,15 @@ class TableStudy(TablePlots):
 
 
 @dataclass(frozen=True, repr=False)
-class LoglinearModel:
+class LoglinearModel(TablePlots):
     """One fitted model."""
 
     run: Run
     data: Table
+    experiment: Experiment
+
+    def _chosen(self) -> Run:
+        return self.run
 
     @property
     def formula(self) -> str:

@@ -51,6 +51,8 @@ def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
 def experiment_document(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> dict[str, Any]:
+    from partita.core.sweeps.robustness import is_study
+
     datasets = experiment.datasets
     document = {
         "experiment": experiment.id,
@@ -61,7 +63,7 @@ def experiment_document(
         **experiment.conclusion.details,
         "runs": [run_document(run, experiment.dataset_of(run)) for run in experiment.runs],
     }
-    if robustness or _is_study(experiment):
+    if robustness or is_study(experiment):
         document["robustness"] = view("robustness").documents(experiment, table)
     return document
 
@@ -69,18 +71,11 @@ def experiment_document(
 def print_experiment(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> None:
+    from partita.core.sweeps.robustness import is_study
+
     view(experiment.analysis).print_experiment(experiment, table)
-    if robustness or _is_study(experiment):
+    if robustness or is_study(experiment):
         view("robustness").print_answers(experiment, table)
-
-
-def _is_study(experiment: Experiment) -> bool:
-    """Whether it is a sweep, or the user varied a plugin's parameter or the seed."""
-    axes = {"seed", *experiment.settings.get("set", ())}
-    return experiment.analysis == "sweep" or any(
-        len({run.params[name] for run in experiment.runs if name in run.params}) > 1
-        for name in axes
-    )
 
 
 def note_failures(experiment: Experiment) -> bool:

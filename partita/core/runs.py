@@ -70,7 +70,7 @@ class Run:
     seconds: float = 0.0
     own: Outcome = field(default_factory=Outcome)
     follow_ups: tuple[Run, ...] = ()
-    class_names: Mapping[int, str] = field(default_factory=dict)
+    class_names: dict[int, str] = field(default_factory=dict)
     """What the user calls each class (from 1; "" if nothing), in the order to show them."""
 
     @cached_property

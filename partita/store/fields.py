@@ -116,6 +116,14 @@ def is_in_experiment(run_id: ColumnElement[int], experiment: int) -> Condition:
     return found.correlate_except(schema.experiment_run).exists()
 
 
+def subject_of_run() -> list[ColumnElement[Any]]:
+    """What a run models of its table: rows or variables, which ways, which columns as densities."""
+    stored = schema.artifact.c
+    own = select(stored.content).where(stored.run_id == _run.id, stored.source_id == _run.id)
+    told = (own.where(stored.name == name).scalar_subquery() for name in ("ways", "continuous"))
+    return [_param("of", "text"), *told]
+
+
 def _param(name: str, column: str) -> ColumnElement[Any]:
     param = schema.param.c
     query = select(param[column]).where(param.run_id == _run.id, param.name == name)

@@ -13,7 +13,7 @@ from partita.core.plugins.base import Scalar
 from partita.core.runs import ExperimentStatus, RunStatus
 from partita.store import lookup, schema
 from partita.store.batches import rows_among
-from partita.store.fields import Fields, is_in_experiment
+from partita.store.fields import Fields, is_in_experiment, subject_of_run
 from partita.store.filters import parse_filter
 from partita.store.liveness import true_status
 from partita.store.remarks import tags_by_owner
@@ -167,7 +167,7 @@ def _order(sort: str | Sequence[str] | None, fields: Fields) -> list[ColumnEleme
 
 
 def _best(found: Select[Any], name: str, fields: Fields) -> Select[Any]:
-    """The best run on each table: a metric does not compare runs on different data."""
+    """The best run on each table, among those that model the same thing."""
     value, better = fields.named(name).number, fields.better.get(name.removeprefix("metrics."))
     if value is None or better is None:
         raise InputError(
@@ -175,7 +175,7 @@ def _best(found: Select[Any], name: str, fields: Fields) -> Select[Any]:
             f"Use --sort {name} --limit 1 for the lowest, or --sort -{name} for the highest."
         )
     place = func.row_number().over(
-        partition_by=[_run.fingerprint, _run.analysis],
+        partition_by=[_run.fingerprint, _run.analysis, *subject_of_run()],
         order_by=[value.desc() if better == "higher" else value.asc(), _run.id],
     )
     ranked = found.add_columns(place.label("place")).where(value.is_not(None)).subquery()

@@ -170,6 +170,7 @@ WIDE = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (50, 14))).add_prefi
         ("g,x,y\na,3,\nb,5,1\nc,2,4\n", [], "row 'a' of column 'y' is blank"),
         ("g,x,y\na,0.3,0.7\nb,0.5,0.5\n", [], "0.3, which is no count"),
         ("g,x,y\na,0,0\nb,5,1\n", [], "two rows and two columns"),
+        ("g,x,y,remark\na,130,41,ok\nb,52,17,ok\nc,9,80,late\n", [], "--exclude 'remark'"),
         (ROWS.assign(age=np.linspace(18, 80, 57)), [], "'age' holds measurements"),
         (ROWS, ["--columns", "sex"], "needs two variables"),
         (ROWS, ["--model", "sex*vot"], "Did you mean 'vote'"),
@@ -182,3 +183,10 @@ WIDE = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (50, 14))).add_prefi
 def test_bad_input_is_named_and_nothing_is_stored(cli, content, words, message):
     assert message in " ".join(cli("table", written(content), *words, status=2).stderr.split())
     assert not Path("partita.db").exists()
+
+
+def test_the_best_run_is_chosen_among_models_of_the_same_ways():
+    small = analyse_table(three_ways(), model="a + b, a*b").recommended
+    whole = analyse_table(three_ways()).recommended
+    assert small.metrics["bic"] < whole.metrics["bic"]
+    assert partita.Store().runs(best="bic")["id"].tolist() == [small.run.id, whole.run.id]

@@ -39,6 +39,7 @@ def layout_of(table: Table, wanted: str | None) -> str:
         return "rows"
     if not all(map(_holds_numbers, table.columns)):
         _refuse_undeclared_counts(table)
+        _refuse_words_among_counts(table)
         return "rows"
     few = table.rows <= _FEW_ROWS
     if _has_named_rows(table):
@@ -80,6 +81,17 @@ def _refuse_undeclared_counts(table: Table) -> None:
                 f"{last.name!r} seems to hold their counts. Give --weight {last.name!r}; or "
                 "--layout rows if it is an answer."
             )
+
+
+def _refuse_words_among_counts(table: Table) -> None:
+    words = [column.name for column in table.columns if not _holds_numbers(column)]
+    large = sum(not column.is_categorical for column in table.columns)
+    if _has_named_rows(table) and large > len(words):
+        raise InputError(
+            f"This looks like a two-way table of counts, but for the words in {listed(words)}. "
+            f"Give --exclude {','.join(words)!r}; or, if rows are respondents, choose categorical "
+            "--columns."
+        )
 
 
 def ways_in(table: Table, layout: str) -> tuple[str, ...]:

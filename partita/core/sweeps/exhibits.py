@@ -43,7 +43,7 @@ def ranking(experiment: Experiment, answer: Robustness) -> Exhibit:
     region, alike = _region_names(answer), defaultdict(list)
     for each in answer.ranking:
         alike[each.rank, region.get(each.run, each.run)].append(each)
-    wanted = dict.fromkeys(["k", *answer.judges, *_outside_indices(experiment)])
+    wanted = dict.fromkeys(["k", *answer.judges, *outside_indices(experiment)])
     metrics = [name for name in wanted if any(name in each.metrics for each in answer.ranking)]
     rows = [
         [*_tied_runs(tied, answer), *(metric_text(tied[0].metrics.get(name)) for name in metrics)]
@@ -120,7 +120,7 @@ def together(found: Consensus) -> Exhibit:
     return Exhibit(name, ["", *map(str, range(1, len(order)))], rows, 1)
 
 
-def _outside_indices(experiment: Experiment) -> list[str]:
+def outside_indices(experiment: Experiment) -> list[str]:
     """The indices that are not built in: whoever added one wants to see it."""
     return [
         plugin["name"]

@@ -73,6 +73,15 @@ class Robustness:
     notes: tuple[str, ...] = ()
 
 
+def is_study(experiment: Experiment) -> bool:
+    """Whether it is a sweep, or the user varied a plugin's parameter or the seed."""
+    axes = {"seed", *experiment.settings.get("set", ())}
+    return experiment.analysis == "sweep" or any(
+        len({run.params[name] for run in experiment.runs if name in run.params}) > 1
+        for name in axes
+    )
+
+
 def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Robustness]:
     """One answer for each table of the experiment.
 
