@@ -5,6 +5,7 @@ The names below are imported on first use, so that the command starts quickly.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from partita.api.checking import check_plugin as check_plugin
     from partita.api.classes import select_classes as select_classes
     from partita.api.comparing import compare as compare
     from partita.api.inspection import inspect as inspect
@@ -55,6 +56,7 @@ _HOMES = {
     "VariableTree": "api.variable_tree",
     "__version__": "core.version",
     "analyse_table": "api.tables",
+    "check_plugin": "api.checking",
     "cluster_variables": "api.trees",
     "compare": "api.comparing",
     "hookimpl": "core.plugins.hooks",

@@ -1,6 +1,7 @@
 """The base of all plugins: a frozen dataclass whose fields are its parameters."""
 
 import dataclasses
+import inspect
 import math
 from collections.abc import Sequence
 from numbers import Real
@@ -26,12 +27,25 @@ class Plugin:
     kind: ClassVar[str]
     """The key under which a run's parameters name a plugin of this kind."""
     name: ClassVar[str]
+    bounds: ClassVar[tuple[float, float]] = -math.inf, math.inf
+    """The least and greatest value of a coefficient or an index, which `check_plugin` tests."""
+
+    @classmethod
+    def description(cls) -> str:
+        """The class's own docstring; empty where a dataclass has put its signature instead."""
+        text = inspect.cleandoc(cls.__doc__ or "")
+        return "" if text.startswith(f"{cls.__name__}(") else text
 
     @classmethod
     def fields(cls) -> dict[str, dataclasses.Field[Any]]:
         if not dataclasses.is_dataclass(cls):
             return {}
         return {field.name: field for field in dataclasses.fields(cls) if field.init}
+
+    @classmethod
+    def summary(cls) -> str:
+        """The docstring's first paragraph, on one line."""
+        return " ".join(cls.description().partition("\n\n")[0].split())
 
     def parameters(self) -> dict[str, Scalar]:
         return {name: getattr(self, name) for name in self.fields()}

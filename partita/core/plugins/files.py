@@ -8,7 +8,9 @@ from types import ModuleType
 
 from partita.core.errors import InputError
 
-MODULE_PREFIX = "partita_plugin_"
+MODULE_PREFIX = "_partita_file_"
+
+_loaded: dict[str, "PluginFile"] = {}
 
 
 @dataclass(frozen=True)
@@ -21,18 +23,23 @@ class PluginFile:
     @classmethod
     def read(cls, path: str | Path) -> "PluginFile":
         try:
-            return cls(str(Path(path).resolve()), Path(path).read_bytes())
+            file = Path(path).expanduser()
+            return cls(str(file.resolve()), file.read_bytes())
         except OSError as error:
             raise InputError(
                 f"Cannot read the plugin file {str(path)!r}: {error.strerror}. Check the path."
             ) from error
+
+    @staticmethod
+    def loaded_as(module_name: str) -> "PluginFile":
+        return _loaded[module_name]
 
     def load(self) -> ModuleType:
         """Run the file as a module named after its content, so that an edit is a new module."""
         name = MODULE_PREFIX + hashlib.sha256(self.source).hexdigest()[:24]
         if name not in sys.modules:
             module = sys.modules[name] = ModuleType(name)
-            module.__file__ = self.path
+            module.__file__, _loaded[name] = self.path, self
             try:
                 exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
             except BaseException:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
@@ -14,6 +16,7 @@ from partita.core import grid
 from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
 from partita.core.plugins.base import Plugin
+from partita.core.plugins.failures import describe_failure
 from partita.core.runs import Outcome
 
 if TYPE_CHECKING:
@@ -37,6 +40,13 @@ class Score:
     artifact: object = None
     """An array or a JSON value, stored under the index's name."""
     why_undefined: str = ""
+
+    def check(self) -> None:
+        """Raise an error if the store could not hold it."""
+        if self.levels is not None and np.ndim(self.levels) != 1:
+            raise ValueError("the levels of a Score must be one list of numbers")
+        if not (isinstance(self.artifact, np.ndarray) and self.artifact.dtype.kind in "biuf"):
+            json.dumps(self.artifact, allow_nan=False)
 
 
 Scored: TypeAlias = Score | float | None
@@ -75,6 +85,16 @@ class Index(Plugin):
         """Whether the class has its own version of one of those methods."""
         return any(getattr(cls, method) is not getattr(Index, method) for method in methods)
 
+    @cached_property
+    def _warned(self) -> set[str]:
+        return set()
+
+    def _warn_once(self, fault: str) -> None:
+        """A grid's runs share one instance, and a sweep should not repeat a fault for each."""
+        if fault not in self._warned:
+            self._warned.add(fault)
+            log.warning(fault)
+
 
 def chosen_indices(
     registry: Registry, asked: Any, settings: Mapping[str, object], methods: Sequence[str]
@@ -95,22 +115,24 @@ def score_all(indices: Iterable[Index], ask: Callable[[Index], Scored]) -> Outco
     for index in indices:
         try:
             if (scored := ask(index)) is not None:
-                outcome |= _as_outcome(index.name, scored)
+                outcome |= _as_outcome(index, scored)
         except Exception as error:
-            reason = f"Index {index.name!r} failed with {error!r}."
-            log.warning(reason)
+            reason = f"Index {index.name!r} failed with {describe_failure(error)}."
+            index._warn_once(reason)
             outcome |= Outcome(metrics={index.name: None}, undefined={index.name: reason})
     return outcome
 
 
-def _as_outcome(name: str, scored: Score | float) -> Outcome:
+def _as_outcome(index: Index, scored: Score | float) -> Outcome:
+    name = index.name
     score = scored if isinstance(scored, Score) else Score(float(scored))
+    score.check()
     metrics: dict[str, float | None] = {f"{name}_{k}": v for k, v in score.details.items()}
     undefined = {}
     if score.value is not None and not math.isfinite(score.value):
         undefined[name] = score.why_undefined or f"Index {name!r} returned {score.value}."
         if not score.why_undefined:
-            log.warning(undefined[name])
+            index._warn_once(undefined[name])
     elif score.value is None and score.why_undefined:
         undefined[name] = score.why_undefined
     if undefined or score.value is not None:

@@ -5,18 +5,30 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import pluggy
 
-from partita.core.errors import unknown_name
+from partita.core.errors import InputError, unknown_name
 from partita.core.plugins import hooks
+from partita.core.plugins.admission import objection
 from partita.core.plugins.base import Plugin
+from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import PluginFile
-from partita.core.plugins.versions import code_version
+from partita.core.plugins.versions import look_for_edits
+from partita.core.wording import listed
 
 P = TypeVar("P", bound=Plugin)
+BUILT_IN = "built in"
 log = logging.getLogger("partita")
+
+
+class Problem(NamedTuple):
+    origin: str
+    fault: str
+
+    def __str__(self) -> str:
+        return f"Left out a plugin of {self.origin}: {self.fault}."
 
 
 class Registry:
@@ -24,7 +36,7 @@ class Registry:
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self.files = tuple(PluginFile.read(path) for path in files)
-        self.problems: list[str] = []
+        self.problems: list[Problem] = []
         self.origins: dict[type[Plugin], str] = {}
         self._by_kind: dict[str, dict[str, type[Plugin]]] = {}
         self._manager = pluggy.PluginManager("partita")
@@ -44,7 +56,8 @@ class Registry:
     def named(self, kind: str, name: str) -> type[Plugin]:
         offered = self.of_kind(kind)
         if name not in offered:
-            raise unknown_name(kind, name, offered)
+            hint = " It may be in a plugin that was left out." * bool(self.problems)
+            raise InputError(f"{unknown_name(kind, name, offered)}{hint}")
         return offered[name]
 
     def of_kind(self, kind: str) -> dict[str, type[Plugin]]:
@@ -53,44 +66,62 @@ class Registry:
             taken: dict[str, type[Plugin]] = {}
             for hook in getattr(self._manager.hook, hooks.HOOK_OF_KIND[kind]).get_hookimpls():
                 try:
-                    for plugin in hook.function():
+                    for plugin in _classes(hook.function()):
                         self._admit(kind, plugin, hook.plugin_name, taken)
-                except Exception as error:
-                    self._report(hook.plugin_name, f"its hook failed with {error!r}")
+                except (Exception, SystemExit) as error:
+                    self._report(
+                        hook.plugin_name, f"its hook failed with {describe_failure(error)}"
+                    )
             self._by_kind[kind] = taken
         return self._by_kind[kind]
+
+    def every(self) -> list[type[Plugin]]:
+        """The plugins of all kinds. After this call, `problems` is complete."""
+        return [plugin for kind in hooks.HOOK_OF_KIND for plugin in self.of_kind(kind).values()]
+
+    def origin_of(self, plugin: type[Plugin]) -> str:
+        """BUILT_IN, or the package or file that offers it."""
+        origin = self.origins[plugin]
+        return BUILT_IN if origin.startswith("partita (") else origin
 
     def _register(self, origin: str, load: Callable[[], object]) -> None:
         try:
             module = load()
             if not self._manager.is_registered(module):
                 self._manager.register(module, origin)
-        except Exception as error:
-            self._report(origin, f"loading it failed with {error!r}")
+        except (Exception, SystemExit) as error:
+            self._report(origin, f"loading it failed with {describe_failure(error)}")
             return
-        for hook in self._manager.get_hookcallers(module) or ():
+        offered = self._manager.get_hookcallers(module) or []
+        valid = hooks.HOOK_OF_KIND.values()
+        if not offered:
+            self._report(origin, f"it has no @partita.hookimpl above one of {listed(valid)}")
+        for hook in offered:
             if not hook.has_spec():
-                valid = hooks.HOOK_OF_KIND.values()
                 self._report(origin, str(unknown_name("hook", hook.name, valid)).rstrip("."))
 
     def _admit(
-        self, kind: str, plugin: object, origin: str, taken: dict[str, type[Plugin]]
+        self, kind: str, plugin: type[Plugin], origin: str, taken: dict[str, type[Plugin]]
     ) -> None:
-        if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and plugin.kind == kind):
-            self._report(origin, f"{plugin!r} is not a {kind} class")
-        elif not isinstance(getattr(plugin, "name", None), str) or "name" in plugin.fields():
-            self._report(origin, f'{plugin.__name__} needs a line name = "…", with no annotation')
-        elif plugin.name in taken:
-            owner = self.origins[taken[plugin.name]]
-            self._report(origin, f"the {kind} name {plugin.name!r} is taken by {owner}; rename it")
-        else:
+        if fault := objection(kind, plugin):
+            self._report(origin, fault)
+        elif (holder := taken.get(plugin.name)) is None:
+            look_for_edits(plugin)
             taken[plugin.name] = plugin
             self.origins[plugin] = origin
-            code_version(plugin)  # now, while the files still are the code that was imported
+        elif holder is not plugin:
+            owner = self.origin_of(holder).replace(BUILT_IN, "partita itself")
+            self._report(origin, f"the {kind} name {plugin.name!r} is taken by {owner}; rename it")
 
     def _report(self, origin: str, problem: str) -> None:
-        self.problems.append(f"Plugin {origin} is not used: {problem}.")
-        log.warning(self.problems[-1])
+        self.problems.append(Problem(origin, problem))
+        log.warning(str(self.problems[-1]))
+
+
+def _classes(returned: Any) -> Iterable[Any]:
+    if not isinstance(returned, Iterable):
+        raise TypeError(f"it must return a list of classes, not {returned!r}")
+    return returned
 
 
 @cache
@@ -98,7 +129,12 @@ def _installed() -> dict[str, EntryPoint]:
     """Built-ins first, so that no outside plugin can take one of their names."""
     found = entry_points(group="partita")
     ordered = sorted(found, key=lambda entry: (not entry.value.startswith("partita."), entry.name))
-    return {f"{entry.dist.name if entry.dist else ''} ({entry.name})": entry for entry in ordered}
+    return {_origin(entry): entry for entry in ordered}
+
+
+def _origin(entry: EntryPoint) -> str:
+    package = entry.dist.name if entry.dist else ""
+    return f"{package} ({entry.value})"
 
 
 @cache

@@ -1,34 +1,81 @@
-"""The version of a plugin's code, which is part of the key of each run that uses it."""
+"""The version of a plugin's code, which is part of the key of each run that uses it.
+
+A package's version number does not change while its author edits it; its files do.
+"""
 
 import hashlib
+import logging
 import sys
+import time
 import uuid
 from pathlib import Path
 
-from partita.core.plugins.files import MODULE_PREFIX
+from partita.core.plugins.files import MODULE_PREFIX, PluginFile
+from partita.core.plugins.sources import Source, sources_behind, sources_of
 from partita.core.version import __version__
 
+log = logging.getLogger("partita")
+
+_BEGAN, _IMPORTED_EARLIER = time.time(), frozenset(sys.modules)
 _known: dict[type, str] = {}
+_first_read: dict[Path, bytes] = {}
 
 
 def code_version(plugin: type) -> str:
     """A text that changes whenever the plugin's code may have."""
     if plugin not in _known:
-        _known[plugin] = _version(plugin)
+        _known[plugin] = _version(plugin, _sources(plugin))
     return _known[plugin]
 
 
-def _version(plugin: type) -> str:
-    top = plugin.__module__.partition(".")[0]
+def look_for_edits(plugin: type) -> None:
+    """Read the plugin's files again, before an analysis uses it.
+
+    After an edit this process may hold the old code or the new. Its runs then get a version of
+    their own, so that they neither reuse a stored result nor are reused.
+    """
+    sources = _sources(plugin)
+    if edited := [source.path for source in sources if _is_newer_than_import(source)]:
+        log.warning(
+            f"{edited[0]} has changed since Python started, which may still run the old code. "
+            "No stored result is reused for its plugins until you restart Python."
+        )
+    _known[plugin] = uuid.uuid4().hex if edited else _version(plugin, sources)
+
+
+def _top(plugin: type) -> str:
+    return plugin.__module__.partition(".")[0]
+
+
+def _sources(plugin: type) -> list[Source]:
+    top = _top(plugin)
+    if top.startswith(MODULE_PREFIX):
+        return sources_behind(PluginFile.loaded_as(top).source)
+    return [] if top == "partita" else sources_of(top)
+
+
+def _version(plugin: type, sources: list[Source]) -> str:
+    top = _top(plugin)
     if top == "partita":
         return __version__
+    parts = [hashlib.sha256(source.content).hexdigest() for source in sources]
     if top.startswith(MODULE_PREFIX):
-        return top.removeprefix(MODULE_PREFIX)
-    file = getattr(sys.modules.get(top), "__file__", None)
-    if file is None or not Path(file).is_file() or "<locals>" in plugin.__qualname__:
+        parts.append(top)
+    elif not sources or "<locals>" in plugin.__qualname__:
         # Code typed into a notebook has no source to compare, so its runs are never reused.
         return uuid.uuid4().hex
-    # A package's version number does not change while its author edits it; its files do.
-    home = Path(file)
-    sources = sorted(home.parent.rglob("*.py")) if home.name == "__init__.py" else [home]
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:24]
+    # The class's name too: a package's hook can offer one class or another under the same name.
+    return hashlib.sha256(" ".join([plugin.__qualname__, *parts]).encode()).hexdigest()[:24]
+
+
+def _is_newer_than_import(source: Source) -> bool:
+    if source.top not in sys.modules:
+        return False
+    if _first_read.setdefault(source.path, source.content) != source.content:
+        return True
+    earliest_import = _BEGAN
+    if source.top in _IMPORTED_EARLIER:
+        import psutil
+
+        earliest_import = psutil.Process().create_time()
+    return earliest_import < source.path.stat().st_mtime <= time.time()

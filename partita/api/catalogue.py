@@ -1,0 +1,66 @@
+"""The plugins on offer, described for people."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import MISSING, Field, dataclass
+from typing import Any
+
+from partita.core.errors import unknown_name
+from partita.core.plugins.base import Plugin, Scalar
+from partita.core.plugins.hooks import HOOK_OF_KIND
+from partita.core.plugins.registry import Registry
+
+_OTHER_WORDS = {
+    "coefficients": "coefficient",
+    "criteria": "criterion",
+    "mixture": "model",
+    "mixtures": "model",
+    "models": "model",
+    "indices": "index",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    kind: str
+    name: str
+    parameters: dict[str, Scalar]
+    """With their defaults."""
+    origin: str
+    summary: str
+
+
+def kind_named(word: str) -> str:
+    if (kind := _OTHER_WORDS.get(word, word)) not in HOOK_OF_KIND:
+        raise unknown_name("kind of plugin", word, ["coefficient", "criterion", "mixture", "index"])
+    return kind
+
+
+def entries(registry: Registry, kinds: Iterable[str] = ()) -> list[Entry]:
+    wanted = {kind_named(word) for word in kinds} or HOOK_OF_KIND
+    return [
+        Entry(each.kind, each.name, defaults(each), registry.origin_of(each), each.summary())
+        for each in registry.every()
+        if each.kind in wanted
+    ]
+
+
+def defaults(plugin: type[Plugin]) -> dict[str, Scalar]:
+    fields = plugin.fields().items()
+    return {name: None if field.default is MISSING else field.default for name, field in fields}
+
+
+def setting(name: str, value: Scalar) -> str:
+    """As `--set` takes it."""
+    shown = str(value).lower() if isinstance(value, bool) else "…" if value is None else value
+    return f"{name}={shown}"
+
+
+def valid_values(field: Field[Any]) -> str:
+    """What a parameter takes, in words; empty if that is not declared."""
+    low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
+    if isinstance(field.default, bool):
+        return "true or false"
+    if choices := field.metadata.get("choices"):
+        return " or ".join(choices)
+    return " ".join([f"from {low:g}"] * (low > -math.inf) + [f"up to {high:g}"] * (high < math.inf))

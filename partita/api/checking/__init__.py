@@ -1,0 +1,65 @@
+"""Testing a plugin against the contract of its kind."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from partita.api.checking import coefficients, criteria, indices, mixtures
+from partita.api.checking.verdict import BreachError, Clause, ContractError, Verdict, judged
+from partita.core.errors import InputError
+from partita.core.parallel import one_blas_thread
+from partita.core.plugins.admission import BASE_OF_KIND, objection
+from partita.core.plugins.base import Plugin
+from partita.core.reading import read_table
+from partita.core.table import Table
+
+_CLAUSES: dict[str, Callable[[Any, Table | None], Iterator[Clause]]] = {
+    "coefficient": coefficients.clauses,
+    "criterion": criteria.clauses,
+    "model": mixtures.clauses,
+    "index": indices.clauses,
+}
+
+
+def check_plugin(plugin: Plugin | type[Plugin], data: Any = None) -> Verdict:
+    """Test a plugin's contract, and raise an AssertionError that says in words what fails.
+
+    A class is tested with its default parameters and an instance with its own. `data`, a file
+    or a DataFrame, replaces the small simulated tables, for a plugin that suits none of them.
+    """
+    verdict = examine(plugin, data)
+    if not verdict.passed:
+        raise ContractError(verdict)
+    return verdict
+
+
+def examine(plugin: Plugin | type[Plugin], data: Any = None) -> Verdict:
+    """As `check_plugin`, but a failure is returned."""
+    cls = plugin if isinstance(plugin, type) else type(plugin)
+    if getattr(cls, "kind", None) not in _CLAUSES:
+        bases = ", ".join(f"partita.{base}" for base in BASE_OF_KIND.values())
+        raise InputError(f"{plugin!r} is no plugin. Give a subclass of one of {bases}.")
+    table = data if data is None or isinstance(data, Table) else read_table(data)
+    clauses = [judged("declaration", _declaration, plugin, cls)]
+    if clauses[0].status == "ok":
+        instance = plugin() if isinstance(plugin, type) else plugin
+        with one_blas_thread():
+            clauses += [judged("docstring", _docstring, cls), *_CLAUSES[cls.kind](instance, table)]
+    parameters = {} if isinstance(plugin, type) else plugin.parameters()
+    return Verdict(cls.kind, str(getattr(cls, "name", cls.__name__)), parameters, tuple(clauses))
+
+
+def _declaration(plugin: object, cls: type[Plugin]) -> str:
+    if fault := objection(cls.kind, cls):
+        raise BreachError(f"It would be left out: {fault}.")
+    if plugin is cls:
+        try:
+            cls()
+        except TypeError as error:
+            raise BreachError(f"{error}. Give each parameter a default, or set one.") from error
+    return "Its name and parameters can be set, swept and stored."
+
+
+def _docstring(cls: type[Plugin]) -> str:
+    if not cls.description():
+        raise BreachError(f"{cls.__name__} has no docstring, so `partita explain` shows nothing.")
+    return "`partita explain` has a text to show."

@@ -1,0 +1,234 @@
+"""The contract of a mixture model, clause by clause."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise, product
+from numbers import Integral
+
+import numpy as np
+
+from partita.api.checking.samples import Samples, accepted, samples, with_gaps
+from partita.api.checking.verdict import (
+    BreachError,
+    Clause,
+    InapplicableError,
+    judged,
+    require_same,
+)
+from partita.core.arrays import Floats
+from partita.core.classes.climb import climb
+from partita.core.classes.mixture import Mixture, Packing, Parameters, mix
+from partita.core.table import MISSING, Table
+
+_ROWS, _COLUMNS = 150, 4
+_STEPS, _STARTS = 25, 4
+_MOST_PATTERNS = 100_000
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """A model on one table, with unequal weights of which some are 0, as in a resample."""
+
+    model: Mixture
+    holds: str
+    table: Table
+    k: int
+
+    def start(self, seed: int = 0) -> Parameters:
+        return self.model.start(self.table, self.k, np.random.default_rng(seed))
+
+    @property
+    def weights(self) -> Floats:
+        return np.random.default_rng(0).choice([0.0, 1, 2, 9], self.table.rows)
+
+    @property
+    def packing(self) -> Packing:
+        return Packing(self.start())
+
+    def points(self) -> Floats:
+        shares = np.full(self.k, 1 / self.k)
+        return np.array([self.packing.pack(shares, self.start(seed)) for seed in range(_STARTS)])
+
+    def loglik(self, point: Floats) -> float:
+        shares, parameters = self.packing.unpack(point)
+        return float(self.weights @ mix(self.model.log_density(self.table, parameters), shares)[0])
+
+    def climbed(self, points: Floats, tol: float = math.inf) -> tuple[Floats, Floats]:
+        """The points and their log-likelihoods; by default after one plain EM step."""
+        ended = climb(self.model.stepper(self.table, self.weights, self.k), points, tol)
+        return ended.points, ended.loglik
+
+
+def clauses(model: Mixture, given: Table | None) -> Iterator[Clause]:
+    tables: dict[str, Table] = {}
+
+    def choose() -> str:
+        tables.update(accepted(samples(_ROWS, _COLUMNS, given), lambda t: _modelled(model, t)))
+        return f"It takes {', '.join(tables)}."
+
+    yield (clause := judged("data", choose))
+    for name, test in {"shapes": _shapes, "determinism": _determinism}.items():
+        if clause.status != "failed":
+            yield (clause := judged(name, test, _trials(model, tables, (1, 3))))
+    if clause.status == "failed":
+        return
+    trials = _trials(model, tables, (2,))
+    yield judged("range", _range, trials)
+    yield judged("symmetry", _symmetry, trials)
+    yield judged("rising likelihood", _rising, trials)
+    yield judged("maximum", _maximum, trials)
+    yield judged("missing values", _missing_values, model, tables)
+
+
+def _modelled(model: Mixture, table: Table) -> Table:
+    model.check(table)
+    return model.as_modelled(table)
+
+
+def _trials(model: Mixture, tables: Samples, ks: Sequence[int]) -> list[_Trial]:
+    return [
+        _Trial(model, holds, _modelled(model, table), k)
+        for (holds, table), k in product(tables.items(), ks)
+    ]
+
+
+def _shapes(trials: list[_Trial]) -> str:
+    for trial in trials:
+        model, table, k, start = trial.model, trial.table, trial.k, trial.start()
+        if not isinstance(start, dict) or any(np.shape(a)[:1] != (k,) for a in start.values()):
+            raise BreachError(f"`start` must give a dict of arrays whose first axis has k = {k}.")
+        density = model.log_density(table, start)
+        if np.shape(density) != (table.rows, k):
+            raise BreachError(
+                f"`log_density` has shape {np.shape(density)}, not (rows, k) = {table.rows, k}."
+            )
+        if not np.isfinite(mix(density, np.full(k, 1 / k))[0]).all():
+            raise BreachError(
+                f"`log_density` is NaN or infinite at a start on {trial.holds}. If the model does "
+                "not suit such data, raise partita.InputError in `check`."
+            )
+        count, stored = model.n_parameters(table, k), sum(map(np.size, start.values()))
+        if not isinstance(count, Integral) or not 0 < count <= stored:
+            raise BreachError(
+                f"`n_parameters` is {count!r} for k = {k}, but the parameters hold {stored} "
+                "numbers. Count the free ones, without the class shares."
+            )
+    return "Its parameters, densities and count of parameters fit together."
+
+
+def _determinism(trials: list[_Trial]) -> str:
+    for trial in trials:
+        fault = "The same seed gave the starts {} and {}. Draw from the `rng` that `start` gets."
+        require_same(trial.points(), trial.points(), fault, tolerance=0)
+        fault = "The same EM step gave {} and then {}. Use no random numbers or state in it."
+        first, again = (trial.climbed(trial.points())[0] for _ in range(2))
+        require_same(first, again, fault, tolerance=0)
+        if trial.k > 1 and not np.ptp(trial.points(), axis=2).any():
+            raise BreachError("All classes start the same, so EM can never tell them apart.")
+    return "The same seed gives the same starts and steps."
+
+
+def _range(trials: list[_Trial]) -> str:
+    if not (finite := [trial for trial in trials if _is_enumerable(trial.table)]):
+        raise InapplicableError("Its columns are numbers, whose density is not integrated here.")
+    for trial in finite:
+        parameters = trial.packing.unpack(trial.climbed(trial.points())[0][0])[1]
+        total = np.exp(trial.model.log_density(_all_patterns(trial.table), parameters)).sum(axis=0)
+        fault = (
+            "A class's probabilities sum to {} over all possible answers, not {}. Keep the "
+            "constant terms, or BIC cannot compare it with other models."
+        )
+        require_same(total, 1, fault, tolerance=1e-6)
+    return "A class's probabilities sum to 1 over all possible answers."
+
+
+def _symmetry(trials: list[_Trial]) -> str:
+    for trial in trials:
+        swapped = {name: np.array(array[::-1]) for name, array in trial.start().items()}
+        first, second = (trial.model.log_density(trial.table, p) for p in (trial.start(), swapped))
+        fault = "Renumbering the classes changed a log density from {} to {}. Treat them alike."
+        require_same(first, second[:, ::-1], fault)
+    return "The numbering of the classes plays no part."
+
+
+def _rising(trials: list[_Trial]) -> str:
+    for trial in trials:
+        points = trial.points()
+        history = [[trial.loglik(point) for point in points]]
+        for _ in range(_STEPS):
+            points, stated = trial.climbed(points)
+            if not np.isfinite(stated).all():
+                raise BreachError(f"On {trial.holds}, an EM step made the likelihood NaN or 0.")
+            history.append([trial.loglik(point) for point in points])
+            fault = "Its `stepper` reports the log-likelihood {} where `log_density` gives {}."
+            require_same(stated, history[-1], fault, tolerance=1e-7)
+        for path in np.transpose(history):
+            for step, (before, after) in enumerate(pairwise(path), 1):
+                if after < before - 1e-9 * (1 + abs(before)):
+                    raise BreachError(
+                        f"On {trial.holds}, EM step {step} lowered the log-likelihood by "
+                        f"{before - after:.3g}. `update` must return the parameters that maximise "
+                        "Σ weights × log_density."
+                    )
+    return f"The likelihood never fell in {_STEPS} EM steps from {_STARTS} starts."
+
+
+def _maximum(trials: list[_Trial]) -> str:
+    """A weighted mean of valid parameters is valid, so a nudge towards a start always is."""
+    for trial in trials:
+        starts = trial.points()
+        ends, logliks = trial.climbed(starts, 1e-9)
+        best = ends[logliks.argmax()]
+        for start, nudge in product([*starts, *starts[..., ::-1]], (1e-3, 1e-2, 0.1)):
+            if (gain := trial.loglik(best + nudge * (start - best)) - logliks.max()) > 1e-3:
+                raise BreachError(
+                    f"On {trial.holds}, EM stopped where a small change of the parameters gains "
+                    f"{gain:.3g} in log-likelihood. Check that `update` changes each of them."
+                )
+    return "No nudge of the parameters improves on where EM stops."
+
+
+def _missing_values(model: Mixture, tables: Samples) -> str:
+    holed = {f"{holds} with missing cells": with_gaps(table) for holds, table in tables.items()}
+    try:
+        holed = dict(accepted(holed, lambda table: _modelled(model, table)))
+    except BreachError:
+        raise InapplicableError("It refuses them in `check`.") from None
+    trials = _trials(model, holed, (2,))
+    for trial in trials:
+        if not np.isfinite(trial.loglik(trial.points()[0])):
+            raise BreachError(
+                "A missing cell makes `log_density` NaN. Leave it out of the row's sum, or raise "
+                "partita.InputError in `check`."
+            )
+        if _is_enumerable(trial.table):
+            _sums_over_the_missing_answer(trial)
+    _rising(trials)
+    return "A missing answer drops out of the likelihood, which still never falls."
+
+
+def _sums_over_the_missing_answer(trial: _Trial) -> None:
+    every, start = _all_patterns(trial.table), trial.start()
+    first, *others = every.columns
+    blank = replace(first, values=np.full_like(first.values, MISSING))
+    answered, missing = (
+        np.exp(trial.model.log_density(table, start)).reshape(len(first.categories), -1)
+        for table in (every, replace(every, columns=(blank, *others)))
+    )
+    fault = (
+        "A row with a missing answer has the log probability {}, but the sum over that answer "
+        "has {}. A missing category has the code −1: mask it with `column.answered()`."
+    )
+    require_same(np.log(missing[0]), np.log(answered.sum(axis=0)), fault, tolerance=1e-6)
+
+
+def _is_enumerable(table: Table) -> bool:
+    return 0 < math.prod(len(column.categories) for column in table.columns) <= _MOST_PATTERNS
+
+
+def _all_patterns(table: Table) -> Table:
+    sizes = [len(column.categories) for column in table.columns]
+    codes = zip(table.columns, np.indices(sizes).reshape(len(sizes), -1), strict=True)
+    columns = (replace(c, values=values.astype(c.values.dtype)) for c, values in codes)
+    return Table(columns=tuple(columns), weights=np.ones(math.prod(sizes)))
