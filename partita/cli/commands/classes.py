@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
+from partita.cli.inference_options import inference_options
 from partita.cli.options import given, grid_options, json_option, running_options
 from partita.cli.reading_options import reading_options
+from partita.cli.report_options import report_options, reporter
 from partita.core.errors import InputError
 
 
@@ -29,12 +31,21 @@ from partita.core.errors import InputError
 @click.option(
     "--tol", type=float, metavar="X", help="A start ends when a step gains less log-likelihood."
 )
+@click.option(
+    "--blrt", type=int, metavar="N", help="Test each k against k − 1 on N simulated samples."
+)
+@click.option(
+    "--select-variables", is_flag=True, help="Leave out items that do not separate the classes."
+)
+@click.option("--truth", metavar="COL", help="Known labels to compare the classes with.")
+@inference_options
 @reading_options
 @grid_options
 @running_options
 @click.option(
     "--export", metavar="FILE", help="Write each row's class: .csv, .xlsx, .sav or .parquet."
 )
+@report_options
 @json_option
 def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find latent classes of respondents, and recommend how many.
@@ -50,11 +61,13 @@ def command(file: str, as_json: bool, export: str | None, **options: Any) -> Non
 
     if export:
         check_export(export, [file, *options["plugin"], options["store"] or ""])
+    write_report = reporter(options, file, export)
     with waiting() as progress:
         study = select_classes(file, progress=progress, **given(options))
     if export and study.recommended:
         study.recommended.export(export)
         note(f"Wrote the classes of k = {study.recommended.k} to {export}.")
+    write_report(study.experiment, study.data)
     present(study.experiment, study.data, as_json=as_json)
     if export and not study.recommended:
         raise InputError(f"No fit is sound, so {export} was not written. Try fewer classes.")

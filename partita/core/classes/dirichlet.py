@@ -17,4 +17,4 @@ def log_dirichlet_multinomial(counts: Floats) -> float:
     counts = np.atleast_2d(counts)
     rows, m = counts.shape
     prior = rows * (math.lgamma(m / 2) - m * math.lgamma(0.5))
-    return prior + float(log_gamma(counts + 0.5).sum() - log_gamma(counts.sum(1) + m / 2).sum())
+    return float(prior + log_gamma(counts + 0.5).sum() - log_gamma(counts.sum(1) + m / 2).sum())

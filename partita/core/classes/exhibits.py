@@ -4,7 +4,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from partita.core.classes.choice import k_of
 from partita.core.classes.findings import findings_of
+from partita.core.classes.likelihood_ratio_exhibit import likelihood_ratio_exhibits
 from partita.core.classes.naming import class_labels
+from partita.core.classes.selection_findings import selection_exhibits
 from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import class_rows, further_indices, profile_rows, varying_params
 from partita.core.exhibits import Best, Exhibit
@@ -27,7 +29,13 @@ _HOLD = {
     "asw": ("ASW", 3),
     "smallest_share": ("smallest", 3),
 }
-_CLASS_HEADERS = {"asw": "ASW", "stability_ari": "ARI", "stability_jaccard": "Jaccard"}
+_INDICES_ACROSS = 4
+_CLASS_HEADERS = {
+    "avepp": "AvePP",
+    "asw": "ASW",
+    "stability_ari": "ARI",
+    "stability_jaccard": "Jaccard",
+}
 
 
 def exhibits(experiment: Experiment, run: Run | None) -> Iterator[Exhibit]:
@@ -70,8 +78,12 @@ def comparison(experiment: Experiment) -> Iterator[Exhibit]:
         ARI=_spread("ari"),
         Jaccard=_spread("jaccard"),
     )
-    if indices := further_indices(runs):
-        yield table("Further indices", {name: (name, 3) for name in indices})
+    yield from likelihood_ratio_exhibits(runs, names)
+    yield from selection_exhibits(runs, names)
+    indices = further_indices(runs)
+    for at in range(0, len(indices), _INDICES_ACROSS):
+        columns = {name: (name, 3) for name in indices[at : at + _INDICES_ACROSS]}
+        yield table("Further indices" + ", continued" * bool(at), columns)
 
 
 def classes(run: Run) -> Exhibit:
@@ -109,7 +121,11 @@ def answers(
 
 def further(run: Run, *, details: bool = True) -> list[Exhibit]:
     labels = class_labels(run)
-    return [each.exhibit(labels) for each in findings_of(run) if details or not each.is_detail]
+    return [
+        each.exhibit(labels) if is_whole else Exhibit(each.title, notes=[each.gist])
+        for each in findings_of(run)
+        if (is_whole := details or not each.is_detail) or each.gist
+    ]
 
 
 def power_of(run: Run) -> dict[str, float]:

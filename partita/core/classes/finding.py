@@ -42,6 +42,8 @@ class Finding:
     """So many leading columns are left blank where they repeat the row above."""
     is_detail: bool = False
     """Left out of the command's own answer; `partita show` prints it."""
+    gist: str = ""
+    """Of a detail: what the command's own answer says in its place."""
 
     def exhibit(self, labels: Mapping[int, str]) -> Exhibit:
         fields = self.fields

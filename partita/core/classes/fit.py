@@ -2,26 +2,51 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.classes.covariates import Design
 from partita.core.classes.mixture import Mixture, Parameters, mix
 from partita.core.classes.patterns import Patterns, patterns_of
+from partita.core.classes.regression import Regressed, Regression
 from partita.core.errors import InputError
+from partita.core.plans import as_json
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Outcome, Run
-from partita.core.table import Table
+from partita.core.table import Table, Variable
 
 _PARAMETER = "parameter."
 
 
-def modelled(table: Table, model: Mixture) -> Table:
+def modelled(table: Table, model: Mixture, covariates: Sequence[str] = ()) -> Table:
     """`model.as_modelled(table)`, made once so that all runs share what is derived from it."""
-    return table.shared.get("as modelled", model, lambda: model.as_modelled(table))
+
+    def make() -> Table:
+        return replace(model.as_modelled(table), extras=tuple(map(table.column, covariates)))
+
+    return table.shared.get("as modelled", (model, *covariates), make)
+
+
+def covariates_of(outcome: Outcome) -> tuple[Variable, ...]:
+    """Those of a one-step fit, which new rows need beside the items."""
+    return tuple(
+        Variable(**each | {key: tuple(each[key]) for key in ("categories", "scores")})
+        for each in outcome.artifacts.get("covariates", ())
+    )
+
+
+def narrowed(table: Table, names: Sequence[str]) -> Table:
+    """The table with only those of its columns, made once for the runs that keep the same."""
+
+    def narrow() -> Table:
+        return replace(table, columns=tuple(map(table.column, names)))
+
+    return table if names == table.names else table.shared.get("kept", (*names,), narrow, keep=8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +58,27 @@ class ClassFit:
     model: Mixture
     shares: Floats
     parameters: Parameters
+    regression: Regression | None = None
+    """Of a one-step fit with covariates. The shares are then the means of the priors."""
+
+    @classmethod
+    def found(
+        cls, table: Table, searched: Mixture, shares: Floats, parameters: Parameters
+    ) -> ClassFit:
+        """From the solution of a search."""
+        if isinstance(searched, Regressed):
+            return cls(table, searched.model, shares, *searched.split(parameters))
+        return cls(table, searched, shares, parameters)
 
     @classmethod
     def of_outcome(cls, table: Table, model: Mixture, outcome: Outcome) -> ClassFit:
         stored = outcome.artifacts
+        table = narrowed(table, stored.get("kept", table.names))
         names = [name for name in stored if name.startswith(_PARAMETER)]
         parameters = {name.removeprefix(_PARAMETER): stored[name] for name in names}
-        return cls(table, model, stored["shares"], parameters)
+        variables = covariates_of(outcome)
+        regression = Regression(variables, stored["coefficients"]) if variables else None
+        return cls(table, model, stored["shares"], parameters, regression)
 
     @classmethod
     def restore(cls, run: Run, table: Table, registry: Registry) -> ClassFit:
@@ -55,7 +94,31 @@ class ClassFit:
 
     def artifacts(self) -> dict[str, Any]:
         parameters = {_PARAMETER + name: array for name, array in self.parameters.items()}
-        return {"shares": self.shares, **parameters}
+        stored: dict[str, Any] = {"shares": self.shares, **parameters}
+        if self.regression is not None:
+            stored["covariates"] = [as_json(asdict(each)) for each in self.regression.variables]
+            stored["coefficients"] = self.regression.coefficients
+        return stored
+
+    def searchable(self) -> tuple[Mixture, Parameters]:
+        """The model and parameters with which a search would go on from here."""
+        if self.regression is None or self.design is None:
+            return self.model, self.parameters
+        searched = Regressed(self.model, self.design)
+        return searched, searched.joined(self.parameters, self.regression)
+
+    def reordered(self, order: Ints) -> ClassFit:
+        parameters = {name: array[order] for name, array in self.parameters.items()}
+        regression = self.regression and self.regression.reordered(order)
+        return ClassFit(self.source, self.model, self.shares[order], parameters, regression)
+
+    @property
+    def covariates(self) -> list[str]:
+        return [] if self.regression is None else [v.name for v in self.regression.variables]
+
+    @property
+    def design(self) -> Design | None:
+        return Design.of(self.source, self.covariates) if self.covariates else None
 
     @property
     def k(self) -> int:
@@ -68,7 +131,7 @@ class ClassFit:
     @property
     def table(self) -> Table:
         """The table with each column of the kind that the model fits it as."""
-        return modelled(self.source, self.model)
+        return modelled(self.source, self.model, self.covariates)
 
     @property
     def patterns(self) -> Patterns:
@@ -76,11 +139,22 @@ class ClassFit:
 
     @property
     def n_params(self) -> int:
-        return self.k - 1 + self.model.n_parameters(self.patterns.table, self.k)
+        terms = 1 if self.regression is None else self.regression.coefficients.shape[1]
+        return (self.k - 1) * terms + self.model.n_parameters(self.patterns.table, self.k)
+
+    @cached_property
+    def log_priors(self) -> Floats:
+        """(k,), or with covariates (distinct rows, k)."""
+        if self.regression is None:
+            return np.log(self.shares)
+        return self.regression.log_priors(self.patterns.table, self.shares)
 
     @cached_property
     def _mixed(self) -> tuple[Floats, Floats]:
-        return mix(self.model.log_density(self.patterns.table, self.parameters), self.shares)
+        density = self.model.log_density(self.patterns.table, self.parameters)
+        if self.regression is None:
+            return mix(density, self.shares)
+        return mix(density + self.log_priors, np.ones(self.k))
 
     @property
     def pattern_loglik(self) -> Floats:

@@ -8,11 +8,14 @@ from numbers import Real
 from typing import Any
 
 from partita.core import grid
-from partita.core.classes.choice import Choice
+from partita.core.classes.choice import Choice, k_of
 from partita.core.classes.fit import modelled
+from partita.core.classes.inference.request import InferenceOptions
+from partita.core.classes.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.mixture import Mixture
 from partita.core.classes.spec import ClassSpec
 from partita.core.classes.stability import StabilitySpec
+from partita.core.classes.truth import TRUTH_INDICES, known_labels, with_truth
 from partita.core.errors import InputError
 from partita.core.plans import Plan
 from partita.core.plugins.index import Index, chosen_indices
@@ -35,7 +38,7 @@ _MODEL_OF_KIND = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class ClassPlan(Plan):
+class ClassPlan(InferenceOptions, Plan):
     analysis = "classes"
 
     k: Any = None
@@ -43,12 +46,25 @@ class ClassPlan(Plan):
     starts: Any = None
     tol: Any = None
     bootstrap: Any = 100
+    blrt: Any = 0
+    select_variables: Any = False
+    truth: Any = None
     index: Any = None
     seed: Any = 0
     set: Mapping[str, Any] = field(default_factory=dict)
 
+    def extra_columns(self) -> tuple[str, ...]:
+        truth = () if self.truth is None else (str(self.truth),)
+        return (*truth, *self.inference_columns())
+
+    def reading_defaults(self) -> dict[str, Any]:
+        required = grid.names(self.one_step_covariates())
+        return {"required": required} if required else {}
+
     def grid(self, table: Table, registry: Registry) -> list[ClassSpec]:
         self._resamples()
+        if self.truth is not None:
+            known_labels(table, str(self.truth))
         models = [registry.find(Mixture, name) for name in self._model_names(table)]
         indices = self._indices(registry, "of_fit", "of_partition")
         grid.check_parameter_names([*models, *map(type, self._indices(registry))], self.set)
@@ -58,8 +74,13 @@ class ClassPlan(Plan):
         specs: list[ClassSpec] = []
         for model in grid.variants(models, self.set):
             one = ClassSpec(model=model, k=1, starts=starts, tol=self._tol(), indices=indices)
+            one = replace(one, select_variables=self._selects() or None)
+            one = replace(one, covariates=self._fitted_covariates())
+            if self._simulations():
+                check_testable(model, table)
             points = grid.crossed(self._class_counts(one, table), grid.seeds(self.seed))
             specs += [replace(one, k=k, seed=seed) for k, seed in points]
+        self.check_inference(table, [spec.k for spec in specs])
         return specs
 
     def follow_ups(self, table: Table, registry: Registry, runs: Mapping[Spec, Run]) -> list[Spec]:
@@ -73,25 +94,32 @@ class ClassPlan(Plan):
         shortlist = [run for each in choices for run in each.shortlist() if self._resamples()]
         indices = self._indices(registry, "of_resamples")
         wanted += [
-            StabilitySpec(fitted=fits[run.id], bootstrap=self._resamples(), indices=indices)
+            StabilitySpec(
+                fitted=fits[run.id],
+                bootstrap=self._resamples(),
+                indices=indices,
+                group=self.group_column(),
+            )
             for run in sorted(shortlist, key=lambda run: list(fits).index(run.id))
         ]
         chosen = choices[0].conclusion().recommended
+        # Stability can still overturn the recommendation, so inference waits for it.
         if chosen is not None and all(map(_has_stability, shortlist)):
-            wanted += self._of_chosen_fit(fits[chosen])
+            wanted += self.inference(table, fits[chosen])
         return wanted
 
     def _of_each_fit(self, fitted: ClassSpec, fits: Mapping[int, ClassSpec]) -> Iterator[Spec]:
         """Follow-ups for every finished fit. `fits` holds them all, by run id."""
-        yield from ()
-
-    def _of_chosen_fit(self, fitted: ClassSpec) -> Iterator[Spec]:
-        """Follow-ups for the recommended fit, once stability has settled which that is."""
-        yield from ()
+        if self._simulations() and fitted.k > 1:
+            yield LikelihoodRatioSpec(fitted=fitted, blrt=self._simulations())
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         first, *others = _choices(table, runs)
         conclusion = first.conclusion()
+        chosen = next((k_of(r) for r in runs.values() if r.id == conclusion.recommended), None)
+        conclusion = replace(
+            conclusion, reasons=(*conclusion.reasons, *self.inference_remarks(chosen))
+        )
         if others:
             apart = (
                 "Models that treat the columns as other kinds have likelihoods on another scale, "
@@ -114,7 +142,31 @@ class ClassPlan(Plan):
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
         methods = methods or ("of_fit", "of_partition", "of_resamples")
-        return chosen_indices(registry, self.index, self.set, methods)
+        if self.truth is None:
+            return chosen_indices(registry, self.index, self.set, methods)
+        asked = chosen_indices(registry, [self.index, TRUTH_INDICES], self.set, methods)
+        return with_truth(asked, str(self.truth))
+
+    def _simulations(self) -> int:
+        return grid.whole_number(self.blrt, "blrt", 0, MOST_RESAMPLES)
+
+    def _selects(self) -> bool:
+        if self.select_variables not in (True, False):
+            raise InputError(f"select_variables is true or false, not {self.select_variables!r}.")
+        if self.select_variables and self._simulations():
+            raise InputError(
+                "--blrt tests k on fixed items, but --select-variables chooses them for each k. "
+                "Select first, then test with the dropped items in --exclude."
+            )
+        return bool(self.select_variables)
+
+    def _fitted_covariates(self) -> str | None:
+        if (covariates := self.one_step_covariates()) and (self._simulations() or self._selects()):
+            raise InputError(
+                "--blrt and --select-variables judge the items alone, so they do not go with "
+                "one-step covariates. Use --covariate-method ml, or make two analyses."
+            )
+        return covariates
 
     def _resamples(self) -> int:
         return grid.whole_number(self.bootstrap, "bootstrap", 0, MOST_RESAMPLES)

@@ -5,12 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from partita.core.classes.covariates import Design
 from partita.core.classes.fit import ClassFit, modelled
 from partita.core.classes.mixture import Mixture
 from partita.core.classes.patterns import patterns_of
 from partita.core.classes.profiles import profiles
+from partita.core.classes.regression import Regressed
 from partita.core.classes.search import Search, default_tol
+from partita.core.classes.selection import check_selectable, fit_selected
 from partita.core.errors import InputError
+from partita.core.grid import names
 from partita.core.plugins.index import Index, score_all
 from partita.core.runs import Outcome, Run
 from partita.core.specs import Spec
@@ -39,13 +43,23 @@ class ClassSpec(Spec):
     """None: search until the best maximum is replicated and no move improves it."""
     tol: float | None = None
     seed: int = 0
+    select_variables: bool | None = None
+    covariates: str | None = None
+    """Of a one-step fit, joined by commas."""
     indices: tuple[Index, ...] = ()
 
     def patterns(self, table: Table) -> Table:
-        return patterns_of(modelled(table, self.model)).table
+        return patterns_of(modelled(table, self.model, names(self.covariates))).table
+
+    def searched(self, table: Table) -> Mixture:
+        if self.covariates is None:
+            return self.model
+        return Regressed(self.model, Design.of(table, names(self.covariates)))
 
     def check(self, table: Table) -> None:
-        self.model.check(table)
+        self.searched(table).check(table)
+        if self.select_variables:
+            check_selectable(self.model, table)
         if self.k > (distinct := self.patterns(table).rows):
             raise InputError(
                 f"k = {self.k} is more than the {counted(distinct, 'distinct row')} of the data "
@@ -53,14 +67,17 @@ class ClassSpec(Spec):
             )
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        if self.select_variables and self.k > 1:
+            return fit_selected(self, table)
         patterns = self.patterns(table)
-        search = Search(self.model, patterns, patterns.weights, self.k, self.rng())
+        searched = self.searched(table)
+        search = Search(searched, patterns, patterns.weights, self.k, self.rng())
         tol = self.tol or default_tol(table.n)
         if self.starts is None:
             search.run_until_sure(tol)
         else:
             search.run_exactly(self.starts, tol)
-        fit = ClassFit(table, self.model, *search.solution())
+        fit = ClassFit.found(table, searched, *search.solution())
         partition = fit.labels.astype(np.min_scalar_type(-self.k))
         own = Outcome(
             metrics={

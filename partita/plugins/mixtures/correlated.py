@@ -1,7 +1,7 @@
 """Normal columns with a full covariance matrix in each class."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -16,7 +16,7 @@ from partita.core.wording import counted, listed
 from partita.plugins.mixtures.cells import GROUPS_AT_ONCE
 from partita.plugins.mixtures.correlated_step import ROWS_IN_CHUNK, Chunks, Totals, step_correlated
 from partita.plugins.mixtures.expectation import Rows, sums_for, weighted_rows
-from partita.plugins.mixtures.independent_step import LEAST_VARIANCE, Layout
+from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_VARIANCE, Layout
 from partita.plugins.mixtures.normals import Begin, Normals
 
 MOST_CORRELATED = 100
@@ -59,16 +59,35 @@ class CorrelatedNormals(Normals):
 
     def log_density(self, parameters: Parameters) -> Floats:
         means, covariances = parameters["means"], parameters["covariances"]
-        gaps, total = self.coded.gaps, np.empty((self.coded.rows, len(means)))
-        for answered, (first, end) in zip(gaps.answered, pairwise(gaps.ends), strict=True):
-            rows, seen = gaps.rows[first:end], np.flatnonzero(answered)
-            values = self.coded.numbers[rows[:, None], seen]
+        total = np.empty((self.coded.rows, len(means)))
+        for rows, seen, values in self._by_gaps():
             roots = np.linalg.cholesky(covariances[:, seen[:, None], seen])
             widths = np.log(roots.diagonal(axis1=1, axis2=2) * math.sqrt(2 * math.pi)).sum(axis=1)
             for c, whitening in enumerate(np.linalg.inv(roots)):
                 white = (values - means[c, seen]) @ whitening.T
                 total[rows, c] = -np.einsum("ij,ij->i", white, white) / 2 - widths[c]
         return total
+
+    def update(self, weights: Floats, parameters: Parameters, are_equal: bool) -> Parameters:
+        """A missing value counts by its expectation and variance under `parameters`."""
+        means, before = parameters["means"], parameters["covariances"]
+        firsts, seconds = np.zeros_like(means), np.zeros_like(before)
+        for rows, seen, values in self._by_gaps():
+            with_seen, counts = before[:, seen], weights[rows].T
+            slopes = np.linalg.solve(with_seen[:, :, seen], with_seen)
+            filled = (values - means[:, None, seen]) @ slopes
+            unexplained = before - with_seen.transpose(0, 2, 1) @ slopes
+            firsts += np.einsum("ci,cij->cj", counts, filled)
+            seconds += filled.transpose(0, 2, 1) @ (counts[:, :, None] * filled)
+            seconds += counts.sum(axis=1)[:, None, None] * unexplained
+        sizes = np.maximum(weights.sum(axis=0), LEAST_COUNT)
+        shifts = firsts / sizes[:, None]
+        covariances = seconds / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
+        covariances += np.diag(LEAST_VARIANCE * self.coded.scales**2)
+        if are_equal:
+            covariances[:] = np.average(covariances, axis=0, weights=sizes)
+        symmetric = (covariances + covariances.transpose(0, 2, 1)) / 2
+        return {"means": means + shifts, "covariances": symmetric}
 
     def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
         values = rng.standard_normal((len(classes), len(self.coded.normals)))
@@ -102,6 +121,13 @@ class CorrelatedNormals(Normals):
             return partial(step_correlated, layout, chunks, rows, sums, totals)
 
         return begin
+
+    def _by_gaps(self) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """Rows that answered the same columns; those columns; and the values."""
+        gaps = self.coded.gaps
+        for answered, (first, end) in zip(gaps.answered, pairwise(gaps.ends), strict=True):
+            rows, seen = gaps.rows[first:end], np.flatnonzero(answered)
+            yield rows, seen, self.coded.numbers[rows[:, None], seen]
 
     def _standardised(self, parameters: Parameters) -> Floats:
         return parameters["covariances"] / np.outer(self.coded.scales, self.coded.scales)

@@ -34,11 +34,15 @@ class Encoding:
     @cached_property
     def margins(self) -> Floats:
         """The share of each category among its item's answers."""
+        return self.normalised(self.counts_of(self._weights) + 1e-9)
+
+    def counts_of(self, weights: Floats) -> Floats:
+        """The total weight of each category."""
         totals = [
-            np.bincount(item.values + np.intp(1), self._weights, size + 1)[1:]
+            np.bincount(item.values + np.intp(1), weights, size + 1)[1:]
             for item, size in zip(self.items, self.sizes, strict=True)
         ]
-        return self.normalised(np.concatenate([np.empty(0), *totals], dtype=np.float64) + 1e-9)
+        return np.concatenate([np.empty(0), *totals], dtype=np.float64)
 
     def normalised(self, masses: Floats) -> Floats:
         """Scaled along the last axis so that each item's categories sum to 1."""

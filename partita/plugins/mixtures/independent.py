@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from partita.core.arrays import Floats, Ints
 from partita.core.classes.climb import Stepper
+from partita.core.classes.derivatives import Derivatives
 from partita.core.classes.mixture import Mixture, Parameters
 from partita.core.table import Table
+from partita.plugins.mixtures.derivatives import IndependentDerivatives
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import LEAST_PROBABILITY
 from partita.plugins.mixtures.identification import categories_identify
-from partita.plugins.mixtures.independent_step import LEAST_RATE, Layout
+from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_RATE, Layout
 from partita.plugins.mixtures.marginals import log_marginal
-from partita.plugins.mixtures.normals import Normals
+from partita.plugins.mixtures.normals import Normals, weighted_means
+from partita.plugins.mixtures.regression_step import with_covariates
 
 
 class Independent(Mixture):
@@ -69,6 +72,20 @@ class Independent(Mixture):
             total += np.nan_to_num(counts * np.log(rate) - rate - gammaln(counts + 1))
         return total
 
+    def update(self, table: Table, weights: Floats, parameters: Parameters) -> Parameters:
+        """For weights that are not the model's own posteriors. Fits use the faster `stepper`."""
+        coded, updated = Encoding.of(table), {}
+        if coded.items:
+            counts = np.array([coded.counts_of(of_class) for of_class in weights.T])
+            updated["probabilities"] = coded.normalised(counts + LEAST_COUNT)
+        if coded.normals:
+            normals = self.normals(table)
+            updated |= normals.update(weights, parameters, self.has_equal_variances)
+        if coded.counts:
+            rates = weighted_means(coded.numbers[:, len(coded.normals) :], weights)[0]
+            updated["rates"] = np.maximum(rates, LEAST_RATE)
+        return updated
+
     def draw(
         self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
     ) -> dict[str, NDArray[Any]]:
@@ -107,9 +124,22 @@ class Independent(Mixture):
             [log_marginal(column, table.weights, labels, k) for column in table.columns]
         )
 
-    def stepper(self, table: Table, weights: Floats, k: int) -> Stepper:
-        coded, normals = Encoding.of(table), self.normals(table)
-        layout = Layout(
+    def derivatives(self, table: Table, parameters: Parameters) -> Derivatives | None:
+        if self.related_columns(table):
+            return None
+        return IndependentDerivatives(Encoding.of(table), parameters, self.has_equal_variances)
+
+    def regression_stepper(
+        self, table: Table, weights: Floats, k: int, design: Floats
+    ) -> Stepper | None:
+        if self.related_columns(table):
+            return None
+        plain, layout = self.stepper(table, weights, k), self._layout(table, weights)
+        return with_covariates(plain, Encoding.of(table), layout, weights, k, design)
+
+    def _layout(self, table: Table, weights: Floats) -> Layout:
+        coded = Encoding.of(table)
+        return Layout(
             item_starts=1 + coded.item_starts,
             centres=coded.centres,
             scales=coded.scales,
@@ -117,6 +147,10 @@ class Independent(Mixture):
             equal_variances=self.has_equal_variances,
             constant=float(weights @ coded.constants),
         )
+
+    def stepper(self, table: Table, weights: Floats, k: int) -> Stepper:
+        coded, normals = Encoding.of(table), self.normals(table)
+        layout = self._layout(table, weights)
         means, (spreads, is_positive) = layout.item_starts[-1], normals.spread_units()
         unit = np.concatenate([np.ones(means), coded.scales, spreads, coded.rates])
         positive = np.ones(len(unit), np.bool_)

@@ -13,6 +13,7 @@ from partita.core.classes.mixture import Parameters
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import (
+    LEAST_COUNT,
     LEAST_VARIANCE,
     Layout,
     step_all,
@@ -52,6 +53,18 @@ class Normals:
             np.subtract(total, terms, out=total, where=column.answered())
         return total.T
 
+    def update(self, weights: Floats, parameters: Parameters, are_equal: bool) -> Parameters:
+        coded = self.coded
+        means, sizes = weighted_means(coded.standardised, weights)
+        variances = weighted_means(coded.standardised**2, weights)[0] - means**2
+        variances = np.maximum(variances, LEAST_VARIANCE)
+        if are_equal:
+            variances[:] = np.average(variances, axis=0, weights=sizes)
+        return {
+            "means": coded.centres + means * coded.scales,
+            "variances": variances * coded.scales**2,
+        }
+
     def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
         return rng.normal(parameters["means"][classes], np.sqrt(parameters["variances"])[classes])
 
@@ -89,3 +102,9 @@ class Normals:
         rows = weighted_rows(coded.cells(k), coded.features[0], weights, len(coded.items))
         step = step_all if len(layout.answered) else step_categories
         return lambda: partial(step, layout, rows, sums_for(rows, int(coded.item_starts[-1]), k))
+
+
+def weighted_means(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """(k, columns) means of the values that are not NaN, and the weight behind each."""
+    sizes = np.maximum(weights.T @ ~np.isnan(values), LEAST_COUNT)
+    return weights.T @ np.nan_to_num(values) / sizes, sizes

@@ -6,7 +6,18 @@ from partita.core.plugins.hooks import hookimpl
 
 @hookimpl
 def partita_indices() -> list[type[Plugin]]:
-    from partita.plugins.indices.classes import goodness, information, separation, stability
+    from partita.plugins.indices.classes import (
+        assignment,
+        dunn,
+        goodness,
+        held_out,
+        information,
+        residuals,
+        scatter,
+        separation,
+        stability,
+        truth,
+    )
     from partita.plugins.indices.classes.silhouette import Silhouette
 
     return [
@@ -24,4 +35,15 @@ def partita_indices() -> list[type[Plugin]]:
         separation.DiscriminativePower,
         stability.StabilityAri,
         stability.StabilityJaccard,
+        assignment.AveragePosterior,
+        assignment.ClassificationError,
+        residuals.BivariateResidual,
+        scatter.CalinskiHarabasz,
+        scatter.DaviesBouldin,
+        dunn.Dunn,
+        held_out.PredictionStrength,
+        held_out.CrossValidatedLoglik,
+        truth.TruthAri,
+        truth.TruthNmi,
+        truth.TruthAccuracy,
     ]

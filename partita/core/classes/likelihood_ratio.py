@@ -1,0 +1,135 @@
+"""The follow-up that tests k classes against k − 1 on data simulated from k − 1."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from partita.core.classes.climb import LANES
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.mixture import Mixture
+from partita.core.classes.patterns import patterns_of
+from partita.core.classes.search import Search, default_tol
+from partita.core.classes.spec import FLAGS, ClassSpec
+from partita.core.errors import InputError
+from partita.core.parallel import parallel_map
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from partita.core.table import MISSING, Table
+
+MOST_SIMULATED = 5_000_000
+"""Respondents in one sample. Frequencies can stand for more than fit in memory."""
+_TOL = 1e-7
+"""For each respondent. The statistic is only compared with the observed one."""
+_NEAR = 4.0
+"""Times the root of a statistic: about how far a longer search can still raise it."""
+
+
+def check_testable(model: Mixture, table: Table) -> None:
+    if type(model).draw is Mixture.draw:
+        raise InputError(
+            f"--blrt simulates data, but model {model.name!r} has no method draw(table, "
+            "parameters, classes, rng). Add it to the plugin, or leave --blrt out."
+        )
+    if table.n > MOST_SIMULATED:
+        raise InputError(
+            f"--blrt simulates at most {MOST_SIMULATED:,} respondents, and the data have "
+            f"{table.n:,}. At that size the test rejects any k; go by BIC and stability instead."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikelihoodRatioSpec(Spec):
+    """McLachlan's (1987) test. The samples keep each respondent's weight and gaps."""
+
+    analysis = "classes.blrt"
+
+    fitted: ClassSpec
+    blrt: int
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.fitted,)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
+        smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).compute(table, ())
+        for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
+            if flags := [flag for flag in FLAGS if outcome.metrics[flag]]:
+                return _undefined(f"The fit with k = {k} is {flags[0]}.")
+        null = ClassFit.of_outcome(table, self.fitted.model, smaller)
+        observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
+        template = _respondents(null)
+
+        def statistic(sample: int) -> float:
+            rng = self.rng(sample)
+            return self._statistic(simulated(null, template, rng), null, observed, rng)
+
+        statistics = np.array(parallel_map(statistic, range(self.blrt), is_progress=True))
+        statistics = statistics[~np.isnan(statistics)]
+        if not len(statistics):
+            return _undefined(f"No simulated sample has a sound fit with k = {self.fitted.k}.")
+        as_large = np.count_nonzero(statistics >= observed)
+        return Outcome(
+            metrics={
+                "blrt": observed,
+                "blrt_p": (1 + as_large) / (1 + len(statistics)),
+                "blrt_samples": len(statistics),
+            }
+        )
+
+    def _statistic(
+        self, sample: Table, null: ClassFit, observed: float, rng: np.random.Generator
+    ) -> float:
+        """NaN where a fit is degenerate, since such data would not have been tested."""
+        fitted, patterns = self.fitted, patterns_of(sample).table
+        smaller, larger = (
+            Search(fitted.model, patterns, patterns.weights, k, rng) for k in (null.k, fitted.k)
+        )
+
+        def statistic() -> float:
+            if smaller.best.degenerate or larger.best.degenerate:
+                return math.nan
+            return max(0.0, 2 * (larger.best.loglik - smaller.best.loglik))
+
+        tol = fitted.tol or default_tol(sample.n)
+        if fitted.starts is not None:
+            smaller.run_exactly(fitted.starts, tol)
+            larger.run_exactly(fitted.starts, tol)
+            return statistic()
+        starts = smaller.random_starts(LANES if null.k > 1 else 1)
+        starts[0] += 0.999 * (smaller.packing.pack(null.shares, null.parameters) - starts[0])
+        smaller.race(starts, _TOL * sample.n)
+        larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
+        # A shorter search than the data got would reject too often. The full one is needed
+        # only where it could carry the statistic past the observed.
+        quick = statistic()
+        if math.isnan(quick) or quick < observed < quick + _NEAR * math.sqrt(quick + 1):
+            larger.run_until_sure(_TOL * sample.n)
+        return statistic()
+
+
+def simulated(fit: ClassFit, template: Table, rng: np.random.Generator) -> Table:
+    """Answers drawn from the fit, missing wherever the template's are."""
+    classes = rng.choice(fit.k, template.rows, p=fit.shares)
+    drawn = fit.model.draw(template, fit.parameters, classes, rng)
+    columns = []
+    for column in template.columns:
+        gap = MISSING if column.is_categorical else np.nan
+        values = np.where(column.answered(), drawn[column.name], gap)
+        columns.append(replace(column, values=values.astype(column.values.dtype)))
+    return replace(template, columns=tuple(columns))
+
+
+def _respondents(fit: ClassFit) -> Table:
+    """The modelled table with a row for each respondent."""
+    if fit.source.weighting == "survey":
+        return fit.table
+    patterns = fit.patterns.table
+    rows = np.repeat(np.arange(patterns.rows), np.rint(patterns.weights).astype(np.intp))
+    return replace(patterns.take(rows), weights=np.ones(len(rows)))
+
+
+def _undefined(reason: str) -> Outcome:
+    return Outcome(metrics={"blrt_p": None}, undefined={"blrt_p": reason})
