@@ -46,6 +46,10 @@ class Cells:
     @cached_property
     def counts(self) -> Ints:
         """How many rows hold each distinct cell."""
+        if self.distinct < 16 and self.rows > 10_000:
+            # `bincount` would first widen every code to eight bytes.
+            found = [np.count_nonzero(self.positions == at) for at in range(self.distinct)]
+            return np.array(found, np.intp)
         return np.bincount(self.positions + 1, minlength=self.distinct + 1)[1:]
 
     @cached_property

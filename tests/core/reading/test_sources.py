@@ -269,3 +269,10 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_room_is_made_for_it():
     assert sum(entry.file_size for entry in zipfile.ZipFile("far.xlsx").infolist()) < 10**5
     with pytest.raises(InputError, match="stray cell"):
         read_table("far.xlsx")
+
+
+@given(st.lists(st.sampled_from([*"1234ab", *"1234", "", "10", "é", "other"]), min_size=40))
+def test_short_and_long_cells_keep_their_rows(saved, answers, cells):
+    text = "first,second\n" + "".join(f"{at % 2},{cell}\n" for at, cell in enumerate(cells))
+    table = read_table(saved(text), type="nominal", columns="first,second", keep="constant,empty")
+    assert answers(table, "second") == [cell or None for cell in cells]

@@ -15,6 +15,7 @@ from partita.core.reading.sources.frames import from_numbers, without_blanks
 
 _GLANCE = 32
 _LONG = 50_000
+_MOST_CHARACTERS = 126
 _NO_VALUE = pa.array(["", "NA"])
 
 
@@ -22,7 +23,7 @@ def column_types(head: Sequence[Sequence[str]], width: int) -> list[Any]:
     """Arrow's type for each column. Words that repeat are best coded while they are parsed."""
     rows = [row for row in head if len(row) == width]
     found = [set(cells) for cells in zip(*rows, strict=True)] or [{""}] * width
-    repeat = (2 * len(cells) < len(rows) and max(map(len, cells)) > 1 for cells in found)
+    repeat = (2 * len(cells) < len(rows) and not _are_characters(cells) for cells in found)
     return [pa.dictionary(pa.int32(), pa.string()) if flag else pa.string() for flag in repeat]
 
 
@@ -34,7 +35,7 @@ def from_strings(names: Sequence[str], columns: list[Any]) -> list[Cells]:
         if pa.types.is_dictionary(strings.type):
             return _distinct(name, strings)
         glance = set(strings[:_GLANCE].to_pylist())
-        if max(map(len, glance)) <= 1:
+        if _are_characters(glance):
             return _characters(name, strings) or _distinct(name, strings)
         return _plain_numbers(name, strings, glance) or _distinct(name, strings)
 
@@ -46,27 +47,36 @@ def from_strings(names: Sequence[str], columns: list[Any]) -> list[Cells]:
     return converted
 
 
+def _are_characters(cells: set[str]) -> bool:
+    return 2 * sum(len(cell) > 1 for cell in cells) < len(cells)
+
+
 def _characters(name: str, column: Any) -> Cells | None:
-    """Most survey columns have at most one character in a cell, which is then its own key."""
+    """Most survey cells hold one character, which is then its own key. A few, like NA, may not."""
     strings = column.combine_chunks()
     _, ends, content = strings.buffers()
     offsets = np.frombuffer(ends, np.int32, len(strings) + 1, 4 * strings.offset)
     lengths = offsets[1:] - offsets[:-1]
-    if lengths.max() != 1:
+    others = np.flatnonzero(lengths != 1)
+    if len(others) == len(strings):
         return None
-    present = np.frombuffer(content, np.int8)[offsets[0] : offsets[-1]]
-    counts = np.bincount(present.view(np.uint8))
-    if len(counts) > 127:
+    rest = strings.take(others).dictionary_encode()
+    rest.dictionary.validate(full=True)
+    words = rest.dictionary.to_pylist()
+    keys = np.frombuffer(content, np.int8).take(offsets[:-1], mode="clip")
+    keys[others] = keys[np.argmax(lengths == 1)]
+    low, high = int(keys.min()), int(keys.max())
+    found = [key for key in range(low, high + 1) if (keys == key).any()]
+    if low < 0 or len(found) + len(words) > _MOST_CHARACTERS:
         return None
-    found = np.flatnonzero(counts)
-    codes = mapped(present, np.cumsum(counts > 0) - 1, len(found))
-    if len(codes) < len(strings):
-        filled, codes = codes, np.full(len(strings), -1, np.int8)
-        codes[lengths == 1] = filled
-    words = [chr(byte) for byte in found]
-    cells = Cells(name=name, codes=codes, numbers=np.full(len(found), np.nan), words=words)
-    cells.counts = counts[found]
-    return without_blanks(cells)
+    targets = np.zeros(high + 1, np.intp)
+    targets[found] = range(len(found))
+    codes = mapped(keys, targets, len(found))
+    codes[others] = len(found) + rest.indices.to_numpy()
+    words = [*map(chr, found), *words]
+    return without_blanks(
+        Cells(name=name, codes=codes, numbers=np.full(len(words), np.nan), words=words)
+    )
 
 
 def _plain_numbers(name: str, strings: Any, glance: set[str]) -> Cells | None:
