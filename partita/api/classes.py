@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from partita.api.conduct import conduct
+from partita.api.naming import name_classes, store_of
+from partita.api.reporting import ClassPlots
 from partita.core.classes.choice import k_of
+from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
 from partita.core.classes.fit import ClassFit
+from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import class_rows, profile_rows, varying_params
@@ -22,6 +26,9 @@ from partita.core.errors import InputError
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Experiment, Run
 from partita.core.table import Table, Variable
+
+if TYPE_CHECKING:
+    from partita.store import Store
 
 _HEADLINE = ["loglik", "n_params", "bic", "icl_exact", "entropy", "asw", "stability_ari"]
 
@@ -31,18 +38,20 @@ def select_classes(data: Any, **options: Any) -> ClassStudy:
 
     `data` is a path, a DataFrame or an array. The keywords are the options of
     `partita classes`: `k`, `model`, `bootstrap`, `starts`, `tol`, `seed`, `set`, `index`;
+    `covariates`, `outcomes`, `errors`, `group` and their methods;
     those for reading, such as `columns` and `weight`; and `store`, `no_store`, `name`, `jobs`
     and `plugin`.
     """
-    return ClassStudy(*conduct(ClassPlan, data, options))
+    return ClassStudy(*conduct(ClassPlan, data, options), store_of(options))
 
 
 @dataclass(frozen=True, repr=False)
-class ClassStudy:
+class ClassStudy(ClassPlots):
     """Fits for several numbers of classes. `study[3]` is the one with k = 3."""
 
     experiment: Experiment
     data: Table
+    store: Store | None = None
 
     @property
     def table(self) -> pd.DataFrame:
@@ -55,7 +64,7 @@ class ClassStudy:
     def recommended(self) -> Classes | None:
         """None if no fit is sound."""
         run = self.experiment.recommended
-        return None if run is None else Classes(run, self.data, self.experiment)
+        return None if run is None else Classes(run, self.data, self.experiment, self.store)
 
     @property
     def reasons(self) -> tuple[str, ...]:
@@ -67,7 +76,7 @@ class ClassStudy:
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
         best = min(fits, key=lambda run: (bool(flags_of(run)), run.metrics["bic"]))
-        return Classes(best, self.data, self.experiment)
+        return Classes(best, self.data, self.experiment, self.store)
 
     def headline(self) -> pd.DataFrame:
         """The columns of `table` that the choice rests on."""
@@ -83,12 +92,24 @@ class ClassStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class Classes:
+class Classes(ClassPlots):
     """One fitted model. Classes are numbered from 1, in order of falling share."""
 
     run: Run
     data: Table
     experiment: Experiment
+    store: Store | None = None
+
+    def _chosen(self) -> Run:
+        return self.run
+
+    def rename(self, names: Names = (), *, order: Sequence[int | str] = ()) -> Classes:
+        """Name the classes, as a list or by number, or put them in another `order`.
+
+        This fit is changed and returned, and the store remembers it.
+        """
+        name_classes(self.run, self.store, names, order)
+        return self
 
     @cached_property
     def registry(self) -> Registry:
@@ -113,12 +134,13 @@ class Classes:
     @property
     def classes(self) -> pd.DataFrame:
         """Each class's share, silhouette and stability."""
-        return pd.DataFrame(class_rows(self.run)).set_index("class").astype(float)
+        return self._named(pd.DataFrame(class_rows(self.run)).set_index("class").astype(float).T).T
 
     @property
     def profiles(self) -> pd.DataFrame:
         """By class, the probability of each answer, or the mean and sd of each measurement."""
-        return profile_frame(self.run.own.artifacts["profiles"], self.data.dataset.variables)
+        stored = self.run.own.artifacts["profiles"]
+        return self._named(profile_frame(stored, self.data.dataset.variables))
 
     @property
     def discriminative_power(self) -> pd.Series[float]:
@@ -128,17 +150,44 @@ class Classes:
     @property
     def findings(self) -> dict[str, pd.DataFrame]:
         """The further tables of this fit, by name. `attrs["notes"]` says how to read one."""
-        frames = {}
-        for finding in findings_of(self.run):
-            frames[finding.key] = pd.DataFrame(list(finding.rows))
-            frames[finding.key].attrs["notes"] = finding.notes
-        return frames
+        return finding_frames(findings_of(self.run))
+
+    @property
+    def odds_ratios(self) -> pd.DataFrame:
+        """For each term of the `covariates`, each class against the reference class."""
+        return self._finding("odds_ratios", "covariates=[…]", ["term", "class"])
+
+    @property
+    def outcomes(self) -> pd.DataFrame:
+        """Each outcome's mean or probabilities by class. `findings` has the tests."""
+        return self._finding("outcomes", "outcomes=[…]", ["outcome", "answer", "class"])
+
+    @property
+    def standard_errors(self) -> pd.DataFrame:
+        """The shares, under an empty item, and each parameter, with 95% intervals."""
+        return self._finding("standard_errors", 'errors="analytic"', ["item", "answer", "class"])
+
+    def _finding(self, key: str, option: str, index: list[str]) -> pd.DataFrame:
+        if (frame := self.findings.get(key)) is None:
+            raise InputError(
+                f"This fit has no {key.replace('_', ' ')}. They are computed for the recommended "
+                f"fit, on request: give select_classes {option} and k={self.k}."
+            )
+        return frame.set_index(index)
+
+    def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """A frame with a column for each class, under the names and in the order given to them."""
+        if not self.run.class_names:
+            return frame
+        labels = class_labels(self.run)
+        named = pd.Index(list(labels.values()), name="class")
+        return frame.iloc[:, list(labels)].set_axis(named, axis=1)
 
     @property
     def posteriors(self) -> pd.DataFrame:
         """For each analysed row, the probability of each class."""
         posteriors = ClassFit.restore(self.run, self.data, self.registry).posteriors
-        return pd.DataFrame(posteriors, index=self._rows(), columns=_class_numbers(self.k))
+        return self._named(pd.DataFrame(posteriors, self._rows(), _class_numbers(self.k)))
 
     @property
     def labels(self) -> pd.Series[int]:
@@ -160,6 +209,15 @@ class Classes:
     def __repr__(self) -> str:
         title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])
         return f"{title}\n{self.classes.round(3)}\n\n{self.profiles.round(3)}"
+
+
+def finding_frames(findings: Iterable[Finding]) -> dict[str, pd.DataFrame]:
+    frames = {}
+    for finding in findings:
+        frame = frames[finding.key] = pd.DataFrame(list(finding.rows))
+        frame[frame.columns[frame.isna().all()]] = np.nan  # else they would be columns of None
+        frame.attrs["notes"] = finding.notes
+    return frames
 
 
 def profile_frame(stored: Sequence[dict[str, Any]], variables: Sequence[Variable]) -> pd.DataFrame:

@@ -9,39 +9,62 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from partita.core.grid import whole_number
+
 if TYPE_CHECKING:
+    from partita.core.runs import Experiment, Run
+    from partita.core.table import Table
     from partita.core.targets import PathLike
     from partita.report.canvas import Target
     from partita.report.subject import Subject
 
 
 class Shown:
-    """For a result with an `experiment` and its `data`, and perhaps one chosen `run` of it."""
+    """For a result with an `experiment`. Rows are named in nothing unless with `row_names`."""
 
-    def _subject(self, **how: Any) -> Subject:
+    experiment: Experiment
+
+    def _tables(self) -> Sequence[Table]:
+        return (self.data,)  # type: ignore[attr-defined]
+
+    def _chosen(self) -> Run | None:
+        """The run that the result stands for, if not the recommended one."""
+        return getattr(self, "chosen", None)
+
+    def _subject(self, *, row_names: bool = False) -> Subject:
         from partita.report.subject import Subject
 
-        result: Any = self
-        plugins = tuple(result.experiment.settings.get("plugin", ()))
-        return Subject(result.experiment, (result.data,), plugins=plugins, **how)
+        return Subject(self.experiment, self._tables(), self._chosen(), row_names=row_names)
 
     @property
     def plots(self) -> list[str]:
         """The names that `plot` takes for this result. The first is its default."""
         from partita.report.catalogue import plots_of
 
-        return list(dict.fromkeys(plot.name for _, plot in plots_of(self._subject())))
+        return [plot.name for plot in plots_of(self._subject().parts[0])]
 
     def plot(
-        self, name: str | None = None, ax: Target = None, *, row_names: bool = False, **options: Any
+        self,
+        name: str | None = None,
+        ax: Target = None,
+        *,
+        row_names: bool = False,
+        data: int = 1,
+        **options: Any,
     ) -> Any:
         """Draw one of `plots` on an Axes or a Figure, or on a new pyplot figure.
 
-        It returns the Axes, or the Figure if the plot has several panels.
+        It returns the Axes, or the Figure if the plot has several panels. In a sweep over
+        several data sets, `data` says which, from 1.
         """
         from partita.report.catalogue import draw_for_user
 
-        return draw_for_user(self._subject(row_names=row_names), name, ax, options)
+        if ax is None and not isinstance(name, str | None):
+            name, ax = None, name
+        parts = self._subject(row_names=row_names).parts
+        return draw_for_user(
+            parts[whole_number(data, "data", 1, len(parts)) - 1], name, ax, options
+        )
 
     def save_plots(
         self, folder: PathLike, format: str | Sequence[str] = "png", *, row_names: bool = False
@@ -52,7 +75,7 @@ class Shown:
         return save_plots(self._subject(row_names=row_names), folder, format)
 
     def report(self, path: PathLike, *, row_names: bool = False) -> Path:
-        """Write one self-contained page. Rows are named in it only with `row_names`."""
+        """Write one self-contained page."""
         from partita.report.files import write_page
 
         write_page(self._subject(row_names=row_names), path)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from partita.api.conduct import RunOptions, plugin_settings, table_for
+from partita.api.reporting import ClassPlots, TablePlots, TreePlots
 from partita.core.errors import InputError
 from partita.core.plans import as_json
 from partita.core.plugins.registry import Registry
@@ -38,11 +39,14 @@ class Forecast:
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep:
+class Sweep(ClassPlots, TreePlots, TablePlots):
     """A finished sweep. `Sweep(store.experiment(id))` makes one of any stored experiment."""
 
     experiment: Experiment
     tables: Sequence[Table] = ()
+
+    def _tables(self) -> Sequence[Table]:
+        return self.tables
 
     @cached_property
     def table(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import click
 from partita.cli.options import together
 
 if TYPE_CHECKING:
-    from partita.core.runs import Experiment
+    from partita.core.runs import Experiment, Run
     from partita.core.table import Table
 
 report_options = together(
@@ -32,7 +32,7 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
     if formats and folder is None:
         raise click.UsageError("--plot-format needs --plots DIR.")
     if page is None and folder is None:
-        return lambda *results: None
+        return lambda *results, **which: None
     from partita.cli.terminal import note
     from partita.core.wording import counted
     from partita.report import targets
@@ -44,13 +44,13 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
     if folder is not None:
         targets.check_folder(folder, formats)
 
-    def write(experiment: "Experiment", *tables: "Table") -> None:
+    def write(experiment: "Experiment", *tables: "Table", chosen: "Run | None" = None) -> None:
         from partita.report.files import save_plots, write_page
         from partita.report.subject import Subject
 
-        subject = Subject(experiment, tables, plugins=tuple(plugins), row_names=row_names)
+        subject = Subject(experiment, tables, chosen, tuple(plugins), row_names)
         if folder is not None:
-            saved = save_plots(subject, folder, formats, inputs, on_skip=note)
+            saved = save_plots(subject, folder, formats, inputs)
             note(f"Wrote {counted(len(saved), 'picture')} to {folder}.")
         if page is not None:
             write_page(subject, page, inputs)

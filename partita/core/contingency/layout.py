@@ -16,7 +16,7 @@ LAYOUTS = ("rows", "counts")
 MOST_CELLS = 1_000_000
 _FEW_ROWS = 12
 _MOST_NAMED_CATEGORIES = 50
-_FEWEST_IN_A_STORED_CELL = 3
+FEWEST_IN_A_STORED_CELL = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -141,7 +141,7 @@ def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
         ways=tuple(ways),
         levels=levels,
         counts=counts.reshape(shape),
-        is_aggregate=bool(people[people > 0].min() >= _FEWEST_IN_A_STORED_CELL),
+        is_aggregate=bool(people[people > 0].min() >= FEWEST_IN_A_STORED_CELL),
         notes=tuple(notes),
     )
 
@@ -186,7 +186,7 @@ def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
         counts=counts,
         is_aggregate=table.rows <= _MOST_NAMED_CATEGORIES
         and not identifies_respondents(table)
-        and bool(counts[counts > 0].min() >= _FEWEST_IN_A_STORED_CELL),
+        and bool(counts[counts > 0].min() >= FEWEST_IN_A_STORED_CELL),
     )
 
 

@@ -1,0 +1,37 @@
+"""Finding a past experiment, and its data, in order to report it."""
+
+from partita.core.errors import InputError
+from partita.core.origins import DataUnavailableError, read_again
+from partita.core.runs import Experiment, Run
+from partita.core.table import Table
+from partita.core.wording import listed
+from partita.store import Store
+
+
+def stored(
+    store: Store, experiment: int | str | None, run: int | None
+) -> tuple[Experiment, Run | None]:
+    """By default the latest experiment, or the latest that holds the run."""
+    if run is None:
+        return store.experiment(experiment), None
+    if experiment is None:
+        experiment = max(each.id for each in store.list_experiments(store.run(run).id))
+    found = store.experiment(experiment)
+    finished = {each.id: each for each in found.runs if each.status == "done"}
+    if run not in finished:
+        raise InputError(
+            f"Run {run} is not a finished run of experiment {found.id}. Choose from: "
+            f"{listed(finished) or 'none'}."
+        )
+    return found, finished[run]
+
+
+def moved_table(experiment: Experiment, path: str) -> Table:
+    """The file must hold the very data of one of the experiment's tables."""
+    faults = []
+    for dataset in experiment.datasets:
+        try:
+            return read_again(dataset, path)
+        except DataUnavailableError as fault:
+            faults.append(fault)
+    raise faults[0]

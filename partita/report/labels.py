@@ -1,0 +1,67 @@
+"""Users' words on a plot: shown as typed, and given the room that they need."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
+
+POINTS = 8.0
+_LINE = 1.25
+_ONE_LINE, _WRAPPED = 52, 40
+_MANY_ROWS = 60
+_UNPRINTABLE = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " ")
+
+
+def label(words: object, width: int = _ONE_LINE, lines: int = 1) -> str:
+    """In so many lines of so many letters. What does not fit is left out of the middle."""
+    plain = " ".join(str(words).translate(_UNPRINTABLE).split())
+    if len(plain) <= width:
+        wrapped = [plain]
+    elif len(wrapped := textwrap.wrap(plain, width)) > lines:
+        # Long names often differ only at their ends.
+        last, head = " ".join(wrapped[lines - 1 :]) if lines > 1 else plain, width // 2
+        wrapped[lines - 1 :] = [f"{last[:head]}…{last[max(head, len(last) - width + head + 1) :]}"]
+    return "\n".join(wrapped).replace("$", r"\$")
+
+
+def width_of(labels: Iterable[str], points: float = POINTS) -> float:
+    """Of the widest line, in inches."""
+    lines = sorted({line for each in labels for line in each.split("\n")}, key=len)[-30:]
+    return max(map(_ems, lines), default=0.0) * points / 72
+
+
+def height_of(labels: Iterable[str], points: float = POINTS) -> float:
+    """Of the label with most lines, in inches."""
+    return max((each.count("\n") + 1 for each in labels), default=1) * _LINE * points / 72
+
+
+@lru_cache(maxsize=4096)
+def _ems(line: str) -> float:
+    font = FontProperties(size=10)
+    # Hinting widens small text in a raster.
+    return 1.05 * float(text_to_path.get_text_width_height_descent(line, font, False)[0]) / 10
+
+
+class Rows:
+    """Names down the side of a plot. Sizes are in inches."""
+
+    def __init__(self, names: Sequence[str], pitch: float = 0.19) -> None:
+        is_long = len(names) > _MANY_ROWS
+        self.points = 6.5 if is_long else POINTS
+        self.labels = [label(name) if is_long else label(name, _WRAPPED, 3) for name in names]
+        self.pitch = max(height_of(self.labels, self.points) + 0.025, 0 if is_long else pitch)
+        self.width = width_of(self.labels, self.points) + 0.1
+        self.height = max(self.pitch * len(names), 0.8)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def put(self, ax: Axes) -> None:
+        """Row i is at y = i, from the top down."""
+        ax.set_yticks(range(len(self)), self.labels, fontsize=self.points)
+        ax.set_ylim(len(self) - 0.5, -0.5)
+        ax.tick_params(axis="y", length=0)
+        ax.spines["left"].set_visible(False)

@@ -1,0 +1,56 @@
+"""The works that the methods cite, by the words with which they cite them."""
+
+WORKS = {
+    "Agresti, 2013": "Agresti, A. (2013). Categorical data analysis (3rd ed.). Wiley.",
+    "Bacelar-Nicolau, 1988": "Bacelar-Nicolau, H. (1988). Two probabilistic models for "
+    "classification of variables in frequency tables. In H. H. Bock (Ed.), Classification and "
+    "related methods of data analysis (pp. 181–186). North-Holland.",
+    "Biernacki et al., 2010": "Biernacki, C., Celeux, G., & Govaert, G. (2010). Exact and Monte "
+    "Carlo calculations of integrated likelihoods for the latent class model. Journal of "
+    "Statistical Planning and Inference, 140(11), 2991–3002.",
+    "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
+    "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
+    "50(13), 1–16.",
+    "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "
+    "tests. Psychometrika, 16(3), 297–334.",
+    "Dempster et al., 1977": "Dempster, A. P., Laird, N. M., & Rubin, D. B. (1977). Maximum "
+    "likelihood from incomplete data via the EM algorithm. Journal of the Royal Statistical "
+    "Society, Series B, 39(1), 1–38.",
+    "Goodman, 1974": "Goodman, L. A. (1974). Exploratory latent structure analysis using both "
+    "identifiable and unidentifiable models. Biometrika, 61(2), 215–231.",
+    "Gower, 1971": "Gower, J. C. (1971). A general coefficient of similarity and some of its "
+    "properties. Biometrics, 27(4), 857–871.",
+    "Haberman, 1973": "Haberman, S. J. (1973). The analysis of residuals in cross-classified "
+    "tables. Biometrics, 29(1), 205–220.",
+    "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. "
+    "Computational Statistics & Data Analysis, 52(1), 258–271.",
+    "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "
+    "Classification, 2(1), 193–218.",
+    "Lance & Williams, 1967": "Lance, G. N., & Williams, W. T. (1967). A general theory of "
+    "classificatory sorting strategies: 1. Hierarchical systems. The Computer Journal, 9(4), "
+    "373–380.",
+    "Lerman, 2016": "Lerman, I. C. (2016). Foundations and methods in combinatorial and "
+    "statistical data analysis and clustering. Springer.",
+    "Lezhnina & Kismihók, 2022": "Lezhnina, O., & Kismihók, G. (2022). Latent class cluster "
+    "analysis: Selecting the number of clusters. MethodsX, 9, 101747.",
+    "McLachlan & Peel, 2000": "McLachlan, G. J., & Peel, D. (2000). Finite mixture models. Wiley.",
+    "Olsson, 1979": "Olsson, U. (1979). Maximum likelihood estimation of the polychoric "
+    "correlation coefficient. Psychometrika, 44(4), 443–460.",
+    "Phipson & Smyth, 2010": "Phipson, B., & Smyth, G. K. (2010). Permutation p-values should "
+    "never be zero: Calculating exact p-values when permutations are randomly drawn. Statistical "
+    "Applications in Genetics and Molecular Biology, 9(1), Article 39.",
+    "Rousseeuw, 1987": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the "
+    "interpretation and validation of cluster analysis. Journal of Computational and Applied "
+    "Mathematics, 20, 53–65.",
+    "Schwarz, 1978": "Schwarz, G. (1978). Estimating the dimension of a model. The Annals of "
+    "Statistics, 6(2), 461–464.",
+    "Shimodaira, 2002": "Shimodaira, H. (2002). An approximately unbiased test of phylogenetic "
+    "tree selection. Systematic Biology, 51(3), 492–508.",
+    "Stekhoven & Bühlmann, 2012": "Stekhoven, D. J., & Bühlmann, P. (2012). MissForest: "
+    "Non-parametric missing value imputation for mixed-type data. Bioinformatics, 28(1), 112–118.",
+    "Varadhan & Roland, 2008": "Varadhan, R., & Roland, C. (2008). Simple and globally convergent "
+    "methods for accelerating the convergence of any EM algorithm. Scandinavian Journal of "
+    "Statistics, 35(2), 335–353.",
+    "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. "
+    "Journal of the American Statistical Association, 58(301), 236–244.",
+}

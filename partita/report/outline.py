@@ -1,0 +1,157 @@
+"""What a page says of one analysis, and in which order: the answer, then the evidence."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeAlias
+
+from partita.core.classes import exhibits as classes
+from partita.core.classes.choice import k_of
+from partita.core.classes.spec import FLAGS, flags_of
+from partita.core.contingency import exhibits as tables
+from partita.core.contingency.wording import findings
+from partita.core.exhibits import Exhibit
+from partita.core.sweeps import exhibits as sweeps
+from partita.core.trees import conclusion
+from partita.core.trees import exhibits as trees
+from partita.core.wording import counted, listed
+from partita.report.cells import open_cells
+from partita.report.subject import Subject
+
+Entry: TypeAlias = Exhibit | str
+"""A table, or the name of a plot, which is left out where it does not apply."""
+Sections: TypeAlias = dict[str, Sequence[Entry]]
+
+
+@dataclass(frozen=True)
+class Outline:
+    headline: str
+    reasons: Sequence[str]
+    lead: Sequence[Entry]
+    """What goes with the answer. A notebook shows no more than this."""
+    sections: Sections
+
+    @property
+    def exhibits(self) -> list[Exhibit]:
+        every = [*self.lead, *(entry for each in self.sections.values() for entry in each)]
+        return [entry for entry in every if isinstance(entry, Exhibit)]
+
+
+def outline(part: Subject) -> Outline:
+    if not part.done:
+        own = Outline("No run finished", part.experiment.conclusion.reasons, (), {})
+    else:
+        own = _ANALYSES[part.analysis](part)
+    if part.is_study and len(part.done) > 1:
+        tested: list[Entry] = [
+            "sweep",
+            *sweeps.exhibits(part.experiment, part.robustness),
+            "consensus",
+        ]
+        own = replace(
+            own,
+            reasons=[*own.reasons, *_survival(part)],
+            sections={"Robustness": tested, **own.sections},
+        )
+    data: Sections = {
+        "Failed runs": [_failures(part)],
+        "The data": [_reading(part), "likert", "missing", _wording(part)],
+    }
+    return replace(own, sections=own.sections | data)
+
+
+def _classes(part: Subject) -> Outline:
+    experiment, run = part.experiment, part.shown
+    choice: list[Entry] = ["fit", *classes.comparison(experiment), "stability", "splits"]
+    reasons = experiment.conclusion.reasons
+    if run is None:
+        return Outline("No number of classes is recommended", reasons, choice, {})
+    headline = counted(k_of(run), "class", "classes")
+    if run.id != experiment.conclusion.recommended:
+        advised = experiment.recommended
+        advice = f"k = {k_of(advised)} (run {advised.id})" if advised else "none"
+        flags = [f"This fit is {flag}: {FLAGS[flag]}." for flag in flags_of(run)]
+        reasons = (
+            f"Run {run.id} is shown as asked. The recommended fit is {advice}.",
+            *flags,
+            *reasons,
+        )
+    sections: Sections = {
+        "How many classes": choice,
+        "What the classes are like": [
+            "items",
+            classes.answers(run, part.dataset),
+            "power",
+            "components",
+            "silhouettes",
+        ],
+        "Estimates and checks": [*classes.further(run)],
+    }
+    return Outline(headline, reasons, ["profiles", classes.classes(run)], sections)
+
+
+def _tree(part: Subject) -> Outline:
+    answer, found = part.tree(), part.experiment.conclusion
+    headline = f"{counted(answer.k, 'cluster')} of {answer.noun}s"
+    reasons = [f"{trees.title(answer)}.", *found.reasons]
+    if part.run.id != found.recommended:
+        reasons.insert(
+            1,
+            f"Run {part.run.id} is shown as asked. What follows is said of run "
+            f"{found.recommended}, the best.",
+        )
+    elif found.details.get("evidence") == conclusion.NONE:
+        headline = "No evidence of clusters"
+    clusters, *others = trees.exhibits(part.experiment, answer)
+    compared: list[Entry] = ["tanglegram", *["consensus"] * (not part.is_study)]
+    sections: Sections = {
+        "The evidence": ["levels", "similarity", *others],
+        "Other trees": compared,
+    }
+    return Outline(headline, reasons, ["dendrogram", clusters], sections)
+
+
+def _table(part: Subject) -> Outline:
+    run, ways = part.run, " × ".join(part.run.own.artifacts["ways"])
+    headline = ways if "cramers_v" in run.metrics else f"{ways}: {run.params['model']}"
+    evidence = list(tables.exhibits(part.experiment, run, open_cells(part)))
+    reasons = [*findings(run), *part.experiment.conclusion.reasons]
+    evidence = [
+        replace(each, notes=[n for n in each.notes if n not in reasons]) for each in evidence
+    ]
+    return Outline(headline, reasons, ["mosaic"], {"The evidence": evidence})
+
+
+_ANALYSES: dict[str, Callable[[Subject], Outline]] = {
+    "classes": _classes,
+    "tree": _tree,
+    "table": _table,
+}
+
+
+def _survival(part: Subject) -> Iterable[str]:
+    answer = part.robustness
+    if answer.consensus is not None:
+        clusters = answer.consensus.clusters
+        yield (
+            f"The {len(part.done):,} runs over {listed(answer.varied)} give "
+            f"{counted(len(answer.regions), 'distinct partition')}. Of the "
+            f"{counted(len(clusters), 'cluster')} of their consensus, every run finds "
+            f"{len(answer.consensus.everywhere) or 'none'}."
+        )
+
+
+def _failures(part: Subject) -> Exhibit:
+    by_reason: dict[str, list[int]] = {}
+    for failure in (failure for run in part.experiment.runs for failure in run.failures):
+        by_reason.setdefault(failure.error, []).append(failure.id)
+    rows = [[listed(ids), reason] for reason, ids in by_reason.items()]
+    return Exhibit("Runs that failed", ["runs", "reason"], rows, left=2)
+
+
+def _reading(part: Subject) -> Exhibit:
+    return Exhibit("How the data were read", notes=part.dataset.notes)
+
+
+def _wording(part: Subject) -> Exhibit:
+    rows = [[each.name, each.label] for each in part.dataset.variables if each.label]
+    return Exhibit("The wording of the items", ["item", "wording"], rows, left=2)

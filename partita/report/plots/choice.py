@@ -1,0 +1,250 @@
+"""The evidence for the number of classes: criteria, stability and splits over k."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.ticker import MaxNLocator
+
+from partita.core.arrays import Floats, Ints
+from partita.core.classes.choice import LEAST_ARI, LEAST_ENTROPY, best_by, k_of
+from partita.core.classes.naming import class_titles
+from partita.core.classes.spec import flags_of
+from partita.core.classes.summary import further_indices
+from partita.core.runs import Run
+from partita.core.sweeps.partitions import row_weights
+from partita.report.canvas import WIDTH, Canvas, boxes, swatch
+from partita.report.labels import label
+from partita.report.palette import FAINT, INK, MUTED, colour, marker
+from partita.report.plots import Plot
+from partita.report.subject import Subject
+
+_PANELS = {
+    "Fit (lower is better)": {"bic": "BIC", "aic": "AIC", "sabic": "SABIC", "icl": "ICL"},
+    "Exact ICL": {"icl_exact": ""},
+    "Entropy": {"entropy": ""},
+    "Silhouette width": {"asw": ""},
+    "Stability": {"stability_ari": "ARI", "stability_jaccard": "Jaccard"},
+}
+_THRESHOLDS = {"entropy": LEAST_ENTROPY, "stability_ari": LEAST_ARI}
+_RING: Any = {"marker": "o", "markersize": 9, "markerfacecolor": "none", "markeredgecolor": INK}
+_CROSS: Any = {"marker": "x", "markersize": 7, "markeredgecolor": INK}
+_MOST_STAGES = 12
+_THINNEST_FLOW = 0.002
+
+
+def over_k(subject: Subject) -> list[Run]:
+    """The runs that differ from the one shown in k alone."""
+    if subject.analysis != "classes" or not subject.done:
+        return []
+    like = {**(subject.shown or subject.done[0]).params, "k": 0}
+    return sorted((run for run in subject.done if {**run.params, "k": 0} == like), key=k_of)
+
+
+def fit(subject: Subject, canvas: Canvas) -> None:
+    runs = over_k(subject)
+    every = _PANELS | {name: {name: ""} for name in further_indices(runs)}
+    panels = {
+        title: found
+        for title, metrics in every.items()
+        if (
+            found := {m: name for m, name in metrics.items() if np.isfinite(_values(runs, m)).any()}
+        )
+    }
+    across = min(len(panels), 2 if len(panels) == 4 else 3)
+    axes = canvas.panels(len(panels), across, WIDTH + 0.7, 2.05 * math.ceil(len(panels) / across))
+    ks = np.array([k_of(run) for run in runs])
+    unsound = np.array([bool(flags_of(run)) for run in runs])
+    for ax, (title, metrics) in zip(axes, panels.items(), strict=True):
+        for series, (metric, name) in enumerate(metrics.items()):
+            values = _values(runs, metric)
+            style: Any = (
+                {"color": colour(series), "marker": marker(series)}
+                if name
+                else {"color": INK, "marker": "o"}
+            )
+            (line,) = ax.plot(ks, values, markersize=3.5, zorder=3 - series / 10, **style)
+            line.set_label(name or "_")
+            ax.errorbar(
+                ks,
+                values,
+                _values(runs, f"{metric}_sd"),
+                fmt="none",
+                ecolor=line.get_color(),
+                elinewidth=0.8,
+            )
+            ax.plot(ks[unsound], values[unsound], linestyle="none", zorder=4, **_CROSS)
+            if (best := _choice_of(subject, runs, metric)) is not None:
+                ax.plot(k_of(best), best.metrics[metric] or 0, zorder=4, **_RING)
+            if metric in _THRESHOLDS:
+                ax.axhline(_THRESHOLDS[metric], color=MUTED, linestyle=":", linewidth=0.9)
+        if subject.shown:
+            ax.axvspan(k_of(subject.run) - 0.4, k_of(subject.run) + 0.4, color=FAINT, zorder=0)
+        ax.set_title(label(title, 26, 2), loc="left")
+        if any(metrics.values()):
+            ax.legend(fontsize=7, labelspacing=0.25, borderpad=0.1).set_in_layout(False)
+        ax.set(xlabel="Classes", xlim=(ks[0] - 0.6, ks[-1] + 0.6), ymargin=0.1)
+        ax.xaxis.set_major_locator(MaxNLocator(11 if ks[-1] <= 10 else 6, integer=True))
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    key: list[tuple[Artist, str]] = [
+        (Line2D([], [], linestyle="none", **_RING), "the criterion's choice")
+    ]
+    key.append((Line2D([], [], color=MUTED, linestyle=":"), "threshold"))
+    if subject.shown:
+        is_advised = subject.run.id == subject.experiment.conclusion.recommended
+        key.append((swatch(FAINT), "recommended" if is_advised else "shown"))
+    if unsound.any():
+        key.append((Line2D([], [], linestyle="none", **_CROSS), "unsound fit"))
+    canvas.legend(key)
+
+
+def _values(runs: Sequence[Run], metric: str) -> Floats:
+    return np.array([run.metrics.get(metric) for run in runs], float)
+
+
+def _choice_of(subject: Subject, runs: Sequence[Run], metric: str) -> Run | None:
+    """The store does not say which way an index points, but the run that it chose shows that."""
+    chosen = subject.experiment.conclusion.details.get("best", {}).get(metric)
+    for better in "lower", "higher":
+        if (best := best_by(subject.done, metric, better)) and best.id == chosen:
+            return best_by(runs, metric, better)
+    return None
+
+
+def _resampled(subject: Subject) -> list[Run]:
+    return [run for run in over_k(subject) if "stability_ari" in run.outcome.artifacts]
+
+
+def stability(subject: Subject, canvas: Canvas) -> None:
+    runs = _resampled(subject)
+    rows = np.arange(len(runs))
+    panels = canvas.panels(2, 2, WIDTH, 0.9 + 0.5 * max(len(runs), 1.5), sharey=True)
+    names = {"stability_ari": "Adjusted Rand index", "stability_jaccard": "Jaccard index"}
+    for ax, (metric, name) in zip(panels, names.items(), strict=True):
+        for row, run in enumerate(runs):
+            values = np.asarray(run.outcome.artifacts[metric])
+            low, first, median, third, high = np.quantile(values, [0.025, 0.25, 0.5, 0.75, 0.975])
+            dots = values[:200]
+            scatter = row + np.random.default_rng(0).uniform(-0.3, 0.3, len(dots))
+            ax.plot(dots, scatter, ".", color=MUTED, alpha=0.4, markersize=3.5, markeredgewidth=0)
+            ax.plot([low, high], [row, row], color=INK, linewidth=0.9)
+            ax.plot([first, third], [row, row], color=INK, linewidth=4, solid_capstyle="butt")
+            ax.plot(median, row, "o", color="white", markeredgecolor=INK, markersize=5)
+        if metric in _THRESHOLDS:
+            ax.axvline(_THRESHOLDS[metric], color=MUTED, linestyle=":", linewidth=0.9)
+        ax.set_xlim(min(ax.get_xlim()[0], 0.6), 1.02)
+        ax.set(xlabel=name, ylim=(len(runs) - 0.5, -0.5))
+        ax.set_yticks(rows, [f"{k_of(run)} classes" for run in runs])
+        ax.grid(axis="x")
+
+
+def splits(subject: Subject, canvas: Canvas) -> None:
+    runs, shown = over_k(subject), subject.run
+    nearest = sorted(runs, key=lambda run: abs(k_of(run) - k_of(shown)))[:_MOST_STAGES]
+    runs = sorted(nearest, key=k_of)
+    weights = row_weights(
+        subject.dataset, [subject.table] if subject.dataset.weighting != "none" else []
+    )
+    assert weights is not None
+    titles = class_titles(shown)
+    place = np.argsort(list(titles))[shown.own.artifacts["partition"]]
+    stages = [_ordered(run, place, weights) for run in runs]
+    ax = canvas.axes(WIDTH, 3.6)
+    gap, half = min(0.025, 0.3 / k_of(runs[-1])), 0.07
+    tops = []
+    for x, (_, sizes) in enumerate(stages):
+        tops.append(np.cumsum(sizes) - sizes + gap * (np.arange(len(sizes)) - (len(sizes) - 1) / 2))
+        boxes(
+            ax,
+            x - half,
+            tops[-1],
+            2 * half,
+            sizes,
+            facecolor=INK if runs[x].id == shown.id else MUTED,
+            zorder=2,
+        )
+    for x, ((before, left), (after, right)) in enumerate(pairwise(stages)):
+        shape = len(left), len(right), len(titles)
+        cells = np.ravel_multi_index((before, after, place), shape)
+        flows = np.bincount(cells, weights, math.prod(shape)).reshape(shape) / weights.sum()
+        _flows(ax, x + half, x + 1 - half, flows, tops[x], tops[x + 1], list(titles))
+    reach = gap * k_of(runs[-1]) / 2
+    ax.set(xlim=(-0.2, len(runs) - 0.8), ylim=(1 + reach, -reach), yticks=[], xlabel="Classes")
+    ax.set_xticks(range(len(runs)), [str(k_of(run)) for run in runs])
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    canvas.legend([(swatch(colour(c), alpha=0.8), title) for c, title in titles.items()])
+
+
+def _ordered(run: Run, place: Ints, weights: Floats) -> tuple[Ints, Floats]:
+    """Each row's class and the classes' shares, renumbered so that flows cross little."""
+    labels, k = run.own.artifacts["partition"], k_of(run)
+    sizes = np.bincount(labels, weights, k)
+    order = np.argsort(np.bincount(labels, weights * place, k) / np.maximum(sizes, 1e-300))
+    return np.argsort(order)[labels], sizes[order] / sizes.sum()
+
+
+def _flows(
+    ax: Axes,
+    start: float,
+    end: float,
+    flows: Floats,
+    left: Floats,
+    right: Floats,
+    classes: list[int],
+) -> None:
+    """`flows` is by class before, class after, and place of the class shown."""
+
+    def tops(of_bars: Floats, by_bar: Floats) -> Floats:
+        flat = by_bar.reshape(len(by_bar), -1)
+        return np.asarray(of_bars[:, None] + flat.cumsum(axis=1) - flat).reshape(by_bar.shape)
+
+    leaving, arriving = tops(left, flows), tops(right, flows.swapaxes(0, 1)).swapaxes(0, 1)
+    middle = (start + end) / 2
+    xs = [start, middle, middle, end, end, middle, middle, start, start]
+    codes = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Path.CLOSEPOLY]
+    for at, c in enumerate(classes):
+        seen = flows[..., at] >= _THINNEST_FLOW
+        bands = [
+            Path(np.c_[xs, [a, a, b, b, b + size, b + size, a + size, a + size, a]], codes)
+            for a, b, size in zip(
+                *(each[..., at][seen] for each in (leaving, arriving, flows)), strict=True
+            )
+        ]
+        ax.add_artist(
+            PathPatch(Path.make_compound_path(*bands), facecolor=colour(c), alpha=0.8, linewidth=0)
+        )
+
+
+PLOTS = (
+    Plot(
+        "fit",
+        "Fit, separation and stability by number of classes",
+        "A ring marks each criterion's own choice. Outside the first panel, higher is better for "
+        "the built-in indices. Stability is measured for a shortlist, with its standard deviation.",
+        fit,
+        lambda subject: len(over_k(subject)) > 1,
+    ),
+    Plot(
+        "stability",
+        "Agreement with the classes found in bootstrap resamples",
+        "A dot is a resample. The marks show the median, the middle half and the middle 95%.",
+        stability,
+        _resampled,
+    ),
+    Plot(
+        "splits",
+        "How the classes split as more are allowed",
+        "Bars are the classes of each fit, and bands the respondents who pass between them, in "
+        "the colour of their class in the fit that is shown.",
+        splits,
+        lambda subject: subject.shown and len(over_k(subject)) > 1,
+    ),
+)

@@ -1,0 +1,225 @@
+"""One tree with its cut and its support, and two trees face to face."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+
+from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.errors import InputError, unknown_name
+from partita.core.runs import Run
+from partita.core.sweeps.partitions import canonical
+from partita.core.trees.answer import TreeAnswer, method_names
+from partita.core.wording import counted, listed, number
+from partita.report.canvas import WIDTH, Canvas, boxes
+from partita.report.labels import Rows, label
+from partita.report.palette import INK, MUTED, colour, ink_on
+from partita.report.plots import Plot
+from partita.report.plots.branches import MOST_NAMED, Branches, level_places, rows_facing
+from partita.report.subject import Subject
+
+_TREE_WIDTH, _UNNAMED_HEIGHT = 4.8, 6.0
+_MOST_LEVELS_MARKED, _MOST_TIES = 8, 600
+_SUPPORTED = 0.95
+
+
+def leaf_names(answer: TreeAnswer) -> list[str]:
+    return [name + answer.mark(leaf) for leaf, name in enumerate(answer.names)]
+
+
+def dendrogram(
+    subject: Subject, canvas: Canvas, *, axis: str | None = None, support: bool = True
+) -> None:
+    answer = subject.tree()
+    tree, names = answer.tree, leaf_names(answer)
+    heights, unit = tree.linkage[:, 2], answer.artifact("height_unit")
+    if axis not in (None, "height", "level"):
+        raise unknown_name("axis", str(axis), ["height", "level"])
+    # Probabilities crowd at one end, and an inversion would fold the tree over itself.
+    is_plain = unit == "distance" and heights.max() > 0 and (np.diff(heights) >= 0).all()
+    by_height = axis == "height" or (axis is None and is_plain)
+    places = heights if by_height else level_places(tree)
+    branches, reach = Branches(tree, places, tree.starts[: tree.leaves]), places.max() or 1.0
+    if is_named := tree.leaves <= MOST_NAMED:
+        rows = Rows([names[leaf] for leaf in tree.order], 0.175)
+        ax = canvas.axes(max(WIDTH, rows.width + _TREE_WIDTH), rows.height + 0.95)
+        rows.put(ax)
+    else:
+        ax = canvas.axes(WIDTH, _UNNAMED_HEIGHT)
+        ax.set(yticks=[], ylim=(tree.leaves, -1), ylabel=counted(tree.leaves, answer.noun))
+        ax.spines["left"].set_visible(False)
+    branches.draw(ax, answer.partition, 1.3 if tree.leaves <= 60 else 0.8)
+    has_support = support and is_named and answer.artifact("au") is not None
+    # The first merge needs room on its left for its support.
+    start = min(0, places.min() - 0.11 * reach) if has_support else 0
+    if start < 0:
+        shades = [colour(cluster) for cluster in answer.partition[tree.order]]
+        ax.hlines(range(tree.leaves), start, 0, shades, linewidth=0.8)
+    pitch = rows.pitch if is_named else _UNNAMED_HEIGHT / tree.leaves
+    _cluster_strip(ax, answer, start - 0.055 * reach, 0.045 * reach, pitch)
+    ax.set_xlim(start - 0.06 * reach, reach * 1.04)
+    key = _mark_levels(ax, answer, branches)
+    if has_support:
+        _write_support(ax, answer, branches)
+        key.append((Line2D([], [], linestyle="none"), "AU/BP: support in %, bold from AU 95"))
+    if by_height:
+        ax.set_xticks([tick for tick in ax.get_xticks() if 0 <= tick <= reach * 1.04])
+        ax.set_xlabel(unit.capitalize() if unit == "distance" else unit)
+    else:
+        ticks = np.arange(reach, 0, -np.ceil(reach / (16 if tree.leaves < 100 else 8)))
+        ends = np.searchsorted(places, ticks, side="right") - 1
+        ax.set_xticks(places[ends], [f"{tree.leaves - 1 - merge:,}" for merge in ends])
+        ax.set_xlabel("Clusters left after the merge")
+    canvas.legend(key)
+
+
+def _cluster_strip(ax: Axes, answer: TreeAnswer, left: float, width: float, pitch: float) -> None:
+    sizes = np.bincount(answer.partition)
+    tops, shades = np.cumsum(sizes) - sizes - 0.42, np.array([*map(colour, range(len(sizes)))])
+    for shade in dict.fromkeys(shades.tolist()):
+        boxes(
+            ax, left, tops[shades == shade], width, sizes[shades == shade] - 0.16, facecolor=shade
+        )
+    for at in np.flatnonzero(sizes * pitch > 0.11).tolist():
+        middle, ink = tops[at] + sizes[at] / 2 - 0.08, ink_on(colour(at))
+        ax.text(
+            left + width / 2,
+            middle,
+            str(at + 1),
+            ha="center",
+            va="center_baseline",
+            size=6.5,
+            color=ink,
+            in_layout=False,
+        )
+
+
+def _mark_levels(ax: Axes, answer: TreeAnswer, branches: Branches) -> list[tuple[Artist, str]]:
+    """The cut, and the strongest other significant levels whose numbers have room."""
+    stat, (low, high) = answer.run.outcome.levels.get("stat"), ax.get_xlim()
+    others = sorted(answer.significant_levels(), key=lambda k: 0 if stat is None else -stat[k - 1])
+    cut = ax.axvline(branches.after(answer.k), color=INK, linestyle="--", linewidth=1)
+    key: dict[str, Artist] = {f"the cut: {counted(answer.k, 'cluster')}": cut}
+    numbered = {answer.k: branches.after(answer.k)}
+    for k in [k for k in others if k != answer.k][:_MOST_LEVELS_MARKED]:
+        x = branches.after(k)
+        key["other significant levels"] = ax.axvline(x, color=MUTED, linestyle=":", linewidth=0.8)
+        room = (high - low) * 0.018 * (len(str(max(k, *numbered))) + 0.5)
+        if all(abs(x - taken) > room for taken in numbered.values()):
+            numbered[k] = x
+    for k, x in numbered.items():
+        style: Any = {"color": INK, "weight": "bold"} if k == answer.k else {"color": MUTED}
+        ax.annotate(
+            str(k), (x, 1), (0, 3), ax.get_xaxis_transform(), "offset points", ha="center", **style
+        )
+    return [(handle, words) for words, handle in key.items()]
+
+
+def _write_support(ax: Axes, answer: TreeAnswer, branches: Branches) -> None:
+    """Each merge has a gap between two leaves to itself, which no line on its left crosses."""
+    tree = answer.tree
+    gaps = tree.starts[tree.children].max(axis=1) - 0.5
+    for merge, (au, bp) in enumerate(
+        zip(answer.artifact("au")[:-1], answer.artifact("bp"), strict=False)
+    ):
+        ax.annotate(
+            "/".join(number(100 * share, 0) for share in (au, bp)),
+            (branches.places[merge], gaps[merge]),
+            (-2, 0),
+            textcoords="offset points",
+            ha="right",
+            va="center_baseline",
+            size=6.5 if tree.leaves <= 60 else 5.5,
+            weight="bold" if au >= _SUPPORTED else "normal",
+            color=INK if au >= _SUPPORTED else MUTED,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0},
+            in_layout=False,
+        )
+
+
+def tanglegram(subject: Subject, canvas: Canvas, *, other: int | str | None = None) -> None:
+    titles = dict(zip((run.id for run in subject.done), method_names(subject.done), strict=True))
+    left, right = subject.tree(), subject.tree(_rival(subject, other, titles))
+    leaves, here = left.tree.leaves, left.tree.starts[: left.tree.leaves]
+    there, names = rows_facing(right.tree, here), left.names
+    sides = (
+        [Rows([names[leaf] for leaf in np.argsort(rows)], 0.175) for rows in (here, there)]
+        if leaves <= MOST_NAMED
+        else []
+    )
+    size = (
+        (max(WIDTH, 4.4 + 2 * sides[0].width), sides[0].height + 0.9)
+        if sides
+        else (WIDTH, _UNNAMED_HEIGHT)
+    )
+    first, middle, second = canvas.panels(3, 3, *size, width_ratios=[3, 2, 3])
+    for at, (ax, answer, rows) in enumerate([(first, left, here), (second, right, there)]):
+        branches = Branches(answer.tree, level_places(answer.tree), rows)
+        branches.draw(ax, answer.partition if at == 0 else np.full(leaves, -1), 1.0)
+        ax.axvline(branches.after(answer.k), color=INK, linestyle="--", linewidth=0.9)
+        ax.set(
+            xlim=(0, branches.places.max() * 1.04), ylim=(leaves - 0.5, -0.5), xticks=[], yticks=[]
+        )
+        ax.set_title(
+            f"{label(titles[answer.run.id], 24, 3)}\n{counted(answer.k, 'cluster')}", size=8
+        )
+        ax.spines[:].set_visible(False)
+        if ax is first:
+            ax.invert_xaxis()
+            ax.yaxis.tick_right()
+        if sides:
+            sides[at].put(ax)
+    some = np.unique(np.linspace(0, leaves - 1, min(leaves, _MOST_TIES)).astype(int))
+    ties = [np.c_[[0, 1], [here[leaf], there[leaf]]] for leaf in some]
+    middle.add_collection(
+        LineCollection(
+            ties, colors=[*map(colour, left.partition[some])], linewidths=1 if sides else 0.4
+        )
+    )
+    middle.set(xlim=(0, 1), ylim=(leaves - 0.5, -0.5))
+    middle.set_axis_off()
+    ari = float(adjusted_rand(crosstab(left.partition, right.partition)))
+    middle.set_title(f"ARI {number(ari)}", size=8)
+
+
+def _rival(subject: Subject, wanted: int | str | None, titles: dict[int, str]) -> Run:
+    """By default the best tree that has other clusters."""
+    if wanted is not None:
+        for run in subject.done:
+            if wanted in (run.id, titles[run.id]):
+                return run
+        raise InputError(f"There is no tree {wanted!r}. The trees are {listed(titles.values())}.")
+    own = canonical(subject.run.own.artifacts["partition"])
+
+    def merit(run: Run) -> tuple[bool, float]:
+        differs = not np.array_equal(canonical(run.own.artifacts["partition"]), own)
+        return differs, run.metrics.get("stat") or 0
+
+    return max((run for run in subject.done if run.id != subject.run.id), key=merit)
+
+
+def has_tree(subject: Subject) -> bool:
+    return subject.analysis == "tree" and subject.shown is not None
+
+
+PLOTS = (
+    Plot(
+        "dendrogram",
+        "The tree",
+        "Branches that join early are alike. Colours and numbers are the clusters at the cut; "
+        "(−) marks a variable that runs against its cluster.",
+        dendrogram,
+        has_tree,
+    ),
+    Plot(
+        "tanglegram",
+        "Two trees face to face",
+        "The tree that is shown, and the best one with other clusters if there is one. A line "
+        "joins a leaf to itself, in the colour of its cluster on the left.",
+        tanglegram,
+        lambda subject: has_tree(subject) and len(subject.done) > 1,
+    ),
+)

@@ -1,0 +1,129 @@
+"""What a page or a plot is about: an experiment, and its data where they can be had."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from partita.core.errors import InputError
+from partita.core.origins import DataUnavailableError, read_again
+from partita.core.runs import Conclusion, Experiment, Run
+from partita.core.sweeps.robustness import Robustness, is_study, robustness
+from partita.core.table import Dataset, Table
+from partita.core.trees.answer import TreeAnswer
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Plots take one of the `parts`, each of which is one analysis of one table."""
+
+    experiment: Experiment
+    tables: Sequence[Table] = ()
+    """Those at hand. The others are read again from their files."""
+    chosen: Run | None = None
+    """The run to show, if not the recommended one."""
+    plugins: Sequence[str] = ()
+    """Files to load instead of those that the experiment ran."""
+    row_names: bool = False
+    is_of_sweep: bool = False
+
+    def __post_init__(self) -> None:
+        if self.experiment.status in ("running", "interrupted"):
+            raise InputError(
+                f"Experiment {self.experiment.id} is {self.experiment.status}, so it has no "
+                "answer yet. Let it finish, or repeat the command that began it."
+            )
+
+    @cached_property
+    def parts(self) -> list[Subject]:
+        whole = self.experiment
+        if whole.analysis != "sweep":
+            return [self]
+        parts = {}
+        asked, found = whole.settings["parts"], whole.conclusion.details["parts"]
+        for plan, answer in zip(asked, found, strict=True):
+            table = plan["fingerprint"]
+            part = replace(
+                whole,
+                analysis=plan["analysis"],
+                settings=plan["settings"]
+                | {n: v for n, v in whole.settings.items() if n.startswith("plugin")},
+                datasets=tuple(each for each in whole.datasets if each.fingerprint == table),
+                runs=tuple(run for run in whole.runs if run.fingerprint == table),
+                conclusion=Conclusion(
+                    recommended=answer["recommended"],
+                    reasons=tuple(answer["reasons"]),
+                    details=answer["details"],
+                ),
+            )
+            chosen = self.chosen if self.chosen and self.chosen.fingerprint == table else None
+            parts[table] = replace(self, experiment=part, chosen=chosen, is_of_sweep=True)
+        return sorted(parts.values(), key=lambda part: part.chosen is None)
+
+    @property
+    def analysis(self) -> str:
+        return self.experiment.analysis
+
+    @property
+    def is_study(self) -> bool:
+        return self.is_of_sweep or is_study(self.experiment)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.experiment.datasets[0]
+
+    @property
+    def source(self) -> str:
+        """A page is passed on, so it does not say in which folders its author keeps files."""
+        return Path(self.dataset.origin).name or "data in memory"
+
+    @cached_property
+    def done(self) -> list[Run]:
+        return [run for run in self.experiment.runs if run.status == "done"]
+
+    @property
+    def shown(self) -> Run | None:
+        return self.chosen or self.experiment.recommended
+
+    @property
+    def run(self) -> Run:
+        """For plots that apply only where a run is `shown`."""
+        assert self.shown is not None
+        return self.shown
+
+    @cached_property
+    def _table_or_fault(self) -> Table | str:
+        for table in self.tables:
+            if table.fingerprint == self.dataset.fingerprint:
+                return table
+        try:
+            return read_again(self.dataset)
+        except DataUnavailableError as fault:
+            return str(fault).replace(self.dataset.origin or self.source, self.source)
+
+    @property
+    def table(self) -> Table:
+        if isinstance(found := self._table_or_fault, str):
+            raise DataUnavailableError(f"This needs the raw data. {found}")
+        return found
+
+    @property
+    def table_if_found(self) -> Table | None:
+        return None if isinstance(found := self._table_or_fault, str) else found
+
+    @cached_property
+    def table_to_name_from(self) -> Table | None:
+        """Without the names of its rows, unless they were asked for."""
+        if self.row_names:
+            return self.table
+        table = self.table_if_found
+        return table and replace(table, row_labels=None, roster=None)
+
+    def tree(self, run: Run | None = None) -> TreeAnswer:
+        return TreeAnswer(run or self.run, self.dataset, self.table_to_name_from)
+
+    @cached_property
+    def robustness(self) -> Robustness:
+        return robustness(self.experiment, self.tables)[0]
