@@ -22,10 +22,11 @@ class Loss:
 
 
 def merging_loss(counts: Floats, labels: Ints) -> Loss:
-    """`counts` is (rows, columns), with no NaN; `labels` gives each column's cluster.
+    """`counts` is (rows, columns); `labels` gives each column's cluster. Rows with a gap drop out.
 
     G² of the table less G² of the merged table is the sum of G² within the clusters.
     """
+    counts = counts[~np.isnan(counts).any(axis=1)]
     independence = all_of_order(1, 2)
     parts = (counts[:, np.equal(labels, label)] for label in np.unique(labels))
     within = [fit_model(part, independence) for part in parts if part.any()]

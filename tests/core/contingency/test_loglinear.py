@@ -111,6 +111,7 @@ def test_merging_loses_the_difference_of_two_tests():
     assert loss.g2 == pytest.approx(whole.statistic - merged.statistic)
     assert loss.df == whole.dof - merged.dof
     assert loss.share == pytest.approx(loss.g2 / whole.statistic)
+    assert merging_loss(np.vstack([counts, [np.nan, 1, 2, 3, 4, 5]]), labels) == loss
     assert merging_loss(counts, np.arange(6)).p_value is None
 
 
