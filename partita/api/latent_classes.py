@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any, Self
@@ -14,15 +14,19 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from partita.api.classes import profile_frame
+from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute
 from partita.core.arrays import Floats, Ints
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.covariates import Design
+from partita.core.classes.fit import ClassFit, covariates_of
+from partita.core.classes.inference.findings import findings_in
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.spec import FLAGS
 from partita.core.errors import InputError
+from partita.core.grid import names
 from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
+from partita.core.runs import Outcome
 from partita.core.table import Table
 from partita.core.wording import listed
 
@@ -41,12 +45,18 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     types : a type for all columns, or by name: nominal, ordinal, count or continuous.
     starts : exactly so many random starts. By default, the search for the best maximum.
     tol : a start ends when an EM step gains less than this in log-likelihood.
+    covariates : columns of X that are not items, but predict who is in each class.
+    covariate_method : "ml", "bch", "uncorrected"; or "one-step", which lets them shape the classes.
+    outcomes, outcome_method : columns of X to compare between classes, by "bch" or "ml".
+    errors : standard errors for all estimates: "analytic", "robust", "opg" or "bootstrap".
+    group : the column of X that holds the school or site in which a row was sampled.
     jobs : threads; by default all cores. Results do not depend on it.
     random_state : the seed.
 
     Attributes
     ----------
     loglik_, n_params_, shares_, labels_, profiles_, best_replicated_
+    findings_ : frames by name, such as "odds_ratios", "outcomes" and "standard_errors".
     flags_ : which of "unidentified", "unconverged" and "degenerate" apply. Each also warns.
     """
 
@@ -59,6 +69,12 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         types: str | Mapping[str, str] | None = None,
         starts: int | None = None,
         tol: float | None = None,
+        covariates: str | Sequence[str | int] | None = None,
+        covariate_method: str | None = None,
+        outcomes: str | Sequence[str | int] | None = None,
+        outcome_method: str | None = None,
+        errors: str | None = None,
+        group: str | int | None = None,
         jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -68,13 +84,18 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.types = types
         self.starts = starts
         self.tol = tol
+        self.covariates = covariates
+        self.covariate_method = covariate_method
+        self.outcomes = outcomes
+        self.outcome_method = outcome_method
+        self.errors = errors
+        self.group = group
         self.jobs = jobs
         self.random_state = random_state
 
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
         """Whole `sample_weight`s are frequencies; others are sampling weights."""
         X = self._validated(X, reset=True)
-        table = _informative(X, sample_weight, self.types)
         plan = ClassPlan(
             k=self.k,
             model=self.model,
@@ -82,14 +103,23 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             starts=self.starts,
             tol=self.tol,
             seed=self._seed(),
+            covariates=self.covariates,
+            covariate_method=self.covariate_method,
+            outcomes=self.outcomes,
+            outcome_method=self.outcome_method,
+            errors=self.errors,
+            group=self.group,
         )
+        table = _informative(X, sample_weight, self.types, plan)
         spec, *others = plan.grid(table, installed_plugins())
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_classes.")
         outcome = compute(table, replace(spec, indices=()), self.jobs)
         self._variables = tuple(column.variable for column in table.columns)
         fit = ClassFit.of_outcome(table, spec.model, outcome)
-        self._fitted = fit.model, fit.shares, fit.parameters  # a pickle must hold no answers
+        self._covariates = covariates_of(outcome)
+        # A pickle must hold no answers.
+        self._fitted = fit.model, fit.shares, fit.parameters, fit.regression
         self._profiles = outcome.artifacts["profiles"]
         self._n_features_out = spec.k
         self.loglik_ = outcome.metrics["loglik"]
@@ -97,6 +127,9 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.best_replicated_ = outcome.metrics["best_replicated"]
         self.shares_ = outcome.artifacts["shares"]
         self.flags_ = [flag for flag in FLAGS if outcome.metrics[flag]]
+        self._inferred = Outcome()
+        for inference in plan.inference(table, spec):
+            self._inferred = compute(table, inference, self.jobs, outcome)
         is_whole = table.rows == len(X)
         self.labels_ = (
             outcome.artifacts["partition"].astype(np.intp) if is_whole else self._on(X).labels
@@ -110,6 +143,13 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         """By class, the probability of each answer, or the mean and sd of each measurement."""
         frame = profile_frame(self._profiles, self._variables)
         return frame.set_axis(pd.RangeIndex(len(self.shares_), name="class"), axis=1)
+
+    @property
+    def findings_(self) -> dict[str, pd.DataFrame]:
+        frames = finding_frames(findings_in(self._inferred))
+        for frame in frames.values():
+            frame[frame.columns.intersection(["class", "against"])] -= 1
+        return frames
 
     def predict_proba(self, X: Any) -> Floats:
         """An answer that was not seen in fitting counts as missing, with a warning."""
@@ -150,7 +190,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _on(self, X: Any) -> ClassFit:
-        table = code_like(X, self._variables)
+        table = code_like(X, self._variables, extras=self._covariates)
         for note in table.notes:
             if note.startswith("Unseen"):
                 warnings.warn(note, stacklevel=3)
@@ -162,15 +202,22 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return int(check_random_state(self.random_state).randint(2**31 - 1))
 
 
-def _informative(X: Any, sample_weight: Any, types: Any) -> Table:
-    """The table without the rows that have no weight or no answer: they must not count in n."""
+def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Table:
+    """The table without the rows that the fit cannot use: they must not count in n."""
     table = table_as_given(X, sample_weight, types)
+    if extras := tuple(map(table.column, plan.extra_columns())):
+        items = tuple(c for c in table.columns if c.name not in plan.extra_columns())
+        if not items:
+            raise InputError("Every column is a covariate, an outcome or the group. Add the items.")
+        table = replace(table, columns=items, extras=extras)
     if empty := [column.name for column in table.columns if not column.answered().any()]:
         raise InputError(f"Nobody answered {listed(empty)}. Drop such columns before fitting.")
     kept = (table.weights > 0) & np.any([column.answered() for column in table.columns], axis=0)
+    if required := names(plan.one_step_covariates()):
+        kept &= Design.of(table, required).complete
     if kept.all():
         return table
     if not kept.any():
         raise InputError("Every sample weight is zero. Give at least one row a weight above 0.")
     weights = None if sample_weight is None else np.broadcast_to(sample_weight, len(X))[kept]
-    return _informative(X[kept], weights, types)
+    return _informative(X[kept], weights, types, plan)

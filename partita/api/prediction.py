@@ -12,6 +12,7 @@ import pandas as pd
 from partita.api.conduct import RunOptions, split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
+from partita.core.classes.fit import covariates_of
 from partita.core.errors import InputError
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
@@ -77,7 +78,8 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
     inputs = [data, dataset.origin, *running.plugin_paths]
     if how.export is not None:
         check_export(how.export, inputs)
-    table = _with_answers(code_like(data, dataset.variables, **_reading(dataset, reading)))
+    reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}
+    table = _with_answers(code_like(data, dataset.variables, **reading))
     rows = classes_frame(run, table, running.registry())
     if how.export is not None:
         write_frame(rows, how.export, inputs=inputs)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from partita.core.arrays import Floats, Ints
 from partita.core.classes.climb import Climb, Stepper, advance, is_stepping
+from partita.core.classes.derivatives import Derivatives
 from partita.core.plugins.base import Plugin
 from partita.core.table import Table
 
@@ -84,32 +85,45 @@ class Mixture(Plugin):
         """The EM step for the table's rows with these weights, some of which may be 0."""
         packing = Packing.of(self, table, k)
 
-        def run(state: Climb, passes: int) -> None:
-            for _ in range(passes):
-                if not advance(state):
-                    return
-                for lane in np.flatnonzero(is_stepping(state)):
-                    point = state.current[..., lane]
-                    state.loglik[lane], state.following[..., lane] = step(point)
-
         def step(point: Floats) -> tuple[float, Floats]:
             shares, parameters = packing.unpack(point)
-            # A jump can leave the valid parameters. It then counts as a fall and is taken back.
-            with np.errstate(all="ignore"):
-                try:
-                    of_row, posteriors = mix(self.log_density(table, parameters), shares)
-                    if not np.isfinite(of_row).all():
-                        return -math.inf, point
-                    counts = posteriors * weights[:, None]
-                    updated = self.update(table, counts, parameters)
-                except np.linalg.LinAlgError:
-                    return -math.inf, point
+            of_row, posteriors = mix(self.log_density(table, parameters), shares)
+            if not np.isfinite(of_row).all():
+                return -math.inf, point
+            counts = posteriors * weights[:, None]
+            updated = self.update(table, counts, parameters)
             return float(weights @ of_row), packing.pack(counts.sum(0) / weights.sum(), updated)
 
-        def begin() -> Callable[[Climb, int], None]:
-            return run
+        return lane_by_lane(step, packing.rows)
 
-        return Stepper(begin, np.arange(packing.rows) == 0, np.ones(packing.rows))
+    def regression_stepper(
+        self, table: Table, weights: Floats, k: int, design: Floats
+    ) -> Stepper | None:
+        """A faster step than `update` gives when the (rows, terms) `design` sets the priors."""
+        return None
+
+    def derivatives(self, table: Table, parameters: Parameters) -> Derivatives | None:
+        """Exact ones, for standard errors. Without them, `log_density` is differenced."""
+        return None
+
+
+def lane_by_lane(step: Callable[[Floats], tuple[float, Floats]], rows: int) -> Stepper:
+    """From a function that gives one point's log-likelihood and the point after it."""
+
+    def run(state: Climb, passes: int) -> None:
+        for _ in range(passes):
+            if not advance(state):
+                return
+            for lane in np.flatnonzero(is_stepping(state)):
+                point = state.current[..., lane]
+                # A jump can leave the valid parameters. It then counts as a fall and is taken back.
+                with np.errstate(all="ignore"):
+                    try:
+                        state.loglik[lane], state.following[..., lane] = step(point)
+                    except np.linalg.LinAlgError:
+                        state.loglik[lane], state.following[..., lane] = -math.inf, point
+
+    return Stepper(lambda: run, np.arange(rows) == 0, np.ones(rows))
 
 
 class Packing:

@@ -9,6 +9,7 @@ from partita.core.agreement import crosstab
 from partita.core.arrays import Floats
 from partita.core.classes.climb import LANES
 from partita.core.classes.fit import ClassFit
+from partita.core.classes.sampling import Sampling
 from partita.core.classes.search import Search
 from partita.core.classes.spec import ClassSpec
 from partita.core.parallel import parallel_map
@@ -30,6 +31,8 @@ class StabilitySpec(Spec):
     fitted: ClassSpec
     bootstrap: int
     indices: tuple[Index, ...]
+    group: str | None = None
+    """Whole groups of this column are drawn, instead of respondents."""
 
     @property
     def needs(self) -> tuple[Spec, ...]:
@@ -37,10 +40,11 @@ class StabilitySpec(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = ClassFit.of_outcome(table, self.fitted.model, needed[0])
+        sampling = Sampling.of(table, self.group)
 
         def compare(resample: int) -> Floats:
             rng = self.rng(resample)
-            weights = resampled_weights(fit, rng)
+            weights = resampled_weights(fit, sampling, rng)
             again = refit(fit, weights, rng)
             return crosstab(fit.pattern_labels, again.pattern_labels, weights, fit.k)
 
@@ -49,12 +53,11 @@ class StabilitySpec(Spec):
         return counted | score_all(self.indices, lambda index: index.of_resamples(crosstabs))
 
 
-def resampled_weights(fit: ClassFit, rng: np.random.Generator) -> Floats:
-    """The weight of each distinct row after drawing n respondents with replacement."""
+def resampled_weights(fit: ClassFit, sampling: Sampling, rng: np.random.Generator) -> Floats:
+    """The weight of each distinct row in a resample."""
     table, patterns = fit.source, fit.patterns
-    if table.weighting == "survey":
-        draws = np.bincount(rng.integers(table.rows, size=table.rows), minlength=table.rows)
-        return np.bincount(patterns.of_row, draws * table.weights).astype(np.float64)
+    if not sampling.is_simple:
+        return np.bincount(patterns.of_row, sampling.resample(rng)).astype(np.float64)
     counts = patterns.table.weights
     return rng.multinomial(table.n, counts / counts.sum()).astype(np.float64)
 
@@ -65,9 +68,10 @@ def refit(fit: ClassFit, weights: Floats, rng: np.random.Generator) -> ClassFit:
     The full data's solution is one start among random ones: alone it would overstate
     stability, and without it a search that misses the maximum would understate it.
     """
-    search = Search(fit.model, fit.patterns.table, weights, fit.k, rng)
-    known, fresh = search.packing.pack(fit.shares, fit.parameters), search.random_starts(LANES)
+    searched, parameters = fit.searchable()
+    search = Search(searched, fit.patterns.table, weights, fit.k, rng)
+    known, fresh = search.packing.pack(fit.shares, parameters), search.random_starts(LANES)
     # A trace of a random start lets the probabilities that are 0 in the full data move.
     fresh[0] = known + 0.001 * (fresh[0] - known)
     search.race(fresh, _TOL * fit.n)
-    return ClassFit(fit.source, fit.model, *search.solution())
+    return ClassFit.found(fit.source, searched, *search.solution())

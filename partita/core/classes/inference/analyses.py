@@ -1,0 +1,213 @@
+"""What can be asked of a fit, each as values with a covariance and then as plain rows."""
+
+import math
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.inference.distal import Distal, has_mean
+from partita.core.classes.inference.estimates import Estimates, plain
+from partita.core.classes.inference.likelihood import Likelihood, derivatives_of
+from partita.core.classes.inference.logit import Odds
+from partita.core.classes.inference.membership import Membership
+from partita.core.classes.inference.third_step import Assignment
+from partita.core.classes.mixture import Packing
+from partita.core.classes.sampling import Sampling
+from partita.core.errors import InputError
+from partita.core.table import Column
+
+_LARGEST_LOG = 700
+
+
+class Uncertainty:
+    """What the analytic errors of one fit have in common."""
+
+    def __init__(self, fit: ClassFit, errors: str, sampling: Sampling) -> None:
+        self.sampling, self._errors = sampling, errors
+        self.likelihood: Likelihood | None = None
+        self.obstacle: str | None = None
+        try:
+            self.likelihood = Likelihood(fit)
+        except InputError as why:
+            self.obstacle = str(why)
+
+    @cached_property
+    def of_parameters(self) -> Floats | None:
+        return self.likelihood.covariance(self._errors, self.sampling) if self.likelihood else None
+
+    @cached_property
+    def through_fit(self) -> Floats | None:
+        return self.likelihood.joint_influence() if self.likelihood else None
+
+
+class Analysis(ABC):
+    """Of one fit with one set of row weights: the sample's, or a resample's."""
+
+    values: Floats
+    """NaN where there is no estimate."""
+
+    @abstractmethod
+    def covariance(self, uncertainty: Uncertainty) -> Floats | None: ...
+
+    @abstractmethod
+    def result(self, estimates: Estimates) -> dict[str, Any]:
+        """Strict JSON, with `rows` and perhaps `tests`."""
+
+
+class OfParameters(Analysis):
+    """The class shares, and then each class's parameters."""
+
+    def __init__(self, fit: ClassFit) -> None:
+        self._fit = fit
+        point = Packing(fit.parameters).pack(fit.shares, fit.parameters)
+        self.values = point.ravel()
+
+    def covariance(self, uncertainty: Uncertainty) -> Floats | None:
+        likelihood, covariance, k = uncertainty.likelihood, uncertainty.of_parameters, self._fit.k
+        if likelihood is None or covariance is None:
+            return None
+        own = covariance.diagonal()[:-k].reshape(k, -1)[:, likelihood.terms :]
+        own = np.where(own > 0, own, np.nan)  # held on the boundary
+        return np.concatenate([covariance.diagonal()[-k:], own.T.ravel()])
+
+    def result(self, estimates: Estimates) -> dict[str, Any]:
+        fit, k = self._fit, self._fit.k
+        rows = [
+            {"item": "", "answer": "share", "class": c + 1} | estimates.row(c, "probability", fit.n)
+            for c in range(k)
+        ]
+        places = {name: at for at, name in enumerate(fit.table.names)}
+        labels = list(enumerate(derivatives_of(fit).labels(), 1))
+        for at, (item, answer, scale) in sorted(
+            labels, key=lambda p: places.get(p[1].item, math.inf)
+        ):
+            rows += [
+                {"item": item, "answer": answer, "class": c + 1}
+                | estimates.row(at * k + c, scale, fit.n * fit.shares[c])
+                for c in range(k)
+            ]
+        return {"rows": rows, "has_units": any(each.scale != "probability" for _, each in labels)}
+
+
+class _OfCovariates(Analysis):
+    odds: Odds
+
+    def result(self, estimates: Estimates) -> dict[str, Any]:
+        odds, terms = self.odds, self.odds.design.terms
+        each, rows = np.eye(len(self.values)), []
+        for t, term in enumerate(terms):
+            for place, c in enumerate(odds.others):
+                at = place * len(terms) + t
+                found = estimates.row(at)
+                rows.append(
+                    {"term": str(term), "class": c + 1, "against": odds.reference + 1}
+                    | {"coefficient": found["estimate"], "se": found["se"]}
+                    | {"odds_ratio": _exp(found["estimate"])}
+                    | {"low": _exp(found["low"]), "high": _exp(found["high"])}
+                    | {"p": estimates.test(each[[at]])["p"]}
+                )
+        variables = odds.design.variables
+        owners = np.tile([term.covariate for term in terms], odds.k - 1)
+        tests = [{"covariate": v.name} | estimates.test(each[owners == v.name]) for v in variables]
+        references = {v.name: v.categories[0] if v.is_categorical else None for v in variables}
+        return {"rows": rows, "tests": tests, "references": references}
+
+
+class OfOneStep(_OfCovariates):
+    def __init__(self, fit: ClassFit, weights: Floats, odds: Odds) -> None:
+        assert fit.regression is not None
+        self.odds, by_pattern = odds, np.bincount(fit.patterns.of_row, weights).astype(np.float64)
+        logits = fit.regression.whitened(odds.design)
+        self.values = odds.values(logits, odds.design.whitened(fit.patterns.table), by_pattern)
+
+    def covariance(self, uncertainty: Uncertainty) -> Floats | None:
+        likelihood, covariance = uncertainty.likelihood, uncertainty.of_parameters
+        if likelihood is None or covariance is None:
+            return None
+        places = np.arange(math.prod(likelihood.shape)).reshape(likelihood.shape)
+        logits, contrasts = places[:, : likelihood.terms].ravel(), self.odds.contrasts
+        return np.asarray(contrasts @ covariance[np.ix_(logits, logits)] @ contrasts.T)
+
+
+class OfMembership(_OfCovariates):
+    def __init__(self, method: str, assignment: Assignment, odds: Odds) -> None:
+        self.odds, self._step = odds, Membership(method, assignment, odds.design)
+        self._solution = self._step.solution()
+        self.values = np.full(len(odds.contrasts), np.nan)
+        if self._solution is not None:
+            logits = self._step.logits(self._solution)
+            self.values = odds.values(logits, self._step.matrix, self._step.weights)
+
+    def covariance(self, uncertainty: Uncertainty) -> Floats | None:
+        if self._solution is None:
+            return None
+        contrasts = self.odds.contrasts[:, len(self.odds.design.whitening) :]
+        found = self._step.covariance(self._solution, uncertainty.through_fit, uncertainty.sampling)
+        return contrasts @ found @ contrasts.T
+
+
+class OfOutcome(Analysis):
+    def __init__(self, method: str, assignment: Assignment, column: Column) -> None:
+        self._column, self._step = column, Distal(method, assignment, column)
+        self._answers = ("mean",) if has_mean(column) else column.categories
+        self._solution = self._step.solution()
+        self.values = np.full(self._step.k * len(self._answers), np.nan)
+        if self._solution is not None:
+            self.values = self._step.reported(self._solution)[0]
+
+    def covariance(self, uncertainty: Uncertainty) -> Floats | None:
+        if self._solution is None:
+            return None
+        slopes = self._step.reported(self._solution)[1]
+        found = self._step.covariance(self._solution, uncertainty.through_fit, uncertainty.sampling)
+        return slopes @ found @ slopes.T
+
+    def result(self, estimates: Estimates) -> dict[str, Any]:
+        step, k, width = self._step, self._step.k, len(self._answers)
+        name, is_mean = self._column.name, has_mean(self._column)
+        sizes = step.assignment.fit.shares * step.weights.sum()
+        spreads = np.full(k, np.nan)
+        if is_mean and self._solution is not None:
+            spreads = step.spreads(self._solution)
+        rows = [
+            {"outcome": name, "answer": answer, "class": c + 1}
+            | estimates.row(c * width + at, "any" if is_mean else "probability", sizes[c])
+            | {"sd": plain(spreads[c])}
+            for at, answer in enumerate(self._answers)
+            for c in range(k)
+        ]
+        classes, answers = np.eye(k), np.eye(width)[: max(1, width - 1)]
+
+        def test(differences: Floats) -> dict[str, Any]:
+            contrasts = np.asarray(np.kron(differences, answers), np.float64)
+            return {"outcome": name, "n": round(step.weights.sum())} | estimates.test(contrasts)
+
+        pairs = [(c, d) for c in range(k) for d in range(c + 1, k) if k > 2]
+        return {
+            "rows": rows,
+            "has_units": int(is_mean),
+            "tests": [test(classes[1:] - classes[0])],
+            "pairs": _with_holm(
+                [
+                    {"class": c + 1, "against": d + 1} | test(classes[[c]] - classes[d])
+                    for c, d in pairs
+                ]
+            ),
+        }
+
+
+def _with_holm(tests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each with `p_holm`, which allows for their number. Holm (1979)."""
+    highest, adjusted = 0.0, {}
+    ranked = sorted((test["p"], at) for at, test in enumerate(tests) if test["p"] is not None)
+    for rank, (p, at) in enumerate(ranked):
+        highest = adjusted[at] = max(highest, min(1.0, p * (len(tests) - rank)))
+    return [test | {"p_holm": adjusted.get(at)} for at, test in enumerate(tests)]
+
+
+def _exp(value: float | None) -> float | None:
+    return None if value is None or value > _LARGEST_LOG else math.exp(value)

@@ -1,0 +1,43 @@
+"""Standard errors from refits to resamples, with their classes matched to the sample's."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.sampling import Sampling
+from partita.core.classes.stability import refit
+
+MOST_UNDEFINED = 0.1
+"""An estimate that a larger share of resamples lacks gets no standard error."""
+
+
+def resampled(
+    fit: ClassFit,
+    sampling: Sampling,
+    rng: np.random.Generator,
+    values_of: Callable[[ClassFit, Floats], Sequence[Floats]],
+) -> Sequence[Floats]:
+    weights = sampling.resample(rng)
+    by_pattern = np.bincount(fit.patterns.of_row, weights).astype(np.float64)
+    return values_of(aligned(refit(fit, by_pattern, rng), fit), weights)
+
+
+def aligned(fit: ClassFit, model: ClassFit) -> ClassFit:
+    """With its classes in the order in which they share most respondents with the `model`'s."""
+    from scipy.optimize import linear_sum_assignment
+
+    shared = model.pattern_posteriors.T * model.patterns.table.weights @ fit.pattern_posteriors
+    return fit.reordered(linear_sum_assignment(shared, maximize=True)[1])
+
+
+def covariance_over(draws: Floats, sampling: Sampling, *, is_diagonal: bool) -> Floats:
+    """From (resamples, values). Resampling G groups understates variances by (G − 1)/G."""
+    is_usable = np.isnan(draws).mean(axis=0) <= MOST_UNDEFINED
+    draws = draws[~np.isnan(draws[:, is_usable]).any(axis=1)]
+    is_usable &= len(draws) > 1
+    away = np.where(is_usable, draws - draws.sum(axis=0) / max(len(draws), 1), np.nan)
+    products = (away**2).sum(axis=0) if is_diagonal else away.T @ away
+    scale = sampling.draws / max(sampling.draws - 1, 1) / max(len(draws) - 1, 1)
+    return np.where(is_usable, products * scale, np.nan)

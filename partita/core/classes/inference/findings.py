@@ -1,0 +1,206 @@
+"""The results of inference as tables, with what a reader must know of each."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+from partita.core.classes.finding import Field, Finding
+from partita.core.classes.inference import methods
+from partita.core.runs import Outcome, Run
+from partita.core.wording import counted, listed
+
+Stored: TypeAlias = Mapping[str, Any]
+
+_FEW_GROUPS = 20
+_CLASS = Field("class", "class")
+_INTERVAL = {"low": Field("95% from", "any size"), "high": Field("to", "any size")}
+_TEST = {"wald": Field("Wald χ²", 2), "df": Field("df", 0), "p": Field("p", "p")}
+_METHOD_NAMES = {
+    "one-step": "one step",
+    "ml": "three steps, ML",
+    "bch": "three steps, BCH",
+    "uncorrected": "assigned classes, uncorrected",
+}
+
+
+def inference_findings(run: Run) -> Iterator[Finding]:
+    return findings_in(run.outcome)
+
+
+def findings_in(outcome: Outcome) -> Iterator[Finding]:
+    finders = {"of_parameters": _parameters, "of_covariates": _covariates, "of_outcomes": _outcomes}
+    for key, finder in finders.items():
+        if key in outcome.artifacts:
+            yield from finder(outcome.artifacts[key])
+
+
+def _parameters(stored: Stored) -> Iterator[Finding]:
+    notes = _on_errors(stored)
+    if not stored["obstacle"] and any(row["se"] is None for row in stored["rows"]):
+        notes.append(
+            "A dash marks an estimate on its boundary, such as a probability of 0 or 1. It is held "
+            "fixed there; --errors bootstrap gives it an interval."
+        )
+    method, references = methods.of_errors(stored)
+    yield Finding(
+        key="standard_errors",
+        title="Estimates with standard errors",
+        fields={
+            "item": Field("item", "text"),
+            "answer": Field("answer", "text"),
+            "class": _CLASS,
+            **_estimate_fields(stored),
+        },
+        rows=stored["rows"],
+        nested=2,
+        notes=tuple(notes),
+        method=method,
+        references=references,
+    )
+
+
+def _covariates(stored: Stored) -> Iterator[Finding]:
+    rows, references = stored["rows"], stored["references"]
+    notes = []
+    if numbers := [name for name, first in references.items() if first is None]:
+        notes.append(
+            f"Odds ratios are for one unit more of {listed(numbers)}; if a column holds codes of "
+            "categories, say --type NAME=nominal."
+        )
+    if against := [f"{name}: {first}" for name, first in references.items() if first is not None]:
+        notes.append(f"Categories are compared with {listed(against)}.")
+    if stored["left_out"]:
+        notes.append(
+            f"This table rests on {counted(stored['n'], 'respondent')}. Another "
+            f"{stored['left_out']:,} lack a covariate, and count in the classes only."
+        )
+    lacking = dict.fromkeys(row["term"] for row in rows if row["coefficient"] is None)
+    if _is_beyond_correction(stored):
+        notes.append(_UNCORRECTABLE)
+    elif all(row["coefficient"] is None for row in rows) and stored["method"] == "bch":
+        notes.append(
+            "BCH has no solution: its weights leave a class with less than nobody at some values "
+            "of the covariates. Use --covariate-method ml, or join rare categories."
+        )
+    elif lacking:
+        notes.append(
+            f"There is no finite estimate for {listed(lacking)}: at some of its values a class "
+            "has nobody (separation). Join rare categories with --recode, or leave it out."
+        )
+    method, cited = methods.of_covariates(stored)
+    yield Finding(
+        key="odds_ratios",
+        title=f"Who is in the classes: odds ratios ({_METHOD_NAMES[stored['method']]})",
+        fields={
+            "term": Field("term", "text"),
+            "class": _CLASS,
+            "against": Field("vs", "class"),
+            "coefficient": Field("logit", "any size"),
+            "se": Field("SE", "any size"),
+            "odds_ratio": Field("OR", "any size"),
+            **_INTERVAL,
+            "p": Field("p", "p"),
+        },
+        rows=rows,
+        nested=1,
+        notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
+        method=method,
+        references=cited,
+    )
+    yield Finding(
+        key="covariate_tests",
+        title="Tests that a covariate is unrelated to the classes",
+        fields={"covariate": Field("covariate", "text"), **_TEST},
+        rows=stored["tests"],
+    )
+
+
+def _outcomes(stored: Stored) -> Iterator[Finding]:
+    rows, notes = stored["rows"], []
+    lacking = dict.fromkeys(row["outcome"] for row in rows if row["estimate"] is None)
+    if _is_beyond_correction(stored):
+        notes.append(_UNCORRECTABLE)
+    elif lacking:
+        notes.append(
+            f"There is no estimate for {listed(lacking)}: in some class too few have a value"
+            + (
+                ", or all have the same. Try --outcome-method bch."
+                if stored["method"] == "ml"
+                else "."
+            )
+        )
+    shares = [row["estimate"] for row in rows if row["answer"] != "mean" and row["estimate"]]
+    if any(not -5e-4 < share < 1 + 5e-4 for share in shares):
+        notes.append("BCH can put a rare answer's probability below 0; --outcome-method ml cannot.")
+    has_spread = any(row["sd"] is not None for row in rows)
+    outcome = Field("outcome", "text")
+    method, references = methods.of_outcomes(stored)
+    yield Finding(
+        key="outcomes",
+        title=f"Outcomes by class ({_METHOD_NAMES[stored['method']]})",
+        fields={
+            "outcome": outcome,
+            "answer": Field("answer", "text"),
+            "class": _CLASS,
+            **_estimate_fields(stored),
+        }
+        | ({"sd": Field("sd", "any size")} if has_spread else {}),
+        rows=rows,
+        nested=2,
+        notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
+        method=method,
+        references=references,
+    )
+    yield Finding(
+        key="outcome_tests",
+        title="Tests that an outcome is the same in all classes",
+        fields={"outcome": outcome, "n": Field("n", 0), **_TEST},
+        rows=stored["tests"],
+    )
+    if stored["pairs"]:
+        yield Finding(
+            key="outcome_pairs",
+            title="Tests that an outcome is the same in two classes",
+            fields={"outcome": outcome, "class": _CLASS, "against": Field("vs", "class"), **_TEST}
+            | {"p_holm": Field("Holm's p", "p")},
+            rows=stored["pairs"],
+            nested=1,
+            notes=("Holm's p allows for the number of pairs tested on one outcome.",),
+            is_detail=True,
+        )
+
+
+def _estimate_fields(stored: Stored) -> dict[str, Field]:
+    fields = {"estimate": Field("estimate", "any size"), "se": Field("SE", "any size"), **_INTERVAL}
+    if stored["has_units"]:
+        return fields
+    return {key: Field(field.header) for key, field in fields.items()}
+
+
+_UNCORRECTABLE = (
+    "There are no estimates, because the assigned classes cannot be traced back to the true ones: "
+    "some class is hardly anybody's most probable one. Use fewer classes."
+)
+
+
+def _is_beyond_correction(stored: Stored) -> bool:
+    return stored["method"] != "one-step" and not stored["can_be_corrected"]
+
+
+def _on_third_step(stored: Stored) -> list[str]:
+    if stored["method"] != "uncorrected":
+        return []
+    return ["Errors of assignment are ignored here, which makes the classes look more alike."]
+
+
+def _on_errors(stored: Stored) -> list[str]:
+    notes = [f"Standard errors: {methods.errors_in_brief(stored)}."]
+    if stored["obstacle"]:
+        effect = (
+            "They take the classes' parameters as known"
+            if methods.is_third_step(stored)
+            else "There are none"
+        )
+        notes.append(f"{effect}, because {stored['obstacle']}. Use --errors bootstrap.")
+    if stored["group"] and stored["draws"] < _FEW_GROUPS:
+        notes.append(f"With under {_FEW_GROUPS} groups, they are rough and tend to be too small.")
+    return notes

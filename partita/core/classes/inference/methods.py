@@ -1,0 +1,86 @@
+"""What was done, in the words of a paper's methods, with the works to cite."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+Stored: TypeAlias = Mapping[str, Any]
+Cited: TypeAlias = tuple[str, tuple[str, ...]]
+
+_WORKS = {
+    "Bakk et al., 2014": (
+        "Bakk, Z., Oberski, D. L., & Vermunt, J. K. (2014). Relating latent class assignments to "
+        "external variables: Standard errors for correct inference. Political Analysis, 22(4), "
+        "520–540."
+    ),
+    "Bolck et al., 2004": (
+        "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent structure models with "
+        "categorical variables: One-step versus three-step estimators. Political Analysis, 12(1), "
+        "3–27."
+    ),
+    "Dayton & Macready, 1988": (
+        "Dayton, C. M., & Macready, G. B. (1988). Concomitant-variable latent-class models. "
+        "Journal of the American Statistical Association, 83(401), 173–178."
+    ),
+    "Vermunt, 2010": (
+        "Vermunt, J. K. (2010). Latent class modeling with covariates: Two improved three-step "
+        "approaches. Political Analysis, 18(4), 450–469."
+    ),
+}
+_HOW = {
+    "one-step": "fitted together with the classes (Dayton & Macready, 1988)",
+    "ml": "on the modal classes, with the maximum likelihood correction for errors of assignment "
+    "(Vermunt, 2010)",
+    "bch": "on the modal classes, with the BCH correction for errors of assignment "
+    "(Bolck et al., 2004; Vermunt, 2010)",
+    "uncorrected": "on the modal classes, with no correction for errors of assignment",
+}
+_ERRORS = {
+    "analytic": "from the observed information",
+    "opg": "from the outer products of the scores",
+    "robust": "robust (sandwich)",
+}
+
+
+def is_third_step(stored: Stored) -> bool:
+    return stored.get("method") not in (None, "one-step")
+
+
+def errors_in_brief(stored: Stored) -> str:
+    if stored["resamples"]:
+        kind = f"from {stored['resamples']:,} bootstrap refits with their classes aligned"
+    elif not is_third_step(stored):
+        kind = _ERRORS[stored["errors"]]
+    elif stored["method"] == "uncorrected" or stored["obstacle"]:
+        kind = _ERRORS["robust"]
+    else:
+        kind = "robust (sandwich), including the uncertainty of the first step"
+    design = ["the sampling weights"] * (stored["weighting"] == "survey")
+    if stored["group"]:
+        design.append(f"the {stored['draws']:,} groups of {stored['group']}")
+    return f"{kind}, allowing for {' and '.join(design)}" if design else kind
+
+
+def of_errors(stored: Stored) -> Cited:
+    return _cited(f"Standard errors of the estimates were {errors_in_brief(stored)}.")
+
+
+def of_covariates(stored: Stored) -> Cited:
+    return _cited(
+        f"Class membership was regressed on the covariates by a multinomial logit "
+        f"{_HOW[stored['method']]}, with Wald tests. {_its_errors(stored)}"
+    )
+
+
+def of_outcomes(stored: Stored) -> Cited:
+    return _cited(
+        f"Outcomes were compared by Wald tests {_HOW[stored['method']]}. {_its_errors(stored)}"
+    )
+
+
+def _its_errors(stored: Stored) -> str:
+    brief = errors_in_brief(stored).replace("first step", "first step (Bakk et al., 2014)")
+    return f"Standard errors were {brief}."
+
+
+def _cited(text: str) -> Cited:
+    return text, tuple(work for short, work in _WORKS.items() if short in text)

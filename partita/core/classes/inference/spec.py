@@ -1,0 +1,127 @@
+"""The follow-up that gives standard errors, odds ratios of covariates, and outcomes by class."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.classes.covariates import Design
+from partita.core.classes.fit import ClassFit
+from partita.core.classes.inference.analyses import (
+    Analysis,
+    OfMembership,
+    OfOneStep,
+    OfOutcome,
+    OfParameters,
+    Uncertainty,
+)
+from partita.core.classes.inference.bootstrap import covariance_over, resampled
+from partita.core.classes.inference.estimates import Estimates
+from partita.core.classes.inference.logit import Odds
+from partita.core.classes.inference.third_step import Assignment
+from partita.core.classes.sampling import Sampling
+from partita.core.classes.spec import ClassSpec
+from partita.core.errors import InputError
+from partita.core.grid import names
+from partita.core.parallel import parallel_map
+from partita.core.runs import Outcome
+from partita.core.specs import Spec
+from partita.core.table import Table
+
+ONE_STEP = "one-step"
+
+
+@dataclass(frozen=True, kw_only=True)
+class InferenceSpec(Spec):
+    """Its artifacts are `of_parameters`, `of_covariates` and `of_outcomes`."""
+
+    analysis = "classes.inference"
+
+    fitted: ClassSpec
+    errors: str
+    """analytic, robust, opg or bootstrap."""
+    resamples: int | None = None
+    group: str | None = None
+    of_parameters: bool = False
+    covariates: str | None = None
+    covariate_method: str | None = None
+    reference_class: int = 1
+    outcomes: str | None = None
+    outcome_method: str | None = None
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.fitted,)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        fit = ClassFit.of_outcome(table, self.fitted.model, needed[0])
+        if self.reference_class > fit.k and self.covariates:
+            raise InputError(
+                f"The reference class is {self.reference_class}, but the fit has {fit.k} classes. "
+                "Choose one of those with --reference-class."
+            )
+        sampling, analyses = Sampling.of(table, self.group), self._analyses(fit, table.weights)
+        how: dict[str, Any] = {"errors": self.errors, "resamples": self.resamples, "obstacle": None}
+        how |= {"group": self.group, "draws": sampling.draws, "weighting": table.weighting}
+        covariances: Sequence[Floats | None]
+        if self.resamples:
+            covariances = self._bootstrapped(fit, sampling, analyses)
+        else:
+            uncertainty = Uncertainty(fit, self.errors, sampling)
+            covariances = [analysis.covariance(uncertainty) for _, analysis in analyses]
+            how["obstacle"] = uncertainty.obstacle
+        artifacts: dict[str, dict[str, Any]] = {}
+        for (key, analysis), covariance in zip(analyses, covariances, strict=True):
+            if covariance is None:
+                covariance = np.full(len(analysis.values), np.nan)
+            result = analysis.result(Estimates(analysis.values, covariance, sampling.df))
+            stored = artifacts.setdefault(key, how | self._about(key, fit))
+            stored |= {n: stored[n] + each if n in stored else each for n, each in result.items()}
+        return Outcome(artifacts=artifacts)
+
+    def _analyses(self, fit: ClassFit, weights: Floats) -> list[tuple[str, Analysis]]:
+        table, assignment = fit.source, Assignment(fit, weights)
+        found: list[tuple[str, Analysis]] = []
+        if self.of_parameters:
+            found.append(("of_parameters", OfParameters(fit)))
+        if self.covariates:
+            odds = Odds(Design.of(table, names(self.covariates)), fit.k, self.reference_class - 1)
+            if self.covariate_method == ONE_STEP:
+                found.append(("of_covariates", OfOneStep(fit, weights, odds)))
+            else:
+                method = str(self.covariate_method)
+                found.append(("of_covariates", OfMembership(method, assignment, odds)))
+        return found + [
+            ("of_outcomes", OfOutcome(str(self.outcome_method), assignment, table.column(name)))
+            for name in names(self.outcomes)
+        ]
+
+    def _bootstrapped(
+        self, fit: ClassFit, sampling: Sampling, analyses: Sequence[tuple[str, Analysis]]
+    ) -> list[Floats]:
+        def values_of(again: ClassFit, weights: Floats) -> list[Floats]:
+            return [analysis.values for _, analysis in self._analyses(again, weights)]
+
+        def draw(number: int) -> Sequence[Floats]:
+            return resampled(fit, sampling, self.rng(number), values_of)
+
+        draws = parallel_map(draw, range(self.resamples or 0), is_progress=True)
+        return [
+            covariance_over(np.array(each), sampling, is_diagonal=key == "of_parameters")
+            for each, (key, _) in zip(zip(*draws, strict=True), analyses, strict=True)
+        ]
+
+    def _about(self, key: str, fit: ClassFit) -> dict[str, Any]:
+        table = fit.source
+        about = {"can_be_corrected": Assignment(fit, table.weights).can_be_corrected}
+        if key == "of_covariates":
+            complete = Design.of(table, names(self.covariates)).complete
+            n = (
+                round(table.weights[complete].sum())
+                if table.weighting == "frequency"
+                else int(complete.sum())
+            )
+            return about | {"method": self.covariate_method, "n": n, "left_out": table.n - n}
+        return about | {"method": self.outcome_method} if key == "of_outcomes" else {}
