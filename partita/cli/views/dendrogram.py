@@ -60,7 +60,7 @@ def _columns(tree: Hierarchy, branches: int, room: int) -> Ints:
     """By level, where its merge is drawn. Tied merges share a column."""
     places = np.cumsum(np.append(1, tree.is_level[1 : branches - 1][::-1]))[::-1]
     step = min(_WIDEST_STEP, max(room - 1, 1) / places[0])
-    return np.ceil(places * (int(step) or step) - 1e-9).astype(np.int64)
+    return np.asarray(np.ceil(places * (int(step) or step) - 1e-9), np.int64)
 
 
 def _branches(tree: Hierarchy, nodes: Ints, columns: Ints) -> tuple[list[str], list[int | None]]:

@@ -5,11 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError, unknown_name
+from partita.core.kernels import kernel
+from partita.core.parallel import parallel_map
 from partita.core.table import Table
 from partita.core.trees.auto import is_frequency_table, is_unordered
-from partita.core.trees.pairs import condensed, pair_at, ratio
+from partita.core.trees.engine import row_starts
+from partita.core.trees.pairs import condensed, pair_at, pair_count, ratio
 
 _OF_NUMBERS = (
     *("euclidean", "seuclidean", "sqeuclidean", "cityblock", "chebyshev", "mahalanobis"),
@@ -17,6 +20,7 @@ _OF_NUMBERS = (
 )
 _OF_YES_AND_NO = "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule"
 DISTANCES = ("gower", "affinity", "hamming", *_OF_NUMBERS, *_OF_YES_AND_NO)
+_BAND, _TILE = 128, 512
 
 
 def auto_distance(table: Table) -> tuple[str, str]:
@@ -63,8 +67,6 @@ def row_distances(table: Table, name: str) -> Floats:
         with np.errstate(invalid="ignore"):
             roots = np.sqrt(values / values.sum(axis=1, keepdims=True))
         return condensed(table.rows, lambda a, b: np.maximum(1 - roots[a] @ roots[b].T, 0))
-    from scipy.spatial.distance import cdist
-
     # These two depend on the whole table, which a band of rows does not show.
     if name == "seuclidean":
         values, name = values * ratio(1.0, values.std(axis=0, ddof=1)), "euclidean"
@@ -72,8 +74,38 @@ def row_distances(table: Table, name: str) -> Floats:
         left, singular, _ = np.linalg.svd(values - values.mean(axis=0), full_matrices=False)
         values = left[:, singular > 1e-10 * singular[0]] * np.sqrt(table.rows - 1)
         name = "euclidean"
-    values, measure = np.ascontiguousarray(values), partial(cdist, metric=name)
+    if name == "euclidean":
+        return _euclidean(values)
+    from scipy.spatial.distance import cdist
+
+    measure = partial(cdist, metric=name)
     return condensed(table.rows, lambda a, b: measure(values[a], values[b]))
+
+
+def _euclidean(values: Floats) -> Floats:
+    """From differences, as scipy's: products would lose the digits of rows that are alike."""
+    rows, across = len(values), np.ascontiguousarray(values.T)
+    distances, starts = np.empty(pair_count(rows)), row_starts(rows)
+    parallel_map(partial(_fill_euclidean, across, starts, distances), range(0, rows, _BAND))
+    return distances
+
+
+@kernel
+def _fill_euclidean(across: Floats, starts: Ints, distances: Floats, first: int) -> None:
+    """A band of rows against the later rows, a tile at a time."""
+    rows = len(starts)
+    for tile in range(first, rows, _TILE):
+        end = min(tile + _TILE, rows)
+        for row in range(first, min(first + _BAND, end - 1)):
+            begin = max(tile, row + 1)
+            sums = distances[starts[row] + begin : starts[row] + end]
+            sums[:] = 0
+            for column in range(len(across)):
+                own, others = across[column, row], across[column, begin:end]
+                for at in range(len(sums)):
+                    sums[at] += (others[at] - own) ** 2
+            for at in range(len(sums)):
+                sums[at] = np.sqrt(sums[at])
 
 
 def require_defined(distances: Floats, table: Table, name: str) -> None:

@@ -63,6 +63,8 @@ class _Engine:
             if weighs and (update := record_update(rule.update)):
                 self.update, weight = (update.steps, update.registers(self.leaves)), weighs
         self.weight = weight.steps, weight.registers(1)
+        rises = weight is _NO_WEIGHT or _weight_rises(rule, self.leaves)
+        self.blank[0][loops.SCALARS, loops.WEIGHT_RISES] = rises
 
     def run(self, rule: Rule) -> Floats:
         state, reals = self.blank[0].copy(), self.blank[1].copy()
@@ -98,6 +100,14 @@ class _Engine:
             loops.join(state, reals, merges, x, key)
 
 
+def _weight_rises(rule: Rule, leaves: int) -> bool:
+    """Whether the weight never falls as a cluster grows, on a grid of sizes."""
+    assert isinstance(rule, Recurrence)
+    sizes = np.concatenate([np.arange(1.0, 16), 2 ** np.arange(4, leaves.bit_length() + 1, 0.5)])
+    weights = np.broadcast_to(rule.weight(sizes[:, None], sizes), (len(sizes), len(sizes)))
+    return bool((np.diff(weights) >= 0).all())
+
+
 def _read_only(keys: Floats) -> Floats:
     """Shared keys are read-only, and a second type of array would be compiled for again."""
     view = np.ascontiguousarray(keys, np.float64).view()
@@ -113,13 +123,15 @@ def row_starts(leaves: int) -> Ints:
 
 def _blank_state(ranks: Ints, reducible: bool) -> tuple[Ints, Floats]:
     leaves = len(ranks)
-    state, reals = np.zeros((loops.TIE + 1, leaves + 2), np.int64), np.zeros((2, leaves + 2))
+    width = max(leaves, loops.HASH_MASK + 1)
+    state, reals = np.zeros((loops.TIE + 1, width), np.int64), np.zeros((2, width))
     slots = state[:, :leaves]
     slots[[loops.ACTIVE, loops.NODE]] = np.arange(leaves)
     slots[loops.FREE] = np.arange(leaves)[::-1]
     slots[loops.START], slots[loops.RANK], slots[loops.KNOWN] = row_starts(leaves), ranks, leaves
     slots[loops.SIZE], slots[loops.ROW], slots[loops.SEEN], reals[loops.BEST] = 1, -1, -1, -np.inf
     state[loops.SCALARS, :4] = leaves, leaves, np.argmax(ranks), reducible
+    state[loops.SCALARS, [loops.SMALLEST, loops.HASH_MASK]] = 1, (1 << width.bit_length() - 1) - 1
     return state, reals
 
 

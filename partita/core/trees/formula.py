@@ -13,7 +13,10 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from partita.core.arrays import Floats, Ints
 from partita.core.kernels import kernel
 
-_ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _MINIMUM, _MAXIMUM, _SQRT, _POWER, _LOG, _SPREAD = range(10)
+_ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _MINIMUM, _MAXIMUM, _SQRT, _POWER, _LOG = range(9)
+# From a single number to a row; a row plus, and a row times, a single number.
+_SPREAD, _SHIFT, _SCALE = range(9, 12)
+_WITH_A_NUMBER = {_ADD: _SHIFT, _MULTIPLY: _SCALE}
 _CODES = {
     np.add: _ADD,
     np.subtract: _SUBTRACT,
@@ -63,7 +66,19 @@ def record(function: Callable[..., Any], are_rows: Sequence[bool]) -> Formula | 
         result = tape.as_row(result)
     if result.register != len(tape.constants) - 1 or not tape.steps:
         tape.step(_MINIMUM, result, result, result.is_row)
-    return Formula(np.array(tape.steps, np.int64), np.array(tape.constants))
+    return Formula(_reusing_rows(np.array(tape.steps, np.int64)), np.array(tape.constants))
+
+
+def _reusing_rows(steps: Ints) -> Ints:
+    """Write to rows whose values are no longer needed, so that all stay in the cache."""
+    reused, spare = steps.copy(), list[int]()
+    moved: dict[int, int] = {}
+    for at, (_, target, left, right, is_row) in enumerate(steps.tolist()):
+        reused[at, 2:4] = moved.get(left, left), moved.get(right, right)
+        if is_row and at < len(steps) - 1:
+            reused[at, 1] = moved[target] = spare.pop() if spare else target
+        spare += [moved[r] for r in {left, right} if r in moved and r not in steps[at + 1 :, 2:4]]
+    return reused
 
 
 class _Tape:
@@ -101,6 +116,9 @@ class _Term(NDArrayOperatorsMixin):
         if ufunc not in _CODES:
             return NotImplemented
         terms = [self.tape.term(value) for value in inputs]
+        if _CODES[ufunc] in _WITH_A_NUMBER and terms[0].is_row != terms[1].is_row:
+            single, row = sorted(terms, key=lambda term: term.is_row)
+            return self.tape.step(_WITH_A_NUMBER[_CODES[ufunc]], row, single, True)
         if is_row := any(term.is_row for term in terms):
             terms = [self.tape.as_row(term) for term in terms]
         return self.tape.step(_CODES[ufunc], terms[0], terms[-1], is_row)
@@ -118,9 +136,16 @@ def replay(steps: Ints, registers: Floats, width: np.int64) -> None:
     for step in range(len(steps)):
         code, items = steps[step, 0], np.uint64(width if steps[step, 4] else 1)
         out, x, y = registers[steps[step, 1]], registers[steps[step, 2]], registers[steps[step, 3]]
+        single = y[0]
         if code == _SPREAD:
             for i in range(items):
-                out[i] = x[0]
+                out[i] = single
+        elif code == _SHIFT:
+            for i in range(items):
+                out[i] = x[i] + single
+        elif code == _SCALE:
+            for i in range(items):
+                out[i] = x[i] * single
         elif code <= _SUBTRACT:
             sign = 1.0 if code == _ADD else -1.0
             for i in range(items):

@@ -18,50 +18,75 @@ from partita.core.trees.formula import replay
 from partita.core.trees.prefetch import prefetch
 
 # Rows of the integer state. ACTIVE lists the living slots, oldest node first. FREE is a stack of
-# pool rows. OFFSET_FOR is by size b: the size a for which OFFSET[b] holds.
+# pool rows. OFFSET keeps log weights by a hash of two sizes, and OFFSET_FOR which sizes they are.
 ACTIVE, FREE, OFFSET_FOR, SCALARS = range(4)
 # By slot. The leaves' pair (i, j), i < j, is item START[i] + j of the keys. ROW is -1 or a row of
-# the pool, which knows the nodes below KNOWN. SEEN is the node that NEAREST was when it was found.
-START, SIZE, RANK, NODE, ROW, KNOWN, NEAREST, SEEN, TIE = range(4, 13)
-# Items of the row SCALARS.
-LIVING, UNUSED_ROWS, CHAIN_START, IS_REDUCIBLE = range(4)
+# the pool, which begins at ROW_START and knows the nodes below KNOWN. SEEN is the node that NEAREST
+# was when it was found.
+START, SIZE, RANK, NODE, ROW, ROW_START, KNOWN, NEAREST, SEEN, TIE = range(4, 14)
+# Items of the row SCALARS. No living cluster is smaller than SMALLEST.
+LIVING, UNUSED_ROWS, CHAIN_START, IS_REDUCIBLE, WEIGHT_RISES, SMALLEST, HASH_MASK = range(7)
 # Rows of the real state. BEST is the rounded key to the nearest neighbour; once that neighbour has
 # merged, it is a lower bound.
 BEST, OFFSET = range(2)
 # Columns of the record of merges. The first four are scipy's.
 LEFT, RIGHT, KEY, LEAVES, ROUNDED, LATER_RANK = range(6)
-_AHEAD = 48
+_C = 5
+"""The register of the third cluster's size."""
+_AHEAD, _MERGES_BETWEEN_SIZINGS = 96, 32
+_STRIDE = np.uint64(8)
+
+
+@kernel
+def _older(state: Ints, living: int, node: int) -> int:
+    """How many of the active slots hold a node below that one."""
+    low, high = 0, living
+    while low < high:
+        middle = (low + high) // 2
+        is_older = state[NODE, state[ACTIVE, middle]] < node
+        low, high = (middle + 1, high) if is_older else (low, middle)
+    return low
+
+
+@kernel
+def _copy_column(source: Floats, starts: Ints, column: int, slots: Ints, row: Floats) -> None:
+    """Each of these reads misses the cache, so many are kept under way at once."""
+    for t in range(min(_AHEAD, len(slots))):
+        prefetch(source, starts[np.uint64(slots[t])] + column)
+    for t in range(len(slots)):
+        if t + _AHEAD < len(slots):
+            prefetch(source, starts[np.uint64(slots[t + _AHEAD])] + column)
+        slot = np.uint64(slots[t])
+        row[slot] = source[np.uint64(starts[slot] + column)]
 
 
 @kernel
 def fetch(keys: Floats, pool: Floats, state: Ints, x: int) -> int:
     """Bring the pool row of x up to date, and return its number."""
-    active, start, leaves = state[ACTIVE], state[START], len(pool)
-    living = state[SCALARS, LIVING]
+    active, leaves, living = state[ACTIVE], len(pool), state[SCALARS, LIVING]
     is_new = state[ROW, x] < 0
     if is_new:
         state[SCALARS, UNUSED_ROWS] -= 1
         state[ROW, x] = state[FREE, state[SCALARS, UNUSED_ROWS]]
+        state[ROW_START, x] = state[ROW, x] * leaves
     row = pool[state[ROW, x]]
     if is_new:
-        own = start[x]
+        own = state[START, x]
         for later in range(x + 1, leaves):
             row[np.uint64(later)] = keys[np.uint64(own + later)]
-        for u in range(living):
-            if active[u] == x:
-                break
-            prefetch(keys, start[np.uint64(active[min(u + _AHEAD, living - 1)])] + x)
-            earlier = np.uint64(active[u])
-            row[earlier] = keys[np.uint64(start[earlier] + x)]
-    known, node, rows = state[KNOWN, x], state[NODE], state[ROW]
-    for t in range(living - 1, -1, -1):
-        y = np.uint64(active[t])
-        if node[y] < known:
-            break
-        prefetch(pool, rows[np.uint64(active[max(t - _AHEAD, 0)])] * leaves + x)
-        row[y] = pool[np.uint64(rows[y]), np.uint64(x)]
+        _copy_column(keys, state[START], x, active[: _older(state, living, x)], row)
+    if state[KNOWN, x] < 2 * leaves - living:
+        newer = active[_older(state, living, state[KNOWN, x]) : living]
+        _copy_column(pool.reshape(-1), state[ROW_START], x, newer, row)
     state[KNOWN, x] = 2 * leaves - living
     return int(state[ROW, x])
+
+
+@kernel
+def _log_weight(steps: Ints, weights: Floats, a: int, b: int) -> float:
+    weights[0, 0], weights[1, 0] = a, b
+    replay(steps, weights, np.int64(1))
+    return float(weights[-1, 0])
 
 
 @kernel
@@ -75,24 +100,28 @@ def _search(
     active, size, best, offset = state[ACTIVE], state[SIZE], reals[BEST], reals[OFFSET]
     a, living = size[x], state[SCALARS, LIVING]
     offers = not state[SCALARS, IS_REDUCIBLE] and active[living - 1] == x
-    for newest in range(living - 1, -1, -1):
-        b = size[active[newest]]
-        if state[OFFSET_FOR, b] != a:
-            weights[0, 0], weights[1, 0] = a, b
-            replay(steps, weights, np.int64(1))
-            state[OFFSET_FOR, b], offset[b] = a, weights[-1, 0]
-        if b == 1:
-            break
+    # Most clusters are too far even with the least weight, and are passed over without theirs.
+    least = -np.inf
+    if state[SCALARS, WEIGHT_RISES] and not offers:
+        least = _log_weight(steps, weights, a, state[SCALARS, SMALLEST])
     best[x], state[TIE, x], bound = np.inf, 1 << 62, np.inf
     t, end = np.uint64(0), np.uint64(living)
     while t < end:
-        y = np.uint64(active[t])
-        key = row[y] + offset[np.uint64(size[y])]
-        t += np.uint64(1)
-        while key > bound and not offers and t < end:
-            y = np.uint64(active[t])
-            key = row[y] + offset[np.uint64(size[y])]
+        while t + _STRIDE < end:
+            are_far = True
+            for ahead in range(_STRIDE):
+                are_far &= row[np.uint64(active[t + ahead])] + least > bound
+            if not are_far:
+                break
+            t += _STRIDE
+        while t + np.uint64(1) < end and row[np.uint64(active[t])] + least > bound:
             t += np.uint64(1)
+        y = np.uint64(active[t])
+        t += np.uint64(1)
+        sizes, at = (a << 32) + size[y], np.uint64((a * 61 + size[y]) & state[SCALARS, HASH_MASK])
+        if state[OFFSET_FOR, at] != sizes:
+            state[OFFSET_FOR, at], offset[at] = sizes, _log_weight(steps, weights, a, size[y])
+        key = row[y] + offset[at]
         if np.int64(y) != x and not (key > bound and key > best[y] + grain):
             rounded = np.rint(key / grain) * grain if key == key else -np.inf
             first, second = state[RANK, x], state[RANK, y]
@@ -144,10 +173,19 @@ def choose(
 
 
 @kernel
+def _withdraw(state: Ints, x: int, living: int) -> None:
+    later = state[ACTIVE, _older(state, living, state[NODE, x]) : living]
+    for t in range(len(later) - 1):
+        later[t] = later[t + 1]
+
+
+@kernel
 def join(state: Ints, reals: Floats, merges: Floats, x: int, key: float) -> None:
     """Merge x with its nearest neighbour. The pool row of the higher slot is the union's."""
     active, living, y = state[ACTIVE], state[SCALARS, LIVING], state[NEAREST, x]
     gone, kept, leaves = min(x, y), max(x, y), len(merges) + 1
+    _withdraw(state, x, living)
+    _withdraw(state, y, living - 1)
     merge = merges[leaves - living]
     merge[KEY], merge[ROUNDED], merge[LATER_RANK] = key, reals[BEST, x], state[TIE, x] >> 32
     for side in range(2):
@@ -163,11 +201,12 @@ def join(state: Ints, reals: Floats, merges: Floats, x: int, key: float) -> None
     state[SCALARS, UNUSED_ROWS] += 1
     if state[SCALARS, CHAIN_START] == gone:
         state[SCALARS, CHAIN_START] = kept
-    left = np.uint64(0)
-    for t in range(living):
-        slot = active[left] = active[t]
-        left += np.uint64(slot != gone and slot != kept)
-    active[left], state[SCALARS, LIVING] = kept, living - 1
+    active[living - 2], state[SCALARS, LIVING] = kept, living - 1
+    if living % _MERGES_BETWEEN_SIZINGS == 0:
+        smallest = leaves
+        for t in range(living - 1):
+            smallest = min(smallest, state[SIZE, active[t]])
+        state[SCALARS, SMALLEST] = smallest
 
 
 @kernel
@@ -186,7 +225,10 @@ def advance(
 ) -> None:
     """Do up to `most` merges, with the formula `update` of (ac, bc, ab, a, b, c)."""
     active, size = state[ACTIVE], state[SIZE]
-    ac, bc, c, merged = operands[0], operands[1], operands[5], operands[-1]
+    ac, bc, c, merged = operands[0], operands[1], operands[_C], operands[-1]
+    uses_c = False
+    for step in range(len(update)):
+        uses_c |= update[step, 2] == _C or update[step, 3] == _C
     for _ in range(min(most, state[SCALARS, LIVING] - 1)):
         x = choose(keys, pool, state, reals, grain, steps, weights)
         y, living = state[NEAREST, x], state[SCALARS, LIVING]
@@ -195,14 +237,15 @@ def advance(
         from_first = pool[fetch(keys, pool, state, first)]
         from_second = pool[fetch(keys, pool, state, second)]
         between = operands[2, 0] = from_first[second]
-        weights[0, 0] = operands[3, 0] = size[first]
-        weights[1, 0] = operands[4, 0] = size[second]
+        operands[3, 0], operands[4, 0] = size[first], size[second]
         for t in range(living):
             slot = np.uint64(active[t])
-            ac[t], bc[t], c[t] = from_first[slot], from_second[slot], size[slot]
+            ac[t], bc[t] = from_first[slot], from_second[slot]
+        for t in range(living if uses_c else 0):
+            c[t] = size[np.uint64(active[t])]
         replay(update, operands, living)
         union = from_first if first > second else from_second
         for t in range(living):
             union[np.uint64(active[t])] = merged[t]
-        replay(steps, weights, np.int64(1))
-        join(state, reals, merges, x, between + weights[-1, 0])
+        key = between + _log_weight(steps, weights, size[first], size[second])
+        join(state, reals, merges, x, key)

@@ -80,6 +80,10 @@ class TreePlan(Plan):
         return specs
 
     def indices(self, registry: Registry) -> tuple[Index, ...]:
+        if grid.names(self.index) == ["none"]:
+            if self.k is None:
+                raise InputError("With --index none there is no best level. Give the cut with --k.")
+            return ()
         methods = ["of_tree", *["of_partition"] * choices.is_of_observations(self.of)]
         return chosen_indices(registry, self.index, self.set, methods)
 

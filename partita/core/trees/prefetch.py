@@ -7,7 +7,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-_READ, _OUTER_CACHE, _DATA = 0, 2, 1
+_READ, _INNER_CACHE, _DATA = 0, 3, 1
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -17,7 +17,7 @@ def prefetch(_: Any, array: Any, position: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        flags = [cgutils.int32_t(flag) for flag in (_READ, _OUTER_CACHE, _DATA)]
+        flags = [cgutils.int32_t(flag) for flag in (_READ, _INNER_CACHE, _DATA)]
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
         hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(hint, [address, *flags])
