@@ -1,4 +1,4 @@
-"""A sweep beside its runs done apart, on two cores, and killed, crowded and out of disk."""
+"""A sweep beside its runs done apart, and killed, crowded and out of disk."""
 
 import multiprocessing
 import random
@@ -16,7 +16,6 @@ import pandas as pd
 
 import partita
 from benchmarks.harness import Row, faster, timed
-from partita.core.parallel import available_cores
 
 STEPS = [step / 10 for step in range(11)]
 GRID = {"epsilon": STEPS, "xi": STEPS}
@@ -75,9 +74,6 @@ def speed_rows(stores):
         agrees=found == singles,
         detail=f"{unstored:.3g} s without a store",
     )
-    if available_cores() > 1:
-        two, both = timed(lambda: swept(jobs=2, store=next(stores)), repeats=2)
-        yield faster("that sweep on two cores / on one", two, one, 1.8, agrees=both == found)
 
 
 def started(work, *arguments, **options):

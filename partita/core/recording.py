@@ -51,4 +51,7 @@ def with_follow_ups(runs: Iterable[Run]) -> tuple[Run, ...]:
     describing = defaultdict(list)
     for run in {run.id: run for run in runs}.values():
         describing[run.describes].append(run)
-    return tuple(replace(run, follow_ups=tuple(describing[run.id])) for run in describing[None])
+    return tuple(
+        replace(run, follow_ups=tuple(describing[run.id])) if run.id in describing else run
+        for run in describing[None]
+    )

@@ -16,13 +16,15 @@ _COMPRESSED_FROM_BYTES = 1024
 def encode_levels(levels: Floats) -> str:
     """A JSON array. JSON has no word for infinity, but a huge number is read as that."""
     import pyarrow as pa
-    from pyarrow import csv
+    import pyarrow.compute as pc
 
     # Arrow spells numbers several times quicker than `json` does, and without holding the GIL.
-    lines, column = pa.BufferOutputStream(), pa.array(np.asarray(levels, np.float64))
-    csv.write_csv(pa.record_batch([column], [""]), lines, csv.WriteOptions(include_header=False))
-    numbers = ",".join(lines.getvalue().to_pybytes().decode().split())
-    return f"[{numbers}]".replace("nan", "null").replace("inf", "9e999")
+    numbers = np.asarray(levels, np.float64)
+    words = pa.ListArray.from_arrays([0, len(numbers)], pa.array(numbers).cast(pa.string()))
+    text = f"[{pc.binary_join(words, ',')[0].as_py()}]"
+    if np.isfinite(numbers).all():
+        return text
+    return text.replace("nan", "null").replace("inf", "9e999")
 
 
 def decode_levels(text: str) -> Floats:
