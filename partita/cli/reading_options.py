@@ -15,7 +15,7 @@ keep_option = click.option(
     "--keep",
     metavar="WHAT",
     multiple=True,
-    help="Undo a rule of the reader: codes, constant, empty, markers, spellings or totals.",
+    help="Undo a rule of the reader: codes, constant, empty, markers, notes, spellings or totals.",
 )
 file_options = together(
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),

@@ -46,7 +46,8 @@ def atomic_write(path: PathLike, inputs: Iterable[object] = ()) -> Iterator[Path
 
 
 def _fault(target: Path, inputs: Iterable[PathLike]) -> str:
-    if any(each and _same(target, Path(each).expanduser()) for each in inputs):
+    paths = [Path("/dev/stdin" if each == "-" else each).expanduser() for each in inputs if each]
+    if any(_same(target, path) for path in paths):
         return "it is one of the inputs. Choose another name"
     if not target.parent.is_dir():
         return f"there is no folder {str(target.parent)!r}. Create it, or choose another place"

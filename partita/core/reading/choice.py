@@ -15,7 +15,7 @@ _BY_TYPE = "--type COLUMN=nominal keeps one"
 _WHY = {
     "identifier": f"identifiers ({_BY_TYPE})",
     "serial": f"identifiers ({_BY_NAME})",
-    "date": "dates or times",
+    "date": f"dates or times ({_BY_TYPE})",
     "days": f"dates or times ({_BY_NAME})",
     "text": f"free text ({_BY_TYPE})",
     "many": f"too many different words (--recode joins some; {_BY_NAME})",
@@ -57,9 +57,7 @@ class Choice:
             role = roles.role_of_text(cells, leads=self._leads(cells))
             if name in records and name not in self._insisted:
                 self._leave_out(name, "bookkeeping")
-            elif cells.declared == "date" or not (
-                role == "answers" or name in self._types or name in recoded
-            ):
+            elif not (role == "answers" or name in self._types or name in recoded):
                 self._leave_out(name, role)
             else:
                 found[name] = intake.answers(name)

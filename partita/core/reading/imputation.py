@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Floats
+from partita.core.arrays import Bools, Floats, Ints
 from partita.core.reading import limits
 from partita.core.table import Column
 
 _TREES = 50
 _MOST_ROUNDS = 3
 _MOST_ROWS_PER_TREE = 10_000
+_MOST_ROWS_PER_FOREST = 50_000
 
 
 def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
@@ -27,17 +28,26 @@ def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
     for _ in range(_MOST_ROUNDS if len(columns) > 1 else 0):
         before = filled.copy()
         for at in incomplete:
-            gap, others = gaps[at], np.delete(filled, at, axis=1)
-            forest = _forest(columns[at], int((~gap).sum()))
-            forest.fit(others[~gap], filled[~gap, at], sample_weight=weights[~gap])
+            gap, known = gaps[at], _rows_to_learn_from(gaps[at])
+            forest = _forest(columns[at], len(known))
+            forest.fit(np.delete(filled[known], at, axis=1), filled[known, at], weights[known])
             # Threads add up the trees' votes in any order, which could tip a tie.
-            filled[gap, at] = forest.set_params(n_jobs=1).predict(others[gap])
+            filled[gap, at] = forest.set_params(n_jobs=1).predict(
+                np.delete(filled[gap], at, axis=1)
+            )
         if len(incomplete) == 1 or np.array_equal(before, filled):
             break
     return tuple(
         _with_values(column, filled[:, at]) if at in incomplete else column
         for at, column in enumerate(columns)
     )
+
+
+def _rows_to_learn_from(gap: Bools) -> Ints:
+    known = np.flatnonzero(~gap)
+    if len(known) <= _MOST_ROWS_PER_FOREST:
+        return known
+    return np.random.default_rng(0).choice(known, _MOST_ROWS_PER_FOREST, replace=False)
 
 
 def _roughly_filled(column: Column) -> Floats:

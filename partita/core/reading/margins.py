@@ -66,15 +66,16 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
     """Empty rows, repeats of the header, footnotes and totals, except those to be `kept`."""
     none = np.zeros(sheet.rows, bool)
     empty = none if "empty" in kept else _empty_rows(sheet)
-    repeats, footnotes = _repeated_headers(sheet), _footnotes(sheet)
+    repeats = none if "notes" in kept else _repeated_headers(sheet)
+    footnotes = none if "notes" in kept else _footnotes(sheet)
     framing = empty | repeats | footnotes
     summaries = none if "totals" in kept else _summary_rows(sheet, framing)
     framing |= summaries
     totals = none if "totals" in kept else _total_rows(sheet, framing)
     for rows, line in [
         (empty, "Left out {} with every cell empty."),
-        (repeats, "Skipped {} repeating the header."),
-        (footnotes, "Skipped {} of notes below the table."),
+        (repeats, "Skipped {} repeating the header (--keep notes keeps them)."),
+        (footnotes, "Skipped {} of notes below the table (--keep notes keeps them)."),
         (summaries, "Left out {} of summaries below the table (--keep totals keeps them)."),
         (totals, "Left out {} of totals (--keep totals keeps them)."),
     ]:

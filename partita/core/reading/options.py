@@ -11,7 +11,7 @@ from partita.core.grid import names
 Names: TypeAlias = str | Sequence[str] | None
 ByColumn: TypeAlias = str | Sequence[str] | Mapping[str, Any]
 
-KEEPABLE = ("codes", "constant", "empty", "markers", "spellings", "totals")
+KEEPABLE = ("codes", "constant", "empty", "markers", "notes", "spellings", "totals")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,3 +1,7 @@
+import subprocess
+import sys
+from pathlib import Path
+
 import openpyxl
 import pandas as pd
 import pyreadstat
@@ -51,3 +55,12 @@ def test_refusals_leave_no_file(tmp_path):
     with pytest.raises(InputError, match="A sheet holds"):
         write_frame(pd.DataFrame({"a": range(2**20)}), "out.xlsx")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(not Path("/dev/stdin").exists(), reason="needs /dev/stdin")
+def test_a_file_on_standard_input_is_an_input_too():
+    Path("in.csv").write_text("a\n1\n")
+    check = "from partita.core.targets import check_target; check_target('in.csv', ['-'])"
+    with Path("in.csv").open() as file:
+        done = subprocess.run([sys.executable, "-c", check], stdin=file, capture_output=True)
+    assert b"one of the inputs" in done.stderr

@@ -118,3 +118,11 @@ def test_summaries_below_the_table_are_left_out(items, saved, below):
 def test_a_last_row_called_sd_can_be_a_state(counts):
     counts.loc[len(counts) - 1, "city"] = "SD"
     assert read_table(counts).rows == len(counts)
+
+
+def test_dates_and_notes_can_be_kept(items, saved):
+    items["wave"] = pd.to_datetime(np.resize(["2024-03-01", "2025-03-01"], len(items)))
+    assert "wave" not in read_table(items).names
+    assert len(read_table(items, type="wave=nominal").column("wave").categories) == 2
+    path = saved("why,q\n" + "cost,1\ntime,2\n" * 9 + "none of these reasons,\n")
+    assert (read_table(path).rows, read_table(path, keep="notes").rows) == (18, 19)
