@@ -18,9 +18,8 @@ EMPTY_CLASS = 0.5
 _ENOUGH_REPLICATES = 4
 _MOST_STARTS = 128
 _MOST_ROUNDS_OF_MOVES = 40
-_SCOUTING_TOL = 1e-6
-"""For each respondent. All starts run this far; only the promising ones go on."""
 _BLOCK_OF_STARTS = 1024
+_LARGE = 3e6
 
 
 def default_tol(n: float) -> float:
@@ -41,7 +40,12 @@ class Effort:
 
     @property
     def round(self) -> int:
-        return 4 * LANES if self.cells < 5e6 else 2 * LANES
+        return 2 * LANES if self.cells > _LARGE else 4 * LANES
+
+    @property
+    def scouting(self) -> tuple[float, ...]:
+        """Tolerances for each respondent, after each of which only promising starts go on."""
+        return (1e-6, 1e-7, 1e-8) if self.cells > _LARGE else (1e-6,)
 
     @property
     def patience(self) -> int:
@@ -50,7 +54,7 @@ class Effort:
 
     @property
     def is_spent(self) -> bool:
-        return self.steps > max(4000, 1e11 / self.cells)
+        return self.steps > max(2500, 5e10 / self.cells)
 
 
 @dataclass(frozen=True)
@@ -134,11 +138,13 @@ class Search:
 
     def race(self, starts: Floats, tol: float) -> Floats:
         """Climb from `starts`, dropping those that fall behind. Returns their log-likelihoods."""
-        scouted = self._climb(starts, max(tol, _SCOUTING_TOL * self._n), self._rival())
-        leader = self._leader(scouted.points, scouted.loglik)
-        proper = not self._is_degenerate(scouted.points[leader])
-        rival = max(self._rival(), scouted.loglik[leader] if proper else -math.inf)
-        return self._finish(scouted.points, tol, rival)
+        rival = self._rival()
+        for coarse in (each * self._n for each in self._effort.scouting if each * self._n > tol):
+            scouted = self._climb(starts, coarse, rival)
+            starts, leader = scouted.points, self._leader(scouted.points, scouted.loglik)
+            if not self._is_degenerate(starts[leader]):
+                rival = max(rival, scouted.loglik[leader])
+        return self._finish(starts, tol, rival)
 
     def _climb(self, starts: Floats, tol: float, rival: float) -> Summits:
         ended = climb(self._stepper, starts, tol, rival)
