@@ -49,6 +49,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     covariate_method : "ml", "bch", "uncorrected"; or "one-step", which lets them shape the classes.
     outcomes, outcome_method : columns of X to compare between classes, by "bch" or "ml".
     errors : standard errors for all estimates: "analytic", "robust", "opg" or "bootstrap".
+    error_resamples : for the bootstrap; 500 by default.
     group : the column of X that holds the school or site in which a row was sampled.
     jobs : threads; by default all cores. Results do not depend on it.
     random_state : the seed.
@@ -74,6 +75,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         outcomes: str | Sequence[str | int] | None = None,
         outcome_method: str | None = None,
         errors: str | None = None,
+        error_resamples: int | None = None,
         group: str | int | None = None,
         jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -89,6 +91,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.outcomes = outcomes
         self.outcome_method = outcome_method
         self.errors = errors
+        self.error_resamples = error_resamples
         self.group = group
         self.jobs = jobs
         self.random_state = random_state
@@ -108,6 +111,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             outcomes=self.outcomes,
             outcome_method=self.outcome_method,
             errors=self.errors,
+            error_resamples=self.error_resamples,
             group=self.group,
         )
         table = _informative(X, sample_weight, self.types, plan)

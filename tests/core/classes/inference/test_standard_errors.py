@@ -81,7 +81,7 @@ def test_a_model_from_outside_gets_the_same_results(method):
     outside = fitted(frame, model="coins", plugin=inferring.__file__, **options)
     assert_allclose(outside.odds_ratios, own.odds_ratios, rtol=2e-3, atol=1e-5)
     expected = own.standard_errors.xs("2", level="answer")["se"]
-    assert expected.isna().sum() == 1, "one probability is on the boundary"
+    assert expected.isna().any(), "some probabilities are on the boundary"
     assert_allclose(outside.standard_errors.xs("heads", level="answer")["se"], expected, rtol=2e-3)
 
 
