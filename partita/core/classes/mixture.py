@@ -58,9 +58,7 @@ class Mixture(Plugin):
         """Whether data without end would settle the parameters of k classes."""
         return True
 
-    def has_collapsed(
-        self, table: Table, parameters: Parameters, sizes: Floats | None = None
-    ) -> bool:
+    def has_collapsed(self, table: Table, parameters: Parameters, sizes: Floats) -> bool:
         """Whether the likelihood is high only because a class, of `sizes` members, has shrunk."""
         return False
 

@@ -71,9 +71,7 @@ class Regressed(Mixture):
         level = np.zeros((k, len(self._design.whitening)))
         return {**self.model.start(table, k, rng), _LOGITS: level}
 
-    def has_collapsed(
-        self, table: Table, parameters: Parameters, sizes: Floats | None = None
-    ) -> bool:
+    def has_collapsed(self, table: Table, parameters: Parameters, sizes: Floats) -> bool:
         return self.model.has_collapsed(table, _own(parameters), sizes)
 
     def stepper(self, table: Table, weights: Floats, k: int) -> Stepper:

@@ -110,11 +110,7 @@ class Independent(Mixture):
         coded = Encoding.of(table)
         return bool(coded.normals or coded.counts) or categories_identify(coded.sizes.tolist(), k)
 
-    def has_collapsed(
-        self, table: Table, parameters: Parameters, sizes: Floats | None = None
-    ) -> bool:
-        if sizes is None and "means" in parameters:
-            sizes = np.full(len(parameters["means"]), 1e9)
+    def has_collapsed(self, table: Table, parameters: Parameters, sizes: Floats) -> bool:
         return "means" in parameters and self.normals(table).has_collapsed(parameters, sizes)
 
     def log_marginals(self, table: Table, labels: Ints, k: int) -> Floats | None:
