@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from partita.api.checking import check_plugin as check_plugin
     from partita.api.classes import select_classes as select_classes
     from partita.api.comparing import compare as compare
+    from partita.api.course import explain as explain
     from partita.api.inspection import inspect as inspect
     from partita.api.latent_classes import LatentClasses as LatentClasses
     from partita.api.prediction import predict as predict
@@ -59,6 +60,7 @@ _HOMES = {
     "check_plugin": "api.checking",
     "cluster_variables": "api.trees",
     "compare": "api.comparing",
+    "explain": "api.course",
     "hookimpl": "core.plugins.hooks",
     "inspect": "api.inspection",
     "parameter": "core.plugins.base",

@@ -39,10 +39,15 @@ def kind_named(word: str) -> str:
 def entries(registry: Registry, kinds: Iterable[str] = ()) -> list[Entry]:
     wanted = {kind_named(word) for word in kinds} or HOOK_OF_KIND
     return [
-        Entry(each.kind, each.name, defaults(each), registry.origin_of(each), each.summary())
-        for each in registry.every()
-        if each.kind in wanted
+        Entry(p.kind, p.name, defaults(p), registry.origin_of(p), summary(p.description()))
+        for p in registry.every()
+        if p.kind in wanted
     ]
+
+
+def summary(docstring: str) -> str:
+    """The first paragraph, on one line."""
+    return " ".join(docstring.partition("\n\n")[0].split())
 
 
 def defaults(plugin: type[Plugin]) -> dict[str, Scalar]:

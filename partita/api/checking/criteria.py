@@ -57,10 +57,10 @@ def _merges(
 
 
 def _range(criterion: Criterion, problems: list[Variables]) -> str:
-    criterion.check()
     for a, b in product(_SIZES, repeat=2):
         if not 0 < (weight := criterion.weight(a, b)) < np.inf:
             raise BreachError(f"weight({a:g}, {b:g}) is {weight}, but must be a number above 0.")
+    criterion.check()
     for proximities, ranks in _each(criterion, problems[:5]):
         keys = _merges(criterion, proximities, ranks).keys
         is_wrong = ~np.isfinite(keys) | ((proximities.scale == "raw") & (keys < -1e-9))

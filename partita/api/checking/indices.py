@@ -29,6 +29,8 @@ from partita.core.trees.leaves import Variables
 from partita.core.trees.tree import Tree
 
 _ROWS, _COLUMNS = 120, 6
+_REFITTED = 1e-4
+"""An index may fit the model again, and EM stops a little short of its maximum."""
 _METHODS = "of_fit", "of_partition", "of_resamples", "of_tree"
 
 
@@ -46,9 +48,9 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
     yield (clause := judged("methods", _methods, index))
     cases = [case for holds, table in tables.items() for case in _cases(index, holds, table)]
     for name, test in {"range": _range, "determinism": _determinism}.items():
-        if clause.status != "failed":
+        if clause.status == "ok":
             yield (clause := judged(name, test, index, cases))
-    if clause.status != "failed":
+    if clause.status == "ok":
         yield judged("symmetry", _symmetry, cases)
         yield judged("missing values", _missing_values, index, tables)
 
@@ -56,7 +58,8 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
 @cache
 def _tables() -> dict[str, Table]:
     offered = samples(_ROWS, _COLUMNS)
-    return {holds: offered[holds] for holds in ("ratings", "measurements")}
+    known = (replace(offered["unordered categories"].columns[0], name="known"),)
+    return {holds: replace(offered[holds], extras=known) for holds in ("ratings", "measurements")}
 
 
 def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:
@@ -128,6 +131,8 @@ def _range(index: Index, cases: list[_Case]) -> str:
             )
         require_within(_numbers(replace(score, details={})), index.bounds, case.where)
     if not any(np.isfinite(_numbers(s)).any() or s.artifact is not None for _, s in scores):
+        if reason := scores[-1][1].why_undefined:
+            raise InapplicableError(f"It had no value for any table tried: {reason}")
         raise BreachError("It gave no value for any table tried. Give one that suits as --data.")
     return range_in_words(index.bounds)
 
@@ -143,7 +148,7 @@ def _symmetry(cases: list[_Case]) -> str:
     for case in cases:
         first, second = (_numbers(_score(ask))[0] for ask in (case.ask, case.renumbered))
         fault = f"Renumbering the clusters changed it from {{}} to {{}} {case.where}."
-        require_same(first, second, fault, tolerance=1e-7)
+        require_same(first, second, fault, tolerance=_REFITTED)
     return "The numbering of the clusters plays no part."
 
 

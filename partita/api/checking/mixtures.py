@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, product
+from functools import cached_property
+from itertools import product
 from numbers import Integral
 
 import numpy as np
@@ -23,6 +24,8 @@ from partita.core.table import MISSING, Table
 
 _ROWS, _COLUMNS = 150, 4
 _STEPS, _STARTS = 25, 4
+_DRAWS, _DRAW_SLACK = 5_000, 0.025
+"""Five standard errors of a mean posterior probability, at least."""
 _MOST_PATTERNS = 100_000
 
 
@@ -38,11 +41,11 @@ class _Trial:
     def start(self, seed: int = 0) -> Parameters:
         return self.model.start(self.table, self.k, np.random.default_rng(seed))
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         return np.random.default_rng(0).choice([0.0, 1, 2, 9], self.table.rows)
 
-    @property
+    @cached_property
     def packing(self) -> Packing:
         return Packing(self.start())
 
@@ -53,6 +56,10 @@ class _Trial:
     def loglik(self, point: Floats) -> float:
         shares, parameters = self.packing.unpack(point)
         return float(self.weights @ mix(self.model.log_density(self.table, parameters), shares)[0])
+
+    def has_collapsed(self, point: Floats) -> bool:
+        shares, parameters = self.packing.unpack(point)
+        return self.model.has_collapsed(self.table, parameters, shares * self.weights.sum())
 
     def climbed(self, points: Floats, tol: float = math.inf) -> tuple[Floats, Floats]:
         """The points and their log-likelihoods; by default after one plain EM step."""
@@ -78,6 +85,7 @@ def clauses(model: Mixture, given: Table | None) -> Iterator[Clause]:
     yield judged("symmetry", _symmetry, trials)
     yield judged("rising likelihood", _rising, trials)
     yield judged("maximum", _maximum, trials)
+    yield judged("draws", _draws, trials)
     yield judged("missing values", _missing_values, model, tables)
 
 
@@ -143,6 +151,27 @@ def _range(trials: list[_Trial]) -> str:
     return "A class's probabilities sum to 1 over all possible answers."
 
 
+def _draws(trials: list[_Trial]) -> str:
+    if type(trials[0].model).draw is Mixture.draw:
+        raise InapplicableError("It has no `draw`, so --blrt cannot test it.")
+    classes = np.repeat([0, 1], _DRAWS)
+    for trial in trials:
+        model, table, start = trial.model, trial.table, trial.start()
+        drawn = model.draw(table, start, classes, np.random.default_rng(0))
+        columns = tuple(replace(c, values=np.asarray(drawn[c.name])) for c in table.columns)
+        sample = Table(columns=columns, weights=np.ones(len(classes)))
+        # Right posteriors are calibrated: rows given t are in the class with probability t.
+        posteriors = mix(model.log_density(sample, start), np.full(2, 0.5))[1][:, 0]
+        own = posteriors[:_DRAWS].sum() / posteriors.sum()
+        found, expected = (
+            [posteriors.mean(), own],
+            [0.5, posteriors @ posteriors / posteriors.sum()],
+        )
+        if not np.allclose(found, expected, rtol=0, atol=_DRAW_SLACK):
+            raise BreachError(f"On {trial.holds}, values from `draw` do not follow `log_density`.")
+    return "Draws from two classes are told apart as often as `log_density` says."
+
+
 def _symmetry(trials: list[_Trial]) -> str:
     for trial in trials:
         swapped = {name: np.array(array[::-1]) for name, array in trial.start().items()}
@@ -155,22 +184,26 @@ def _symmetry(trials: list[_Trial]) -> str:
 def _rising(trials: list[_Trial]) -> str:
     for trial in trials:
         points = trial.points()
-        history = [[trial.loglik(point) for point in points]]
-        for _ in range(_STEPS):
+        before = np.array([trial.loglik(point) for point in points])
+        for step in range(1, _STEPS + 1):
             points, stated = trial.climbed(points)
+            # Where a class has collapsed there is no maximum, and rounding takes over.
+            proper = ~np.array([trial.has_collapsed(point) for point in points])
+            if not proper.any():
+                break
+            points, stated, before = points[proper], stated[proper], before[proper]
             if not np.isfinite(stated).all():
                 raise BreachError(f"On {trial.holds}, an EM step made the likelihood NaN or 0.")
-            history.append([trial.loglik(point) for point in points])
+            after = np.array([trial.loglik(point) for point in points])
             fault = "Its `stepper` reports the log-likelihood {} where `log_density` gives {}."
-            require_same(stated, history[-1], fault, tolerance=1e-7)
-        for path in np.transpose(history):
-            for step, (before, after) in enumerate(pairwise(path), 1):
-                if after < before - 1e-9 * (1 + abs(before)):
-                    raise BreachError(
-                        f"On {trial.holds}, EM step {step} lowered the log-likelihood by "
-                        f"{before - after:.3g}. `update` must return the parameters that maximise "
-                        "Σ weights × log_density."
-                    )
+            require_same(stated, after, fault, tolerance=1e-7)
+            if (after < before - 1e-9 * (1 + abs(before))).any():
+                raise BreachError(
+                    f"On {trial.holds}, EM step {step} lowered the log-likelihood by "
+                    f"{(before - after).max():.3g}. `update` must return the parameters that "
+                    "maximise Σ weights × log_density."
+                )
+            before = after
     return f"The likelihood never fell in {_STEPS} EM steps from {_STARTS} starts."
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from string import Template
 
 from partita.api.catalogue import kind_named
+from partita.api.folders import claim_folder
 from partita.core.errors import InputError
 from partita.core.plugins.admission import BASE_OF_KIND, name_objection
 from partita.core.plugins.registry import Registry
@@ -39,17 +40,11 @@ def write_package(kind: str, name: str, folder: Path | None = None) -> list[Path
         home / "pyproject.toml": "pyproject.txt",
         home / "README.md": "readme.txt",
     }
-    try:
-        if home.exists() and (not home.is_dir() or any(home.iterdir())):
-            raise InputError(f"{str(home)!r} exists already. Choose another name, or --folder.")
-        for path, template in templates.items():
-            text = (files(__name__) / "templates" / template).read_text(encoding="utf-8")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(Template(text).substitute(blanks), encoding="utf-8")
-    except OSError as error:
-        raise InputError(
-            f"Cannot write in {str(home)!r}: {error.strerror}. Choose another place with --folder."
-        ) from error
+    claim_folder(home)
+    for path, template in templates.items():
+        text = (files(__name__) / "templates" / template).read_text(encoding="utf-8")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(Template(text).substitute(blanks), encoding="utf-8")
     return list(templates)
 
 

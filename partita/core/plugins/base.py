@@ -42,11 +42,6 @@ class Plugin:
             return {}
         return {field.name: field for field in dataclasses.fields(cls) if field.init}
 
-    @classmethod
-    def summary(cls) -> str:
-        """The docstring's first paragraph, on one line."""
-        return " ".join(cls.description().partition("\n\n")[0].split())
-
     def parameters(self) -> dict[str, Scalar]:
         return {name: getattr(self, name) for name in self.fields()}
 

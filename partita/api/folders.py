@@ -1,0 +1,20 @@
+"""Folders in which partita names the files, and which so must hold none of the user's."""
+
+import os
+from pathlib import Path
+
+from partita.core.errors import InputError
+
+
+def claim_folder(folder: Path) -> None:
+    """Create it, or make sure that it is empty and can be written in."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        fault = "it holds files already" if any(folder.iterdir()) else ""
+        fault = fault or "it is read-only" * (not os.access(folder, os.W_OK))
+    except OSError as error:
+        fault = str(error.strerror).lower()
+    if fault:
+        raise InputError(
+            f"Cannot use the folder {str(folder)!r}: {fault}. Name a new one with --folder."
+        )
