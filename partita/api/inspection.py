@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from partita.api.inspection_exhibits import exhibits
 from partita.core.description import MissingPattern, intraclass_correlation, missing_patterns
 from partita.core.errors import InputError
+from partita.core.exhibits import Exhibit
 from partita.core.reading import read_table
 from partita.core.table import Column, Table
 
@@ -84,3 +86,8 @@ class Inspection:
     def __repr__(self) -> str:
         shown = self.columns.filter(["type", "missing", "icc", "categories", "min", "max"])
         return "\n".join([*self.table.notes, repr(shown.round(3))])
+
+    def _repr_html_(self) -> str:
+        from partita.report.page import exhibits_html
+
+        return exhibits_html([Exhibit("Reading", notes=self.table.notes), *exhibits(self)])

@@ -61,3 +61,8 @@ def test_the_terminal_view_fits_and_shows_text_as_text(pupils, cli):
 def test_a_group_for_each_row_is_refused(pupils):
     with pytest.raises(partita.InputError, match="more respondents than groups"):
         partita.inspect(pupils.assign(key=range(300)), group="key")
+
+
+def test_a_notebook_shows_text_as_text():
+    page = partita.inspect(pd.DataFrame({"q": ["<b>x</b>", "y", "y", None] * 3, "r": [1, 2] * 6}))
+    assert "&lt;b&gt;x&lt;/b&gt; (3)" in page._repr_html_()
