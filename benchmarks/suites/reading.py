@@ -60,7 +60,7 @@ def rows() -> Iterator[Row]:
         for form, (cells, with_id) in FORMS.items():
             write_survey(path, cells, with_id)
             yield against_pandas(f"read 1,000,000 × 30 {form}", path, (ROWS, ITEMS))
-        fit = ["--k", 5, "--starts", 2, "--bootstrap", 0, "--no-store"]
+        fit = ["--k", 5, "--bootstrap", 0, "--store", Path(folder, "runs.db")]
         export = ["--export", Path(folder, "classes.csv")]
         peak = peak_gigabytes([PARTITA, "classes", path, *fit, *export])
         work = "peak memory from that file of words to exported classes, k = 5"
