@@ -3,13 +3,30 @@
 from pathlib import Path
 
 from partita.core.comparison import Comparison, compare_runs
+from partita.core.comparison_exhibits import exhibits, verdict
 from partita.core.errors import InputError
+from partita.core.values import param_text
+from partita.core.wording import listed
 from partita.store import Store
 
 _MOST_RUNS = 50
 
 
-def compare(*runs: int, store: str | Path | None = None) -> Comparison:
+class Compared(Comparison):
+    """A comparison that shows itself at a prompt and in a notebook."""
+
+    def __repr__(self) -> str:
+        differing = (f"{name}: {', '.join(map(param_text, v))}" for name, v in self.params.items())
+        head = f"Runs {listed(run.id for run in self.runs)}"
+        return "\n".join([head, *differing, *map(verdict, self.pairs)])
+
+    def _repr_html_(self) -> str:
+        from partita.report.page import exhibits_html
+
+        return exhibits_html(exhibits(self))
+
+
+def compare(*runs: int, store: str | Path | None = None) -> Compared:
     """The parameters in which runs differ, their metrics, and how far their partitions agree."""
     if not 2 <= len(runs) <= _MOST_RUNS:
         raise InputError(
@@ -18,4 +35,4 @@ def compare(*runs: int, store: str | Path | None = None) -> Comparison:
         )
     opened = Store(store)
     found = [opened.run(run) for run in runs]
-    return compare_runs(found, [opened.dataset(run) for run in found])
+    return Compared(**vars(compare_runs(found, [opened.dataset(run) for run in found])))

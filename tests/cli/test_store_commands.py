@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+import partita
 from partita import Store
 from tests import toy
 from tests.api.test_sweeps import SUBJECTS, answers
@@ -103,6 +104,9 @@ def test_compare(cli, cli_json):
     assert f"ARI {ari:.3f}" in cli("compare", first["id"], last["id"]).stdout
     assert "Agreement" in cli("compare", *(run["id"] for run in runs)).stdout
     cli("compare", first["id"], status=2)
+    compared = partita.compare(first["id"], last["id"])
+    assert "criterion: sl, avl" in repr(compared)
+    assert f"ARI {ari:.3f}" in compared._repr_html_()
 
 
 def test_rerun_computes_afresh_and_changes_nothing(fitted, cli, cli_json):

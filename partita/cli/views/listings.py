@@ -47,6 +47,8 @@ def _print_group(runs: Sequence[ListedRun], wanted: Sequence[str], *, with_data:
     values = [{"seconds": run.seconds, **run.metrics} for run in runs]
     metrics = [name for name in dict.fromkeys(wanted) if any(name in each for each in values)]
     names = varied(run.params for run in runs) or list(runs[0].params)
+    if common := params_text(runs[0].params, (n for n in runs[0].params if n not in names)):
+        say(f"All with {common}", "dim")
     words = {
         "id": [str(run.id) for run in runs],
         "data": [run.data if with_data else "" for run in runs],

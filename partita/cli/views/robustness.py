@@ -39,16 +39,16 @@ def _document(answer: Robustness) -> dict[str, Any]:
 
 def _consensus_document(consensus: Consensus) -> dict[str, Any]:
     clusters = [dict(vars(cluster)) for cluster in consensus.clusters]
-    if consensus.together is None:
+    if not consensus.names:
         return {"clusters": clusters}
-    is_small = len(consensus.names) <= _MOST_VARIABLES_IN_JSON
+    together = consensus.together if len(consensus.names) <= _MOST_VARIABLES_IN_JSON else None
     members = consensus.members
     return {
         "clusters": [c | {"members": names} for c, names in zip(clusters, members, strict=True)],
         "everywhere": [members[label] for label in consensus.everywhere],
         "inseparable": consensus.inseparable,
         "labels": consensus.names,
-        "together": consensus.together.tolist() if is_small else None,
+        "together": None if together is None else together.tolist(),
     }
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -36,12 +37,35 @@ class Ballot:
         self._runs, self._total = runs, sum(runs)
         self._sizes = np.bincount(self.blocks, weights).astype(np.float64)
 
-    def together(self) -> Floats:
-        """For each pair of items, the share of runs that put them in one cluster."""
+    @cached_property
+    def shares(self) -> Floats:
+        """For each pair of blocks, the share of runs that put them in one cluster."""
         counts = np.zeros((len(self._sizes),) * 2, np.min_scalar_type(self._total))
         for labels, runs in zip(self._partitions, self._runs, strict=True):
             counts += (labels[:, None] == labels) * counts.dtype.type(runs)
-        return counts[self.blocks][:, self.blocks] / self._total
+        return np.asarray(counts / self._total)
+
+    def together(self, items: Ints) -> Floats:
+        """The same for each pair of those items."""
+        return self.shares[np.ix_(self.blocks[items], self.blocks[items])]
+
+    def majority(self, names: Sequence[str]) -> Ints:
+        """Average linkage, for as long as two clusters' pairs are together in most runs.
+
+        It never joins groups between which no pair has a majority, and joins all of a group in
+        which each pair has one. So only the groups in between need a tree.
+        """
+        from scipy.sparse.csgraph import connected_components
+
+        mostly = self.shares > 0.5
+        count, groups = connected_components(mostly, directed=False)
+        labels = groups[self.blocks].astype(np.intp)
+        by_name = np.argsort(names)  # so that ties do not fall by the order of the columns
+        for group in np.unique(groups[mostly.sum(axis=1) < np.bincount(groups)[groups]]):
+            items = by_name[labels[by_name] == group]
+            labels[items] = count + _linked(self.together(items))
+            count = labels.max()
+        return canonical(labels)
 
     def medoid(self) -> Ints:
         """Of the first, commonest partitions, the one with the highest mean ARI with all runs."""
@@ -73,15 +97,13 @@ class Ballot:
         return crosstab(consensus[self._firsts], labels, self._sizes)
 
 
-def majority(together: Floats, names: Sequence[str]) -> Ints:
-    """Average linkage, for as long as two clusters' pairs are together in most runs."""
+def _linked(together: Floats) -> Ints:
+    """Labels from 1."""
     from scipy.cluster.hierarchy import fcluster, linkage
     from scipy.spatial.distance import squareform
 
-    by_name = np.argsort(names)  # so that ties do not fall by the order of the columns
-    apart = 1 - squareform(together[by_name][:, by_name], checks=False)
-    labels = fcluster(linkage(apart, "average"), 0.5 - 1e-9, "distance")
-    return canonical(labels[np.argsort(by_name)])
+    tree = linkage(1 - squareform(together, checks=False), "average")
+    return np.asarray(fcluster(tree, 0.5 - 1e-9, "distance"))
 
 
 def named_groups(labels: Ints, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:

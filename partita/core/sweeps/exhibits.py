@@ -108,7 +108,7 @@ def consensus(found: Consensus) -> Exhibit:
 def together(found: Consensus) -> Exhibit:
     """Empty for rows, and for more variables than a terminal has room for."""
     name = "Runs in which two variables are together (%)"
-    if found.together is None or len(found.names) > _WIDEST_MATRIX:
+    if len(found.names) > _WIDEST_MATRIX or found.together is None:
         return Exhibit(name)
     order = np.argsort(found.partition, kind="stable")
     rows = [

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from partita.core.metrics import Better, values_taken, varied
 from partita.core.plugins.base import Scalar
 from partita.core.runs import Experiment, Run
 from partita.core.sweeps import partitions
-from partita.core.sweeps.consensus import Ballot, Cluster, majority, named_groups
+from partita.core.sweeps.consensus import Ballot, Cluster, named_groups
 from partita.core.sweeps.ranking import Ranked, have_one_scale, judges_of, ranked
 from partita.core.table import Dataset, Table
 
@@ -40,11 +41,15 @@ class Consensus:
     clusters: tuple[Cluster, ...]
     """By label."""
     names: tuple[str, ...] = ()
-    """The variables. This and the next two are empty where rows were clustered."""
-    together: Floats | None = None
-    """For each pair of variables, the share of runs that put them in one cluster."""
+    """The variables. This and the next are empty where rows were clustered."""
     inseparable: tuple[tuple[str, ...], ...] = ()
     """The groups of variables that no run splits."""
+    ballot: Ballot = field(repr=False)
+
+    @cached_property
+    def together(self) -> Floats | None:
+        """For each pair of variables, the share of runs that put them in one cluster."""
+        return self.ballot.together(np.arange(len(self.names))) if self.names else None
 
     @property
     def members(self) -> tuple[tuple[str, ...], ...]:
@@ -154,13 +159,12 @@ def _items(
 def _consensus(ballot: Ballot, names: tuple[str, ...]) -> Consensus:
     if not names:
         labels = ballot.medoid()
-        return Consensus(partition=labels, clusters=ballot.clusters(labels))
-    together = ballot.together()
-    labels = majority(together, names)
+        return Consensus(partition=labels, clusters=ballot.clusters(labels), ballot=ballot)
+    labels = ballot.majority(names)
     return Consensus(
         partition=labels,
         clusters=ballot.clusters(labels),
         names=names,
-        together=together,
+        ballot=ballot,
         inseparable=tuple(group for group in named_groups(ballot.blocks, names) if len(group) > 1),
     )

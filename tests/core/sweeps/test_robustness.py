@@ -6,6 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 from partita import Column, Table
@@ -149,3 +151,13 @@ def test_variables_are_compared_by_name_and_rows_only_on_one_table():
     one, other = made_of([[0, 0, 1, 1]], "classes"), made_of([[0, 0, 1]], "classes")
     [pair] = compare_runs(one.runs + other.runs, one.datasets + other.datasets).pairs
     assert (pair.ari, "different tables" in pair.note) == (None, True)
+
+
+def test_the_consensus_is_that_of_one_tree_over_all_variables():
+    rng, names = np.random.default_rng(0), [f"v{at:02d}" for at in range(40)]
+    for noise in (0.1, 0.3, 0.5):
+        flips = rng.random((1001, 40)) < rng.uniform(0, 2 * noise, 40)
+        partitions = np.where(flips, rng.integers(0, 3, flips.shape), np.arange(40) % 5)
+        consensus = robustness(made_of(partitions, names=names))[0].consensus
+        tree = linkage(squareform(1 - consensus.together), "average")
+        assert groups(consensus.partition) == groups(fcluster(tree, 0.5, "distance"))
