@@ -10,6 +10,7 @@ import numpy as np
 
 from partita.core.arrays import Bools, Floats, Ints
 from partita.core.errors import InputError
+from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.numerals import is_number
 from partita.core.table import MISSING, Column, Table, Variable
 from partita.core.wording import counted, listed
@@ -98,7 +99,8 @@ def check_categories(column: Column, role: str, respondents: int) -> None:
         return
     words = [category for category in column.categories if not is_number(category)]
     count = len(column.categories)
-    if words and count - len(words) > max(len(words), 11):
+    is_slip = len(words) == 1 and (column.values == column.categories.index(words[0])).sum() == 1
+    if words and count - len(words) > max(len(words), 1 if is_slip else MOST_CODES):
         raise InputError(
             f"The {role} {column.name!r} holds numbers, but also {listed(map(repr, words), 3)}. "
             "Correct those cells, or declare them with --missing."

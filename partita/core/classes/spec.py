@@ -91,6 +91,11 @@ class ClassSpec(Spec):
                 "degenerate": int(search.best.degenerate),
             },
             levels={"share": fit.shares},
-            artifacts={**fit.artifacts(), "partition": partition, "profiles": profiles(fit)},
+            artifacts={
+                **fit.artifacts(),
+                "partition": partition,
+                "profiles": profiles(fit),
+                "continuous": [c.name for c in patterns.columns if c.kind == "continuous"],
+            },
         )
         return own | score_all(self.indices, lambda index: index.of_fit(fit))

@@ -149,6 +149,12 @@ class OfMembership(_OfCovariates):
         found = self._step.covariance(self._solution, uncertainty.through_fit, uncertainty.sampling)
         return contrasts @ found @ contrasts.T
 
+    def result(self, estimates: Estimates) -> dict[str, Any]:
+        respondents = self._step.respondents
+        n, fewest = round(respondents.sum()), round(respondents.min())
+        left_out = self._step.assignment.fit.n - n
+        return super().result(estimates) | {"n": n, "left_out": left_out, "fewest": fewest}
+
 
 class OfOutcome(Analysis):
     def __init__(self, method: str, assignment: Assignment, column: Column) -> None:
@@ -169,7 +175,7 @@ class OfOutcome(Analysis):
     def result(self, estimates: Estimates) -> dict[str, Any]:
         step, k, width = self._step, self._step.k, len(self._answers)
         name, is_mean = self._column.name, has_mean(self._column)
-        sizes = step.assignment.fit.shares * step.weights.sum()
+        sizes = step.assignment.fit.shares * step.respondents.sum()
         spreads = np.full(k, np.nan)
         if is_mean and self._solution is not None:
             spreads = step.spreads(self._solution)
@@ -184,7 +190,7 @@ class OfOutcome(Analysis):
 
         def test(differences: Floats) -> dict[str, Any]:
             contrasts = np.asarray(np.kron(differences, answers), np.float64)
-            return {"outcome": name, "n": round(step.weights.sum())} | estimates.test(contrasts)
+            return {"outcome": name, "n": round(step.respondents.sum())} | estimates.test(contrasts)
 
         pairs = [(c, d) for c in range(k) for d in range(c + 1, k) if k > 2]
         return {

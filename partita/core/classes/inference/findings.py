@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.inference import methods
+from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.runs import Outcome, Run
 from partita.core.wording import counted, listed
 
@@ -68,7 +69,7 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
         )
     if against := [f"{name}: {first}" for name, first in references.items() if first is not None]:
         notes.append(f"Categories are compared with {listed(against)}.")
-    if stored["left_out"]:
+    if stored.get("left_out"):
         notes.append(
             f"This table rests on {counted(stored['n'], 'respondent')}. Another "
             f"{stored['left_out']:,} lack a covariate, and count in the classes only."
@@ -76,6 +77,11 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
     lacking = dict.fromkeys(row["term"] for row in rows if row["coefficient"] is None)
     if _is_beyond_correction(stored):
         notes.append(_UNCORRECTABLE)
+    elif stored.get("fewest", FEWEST_IN_CLASS) < FEWEST_IN_CLASS:
+        notes.append(
+            f"There are no estimates, because in one class fewer than {FEWEST_IN_CLASS} have all "
+            "the covariates. Use fewer covariates or fewer classes."
+        )
     elif all(row["coefficient"] is None for row in rows) and stored["method"] == "bch":
         notes.append(
             "BCH has no solution: its weights leave a class with less than nobody at some values "
@@ -83,8 +89,8 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
         )
     elif lacking:
         notes.append(
-            f"There is no finite estimate for {listed(lacking)}: at some of its values a class "
-            "has nobody (separation). Join rare categories with --recode, or leave it out."
+            f"There is no finite estimate for {listed(map(repr, lacking))}: a class has nobody at "
+            "some values (separation). Join rare categories with --recode, or drop the covariate."
         )
     method, cited = methods.of_covariates(stored)
     yield Finding(
@@ -111,6 +117,7 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
         title="Tests that a covariate is unrelated to the classes",
         fields={"covariate": Field("covariate", "text"), **_TEST},
         rows=stored["tests"],
+        notes=_on_tests(stored),
     )
 
 
@@ -121,7 +128,8 @@ def _outcomes(stored: Stored) -> Iterator[Finding]:
         notes.append(_UNCORRECTABLE)
     elif lacking:
         notes.append(
-            f"There is no estimate for {listed(lacking)}: in some class too few have a value"
+            f"There is no estimate for {listed(lacking)}: "
+            f"in some class under {FEWEST_IN_CLASS} have a value"
             + (
                 ", or all have the same. Try --outcome-method bch."
                 if stored["method"] == "ml"
@@ -155,6 +163,7 @@ def _outcomes(stored: Stored) -> Iterator[Finding]:
         title="Tests that an outcome is the same in all classes",
         fields={"outcome": outcome, "n": Field("n", 0), **_TEST},
         rows=stored["tests"],
+        notes=_on_tests(stored),
     )
     if stored["pairs"]:
         yield Finding(
@@ -184,6 +193,19 @@ _UNCORRECTABLE = (
 
 def _is_beyond_correction(stored: Stored) -> bool:
     return stored["method"] != "one-step" and not stored["can_be_corrected"]
+
+
+def _on_tests(stored: Stored) -> tuple[str, ...]:
+    notes = []
+    if stored["group"]:
+        notes.append("With groups, p comes from the F distribution.")
+    if any(test["p"] is None for test in stored["tests"]):
+        notes.append(
+            "A test needs all its estimates to have standard errors"
+            + ", and more groups than df" * bool(stored["group"])
+            + "."
+        )
+    return tuple(notes)
 
 
 def _on_third_step(stored: Stored) -> list[str]:

@@ -11,6 +11,7 @@ from partita.core.classes.sampling import Sampling
 from partita.core.classes.spec import ClassSpec
 from partita.core.errors import InputError, unknown_name
 from partita.core.table import Table
+from partita.core.wording import listed
 
 THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
 ERRORS = ("analytic", "robust", "opg", "bootstrap")
@@ -82,6 +83,8 @@ class InferenceOptions:
             return ["With no classes to compare, covariates and outcomes were not analysed."]
         if self.one_step_covariates():
             return ["The covariates took part in the fit (one step), so they shape these classes."]
+        if k and (others := grid.names([self.covariates, self.outcomes])):
+            return [f"The classes rest on the items alone, not on {listed(others)}."]
         return []
 
     def _choices(self, table: Table) -> dict[str, Any]:

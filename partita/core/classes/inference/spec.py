@@ -114,14 +114,9 @@ class InferenceSpec(Spec):
         ]
 
     def _about(self, key: str, fit: ClassFit) -> dict[str, Any]:
-        table = fit.source
-        about = {"can_be_corrected": Assignment(fit, table.weights).can_be_corrected}
-        if key == "of_covariates":
-            complete = Design.of(table, names(self.covariates)).complete
-            n = (
-                round(table.weights[complete].sum())
-                if table.weighting == "frequency"
-                else int(complete.sum())
-            )
-            return about | {"method": self.covariate_method, "n": n, "left_out": table.n - n}
-        return about | {"method": self.outcome_method} if key == "of_outcomes" else {}
+        if key == "of_parameters":
+            return {}
+        return {
+            "method": self.covariate_method if key == "of_covariates" else self.outcome_method,
+            "can_be_corrected": Assignment(fit, fit.source.weights).can_be_corrected,
+        }

@@ -18,6 +18,8 @@ from partita.core.classes.sampling import Sampling
 from partita.core.parallel import checkpoint
 from partita.core.table import Column
 
+FEWEST_IN_CLASS = 5
+"""With fewer, a standard error means nothing, and a mean all but quotes a respondent."""
 _STEP = 1e-5
 _ROWS_IN_BLOCK = 20_000
 _SINGULAR = 1e6
@@ -55,10 +57,14 @@ class ThirdStep(ABC):
         kept = np.logical_and.reduce([weights > 0, *(c.answered()[example] for c in columns)])
         self.rows: Ints = example[kept]
         self.weights, self.assigned = weights[kept], fit.labels[self.rows]
+        is_counted = fit.source.weighting == "frequency"
+        people = assignment.weights if is_counted else assignment.weights > 0
+        self.respondents = np.bincount(fit.labels, people * kept[of_row], fit.k)
+        """In each assigned class, with a value in every column."""
         self._of_row = np.where(kept, np.cumsum(kept) - 1, -1)[of_row]
 
     def solution(self) -> Floats | None:
-        has_all = np.bincount(self.assigned, minlength=self.k).all()
+        has_all = self.respondents.min() >= FEWEST_IN_CLASS
         return self.solve() if has_all and self.assignment.can_be_corrected else None
 
     @abstractmethod
