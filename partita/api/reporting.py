@@ -115,6 +115,8 @@ class ClassPlots(DataPlots, SweepPlots):
     plot_components = _method("components", "The classes on two principal components.")
     plot_power = _method("power", "How well each item separates the classes.")
     plot_stability = _method("stability", "The spread of agreement over bootstrap resamples.")
+    plot_odds = _method("odds", "The odds ratios of the covariates, with their intervals.")
+    plot_outcomes = _method("outcomes", "The outcomes by class, with their intervals.")
     plot_splits = _method("splits", "How the classes split from one k to the next.")
 
 

@@ -163,6 +163,7 @@ def _conclude(parts: Sequence[Part]) -> Conclusion:
     each = [part.conclusion() for part in parts]
     details = [
         {"data": part.table.origin, "fingerprint": part.table.fingerprint, **as_json(vars(found))}
+        | {"runs": [run.id for run in part.runs().values()]}
         for part, found in zip(parts, each, strict=True)
     ]
     only = each[0] if len(each) == 1 else Conclusion()

@@ -46,9 +46,11 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
 
     def write(experiment: "Experiment", *tables: "Table", chosen: "Run | None" = None) -> None:
         from partita.report.files import save_plots, write_page
-        from partita.report.subject import Subject
+        from partita.report.subject import UNNAMED_ROWS, Subject
 
         subject = Subject(experiment, tables, chosen, tuple(plugins), row_names)
+        if any(part.hides_row_names for part in subject.parts):
+            note(UNNAMED_ROWS)
         if folder is not None:
             saved = save_plots(subject, folder, formats, inputs)
             note(f"Wrote {counted(len(saved), 'picture')} to {folder}.")

@@ -15,6 +15,7 @@ from partita.report.plots import (
     choice,
     data,
     dendrograms,
+    estimates,
     levels,
     matrices,
     mosaic,
@@ -24,7 +25,18 @@ from partita.report.plots import (
 )
 from partita.report.subject import Subject
 
-_MODULES = sweeps, choice, profiles, separation, dendrograms, levels, matrices, mosaic, data
+_MODULES = (
+    sweeps,
+    choice,
+    profiles,
+    separation,
+    estimates,
+    dendrograms,
+    levels,
+    matrices,
+    mosaic,
+    data,
+)
 PLOTS = {plot.name: plot for module in _MODULES for plot in module.PLOTS}
 
 

@@ -10,8 +10,8 @@ from matplotlib.textpath import text_to_path
 
 POINTS = 8.0
 _LINE = 1.25
-_ONE_LINE, _WRAPPED = 52, 40
-_MANY_ROWS = 60
+_ONE_LINE, _WRAPPED = 52, 44
+_FEW_ROWS, _MANY_ROWS = 15, 60
 _UNPRINTABLE = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " ")
 
 
@@ -51,7 +51,8 @@ class Rows:
     def __init__(self, names: Sequence[str], pitch: float = 0.19) -> None:
         is_long = len(names) > _MANY_ROWS
         self.points = 6.5 if is_long else POINTS
-        self.labels = [label(name) if is_long else label(name, _WRAPPED, 3) for name in names]
+        lines = 3 if len(names) <= _FEW_ROWS else 2
+        self.labels = [label(name) if is_long else label(name, _WRAPPED, lines) for name in names]
         self.pitch = max(height_of(self.labels, self.points) + 0.025, 0 if is_long else pitch)
         self.width = width_of(self.labels, self.points) + 0.1
         self.height = max(self.pitch * len(names), 0.8)

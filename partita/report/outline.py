@@ -15,7 +15,7 @@ from partita.core.trees import conclusion
 from partita.core.trees import exhibits as trees
 from partita.core.wording import counted, listed
 from partita.report.cells import open_cells
-from partita.report.subject import Subject
+from partita.report.subject import UNNAMED_ROWS, Subject
 
 Entry: TypeAlias = Exhibit | str
 """A table, or the name of a plot, which is left out where it does not apply."""
@@ -84,7 +84,7 @@ def _classes(part: Subject) -> Outline:
             "components",
             "silhouettes",
         ],
-        "Estimates and checks": [*classes.further(run)],
+        "Estimates and checks": ["odds", "outcomes", *classes.further(run)],
     }
     return Outline(headline, reasons, ["profiles", classes.classes(run)], sections)
 
@@ -132,6 +132,11 @@ def _survival(part: Subject) -> Iterable[str]:
     answer = part.robustness
     if answer.consensus is not None:
         clusters = answer.consensus.clusters
+        if len(answer.regions) == 1:
+            yield (
+                f"All {len(part.done):,} runs over {listed(answer.varied)} give the same partition."
+            )
+            return
         yield (
             f"The {len(part.done):,} runs over {listed(answer.varied)} give "
             f"{counted(len(answer.regions), 'distinct partition')}. Of the "
@@ -149,7 +154,10 @@ def _failures(part: Subject) -> Exhibit:
 
 
 def _reading(part: Subject) -> Exhibit:
-    return Exhibit("How the data were read", notes=part.dataset.notes)
+    return Exhibit(
+        "How the data were read",
+        notes=[*part.dataset.notes, *[UNNAMED_ROWS] * part.hides_row_names],
+    )
 
 
 def _wording(part: Subject) -> Exhibit:

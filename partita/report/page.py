@@ -76,7 +76,17 @@ def summary_html(subject: Subject) -> str:
             summaries.append((part, found, list(_blocks(part, [*first, *tables], is_drawn=True))))
     template = _environment().get_template("summary.html")
     return template.render(
-        summaries=summaries, style=_asset("blocks.css"), most_rows=_ROWS_IN_A_NOTEBOOK
+        summaries=summaries, exhibits=[], style=_asset("blocks.css"), most_rows=_ROWS_IN_A_NOTEBOOK
+    )
+
+
+def exhibits_html(exhibits: Iterable[Exhibit]) -> str:
+    """For a notebook, of a result that is no experiment."""
+    shown = [each for each in exhibits if each.rows or each.notes]
+    return (
+        _environment()
+        .get_template("summary.html")
+        .render(summaries=[], exhibits=shown, style=_asset("blocks.css"), most_rows=None)
     )
 
 

@@ -1,7 +1,8 @@
 """One palette for every plot and the page."""
 
+import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import ListedColormap, to_hex, to_rgb
 from matplotlib.typing import ColorType
 
 # Petroff's (2021) ten colours, which stay apart under the common colour-vision deficiencies.
@@ -13,7 +14,7 @@ _MARKERS = "os^DvP<X>h*"
 """One more than the colours, so that no two of the first 110 classes look the same."""
 
 INK, MUTED, FAINT = "#22262b", "#6b7280", "#e9ebee"
-SEQUENTIAL = colormaps["Blues"]
+SEQUENTIAL = ListedColormap(colormaps["Blues"](np.linspace(0.06, 0.92, 128)))
 DIVERGING = colormaps["RdBu"]
 
 

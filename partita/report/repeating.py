@@ -19,7 +19,7 @@ def repeating(part: Subject) -> str:
     options = {
         name: v
         for name, v in options.items()
-        if name not in ("extras", "plugin_sha256") and v not in ([], {})
+        if name not in ("extras", "required", "plugin_sha256") and v not in ([], {})
     }
     if part.dataset.origin and all(_fits_a_command(*option) for option in options.items()):
         source = "./" * part.source.startswith("-") + part.source

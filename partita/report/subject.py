@@ -14,6 +14,11 @@ from partita.core.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.table import Dataset, Table
 from partita.core.trees.answer import TreeAnswer
 
+UNNAMED_ROWS = (
+    "The names of the rows are left out, since they could identify people. If they do not, add "
+    "--row-names (in Python, row_names=True)."
+)
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -41,26 +46,26 @@ class Subject:
         whole = self.experiment
         if whole.analysis != "sweep":
             return [self]
-        parts = {}
+        parts = []
         asked, found = whole.settings["parts"], whole.conclusion.details["parts"]
         for plan, answer in zip(asked, found, strict=True):
-            table = plan["fingerprint"]
+            table, ids = plan["fingerprint"], set(answer["runs"])
             part = replace(
                 whole,
                 analysis=plan["analysis"],
                 settings=plan["settings"]
                 | {n: v for n, v in whole.settings.items() if n.startswith("plugin")},
                 datasets=tuple(each for each in whole.datasets if each.fingerprint == table),
-                runs=tuple(run for run in whole.runs if run.fingerprint == table),
+                runs=tuple(run for run in whole.runs if run.id in ids),
                 conclusion=Conclusion(
                     recommended=answer["recommended"],
                     reasons=tuple(answer["reasons"]),
                     details=answer["details"],
                 ),
             )
-            chosen = self.chosen if self.chosen and self.chosen.fingerprint == table else None
-            parts[table] = replace(self, experiment=part, chosen=chosen, is_of_sweep=True)
-        return sorted(parts.values(), key=lambda part: part.chosen is None)
+            chosen = self.chosen if self.chosen and self.chosen.id in ids else None
+            parts.append(replace(self, experiment=part, chosen=chosen, is_of_sweep=True))
+        return sorted(parts, key=lambda part: part.chosen is None)
 
     @property
     def analysis(self) -> str:
@@ -120,6 +125,19 @@ class Subject:
             return self.table
         table = self.table_if_found
         return table and replace(table, row_labels=None, roster=None)
+
+    @property
+    def hides_row_names(self) -> bool:
+        """Whether the result speaks of rows that have names in the file, and does not use them."""
+        if self.row_names or self.shown is None:
+            return False
+        params, is_counts = self.run.params, self.run.outcome.artifacts.get("is_counts")
+        if not (
+            is_counts or params.get("of") == "observations" or params.get("layout") == "counts"
+        ):
+            return False
+        table = self.table_if_found
+        return table is not None and table.row_labels is not None
 
     def tree(self, run: Run | None = None) -> TreeAnswer:
         return TreeAnswer(run or self.run, self.dataset, self.table_to_name_from)

@@ -58,6 +58,8 @@ def _data(part: Subject) -> Iterator[str]:
         )
     else:
         yield f"The data were {counted(dataset.rows, 'row')} with {variables}."
+    if required := reading.get("required"):
+        yield f"Rows without a value of {listed(required)} were left out."
     if dataset.weighting == "survey":
         yield "Sampling weights were applied, rescaled to add up to the number of respondents."
     if where := reading.get("where"):

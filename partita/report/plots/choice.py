@@ -91,8 +91,10 @@ def fit(subject: Subject, canvas: Canvas) -> None:
         if any(metrics.values()):
             ax.legend(fontsize=7, labelspacing=0.25, borderpad=0.1).set_in_layout(False)
         ax.set(xlabel="Classes", xlim=(ks[0] - 0.6, ks[-1] + 0.6), ymargin=0.1)
-        ax.xaxis.set_major_locator(MaxNLocator(11 if ks[-1] <= 10 else 6, integer=True))
-        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(11 if ks[-1] <= 10 else 6, integer=True, steps=[1, 2, 5])
+        )
+        ax.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
     key: list[tuple[Artist, str]] = [
         (Line2D([], [], linestyle="none", **_RING), "the criterion's choice")
     ]

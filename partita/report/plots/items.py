@@ -15,7 +15,7 @@ from partita.report.palette import answer_colours
 T = TypeVar("T")
 V = TypeVar("V", bound=Variable)
 
-MOST_ITEMS = 50
+MOST_ITEMS = 40
 LONGEST_SCALE = 11
 
 

@@ -71,6 +71,9 @@ def levels(subject: Subject, canvas: Canvas) -> None:
             key["every other stratum"] = swatch(FAINT)
         ax.set_title(label(_TITLES.get(name, name)), loc="left")
         ax.margins(y=0.1)
+        if name == "sd":
+            top = max(0.05, 1.1 * np.nanmax(by_level[name]))
+            ax.set_ylim(-0.05 * top, top)
     ax = panels[-1]
     if leaves > _MOST_DOTS:
         ax.set_xscale("log")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -63,9 +64,22 @@ def _common_scale(variables: Sequence[Variable]) -> tuple[str, ...]:
     return () if others or len(scale) > LONGEST_SCALE else scale
 
 
+def _modelled(subject: Subject) -> list[Variable]:
+    """The variables of the fit, with the answers that its model took them to have."""
+    answers: dict[str, list[str]] = {}
+    for row in subject.run.own.artifacts["profiles"]:
+        answers.setdefault(row["variable"], []).extend({row["category"]} - {None})
+    return [
+        each
+        if (own := tuple(answers[each.name])) == each.categories
+        else replace(each, categories=own, scores=())
+        for each in subject.dataset.variables
+        if each.name in answers
+    ]
+
+
 def _categorical(subject: Subject) -> list[Variable]:
-    stored = _stored(subject.run)
-    return [v for v in subject.dataset.variables if "probability" in stored.get(v.name, ())]
+    return [each for each in _modelled(subject) if each.categories]
 
 
 def items(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
@@ -114,7 +128,7 @@ def _answer_bars(ax: Axes, shares: Floats, variables: Sequence[Variable], shade:
 
 def profiles(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
     run, stored = subject.run, _stored(subject.run)
-    every = [each for each in subject.dataset.variables if each.name in stored]
+    every = _modelled(subject)
     variables = _best(run, every, most)
     names, means, what, scale = _profile(variables, stored, run.own.levels["share"])
     rows = Rows(names[: 2 * int(most)], 0.22)
@@ -137,7 +151,7 @@ def profiles(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> Non
         ax.set_xticks(range(len(scale)), ticks)
         ax.set_xlim(-0.2, len(scale) - 0.8)
     elif what.startswith("Probability"):
-        ax.set_xlim(0, 1)
+        ax.set_xlim(-0.02, 1.02)
     else:
         ax.axvline(0, color=MUTED, linewidth=0.6)
     ax.grid()
@@ -163,7 +177,7 @@ def _profile(
                 )
             names = [f"{each.name}: {each.categories[-1]}" for each in variables]
             return names, np.array([p[-1] for p in found]), "Probability of the answer", ()
-        if scale and all(each.kind == "ordinal" for each in variables):
+        if scale and all(each.kind != "nominal" for each in variables):
             spread = np.array(
                 [on_scale(scale, *each) for each in zip(variables, found, strict=True)]
             )

@@ -1,0 +1,135 @@
+"""Covariates and outcomes by class, with their 95% intervals."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
+
+from partita.core.classes.covariates import INTERCEPT
+from partita.core.classes.inference.findings import inference_findings
+from partita.core.classes.naming import class_titles
+from partita.core.wording import listed
+from partita.report.canvas import WIDTH, Canvas
+from partita.report.labels import Rows, label
+from partita.report.palette import FAINT, MUTED, colour, marker
+from partita.report.plots import Plot
+from partita.report.plots.items import MOST_ITEMS, selection
+from partita.report.plots.profiles import has_classes
+from partita.report.subject import Subject
+
+Estimates: TypeAlias = Sequence[Mapping[str, Any]]
+
+_MOST_OUTCOMES = 8
+_WIDEST_ODDS = 1e4
+_DOT = 0.085
+"""Inches for each class in a row."""
+
+
+def _estimates(subject: Subject, key: str, value: str) -> Estimates:
+    if not has_classes(subject):
+        return []
+    found = (each for each in inference_findings(subject.run) if each.key == key)
+    return [row for each in found for row in each.rows if row[value] is not None]
+
+
+def _odds_ratios(subject: Subject) -> Estimates:
+    """Without the intercepts, which are odds and not their ratios."""
+    return [
+        row
+        for row in _estimates(subject, "odds_ratios", "odds_ratio")
+        if row["term"] != INTERCEPT.name
+    ]
+
+
+def odds(subject: Subject, canvas: Canvas) -> None:
+    estimates, titles = _odds_ratios(subject), class_titles(subject.run)
+    against = {row["against"] - 1 for row in estimates}
+    terms = list(dict.fromkeys(row["term"] for row in estimates))
+    classes = [c for c in titles if c not in against]
+    rows = Rows(terms[:MOST_ITEMS], 0.14 + _DOT * len(classes))
+    ax = canvas.axes(max(WIDTH, rows.width + 4.2), rows.height + 0.8)
+    ax.set_xscale("log")
+    _intervals(ax, estimates, "term", terms[:MOST_ITEMS], "odds_ratio", classes)
+    ax.axvline(1, color=MUTED, linewidth=0.8, zorder=1)
+    low, high = np.clip(ax.get_xlim(), [1 / _WIDEST_ODDS, 2.2], [0.45, _WIDEST_ODDS])
+    ax.set_xlim(low, high)
+    ax.xaxis.set_major_locator(
+        LogLocator(subs=(1, 2, 5) if high / low < 1e3 else (1,), numticks=12)
+    )
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    rows.put(ax)
+    reference = label(listed(titles[c] for c in sorted(against)), 36)
+    ax.set_xlabel(
+        f"Odds ratio, against {reference}" + selection(len(rows), len(terms), "that come first")
+    )
+    _key(canvas, {c: titles[c] for c in classes})
+
+
+def outcomes(subject: Subject, canvas: Canvas) -> None:
+    titles, by_outcome = class_titles(subject.run), dict[str, list[Mapping[str, Any]]]()
+    for row in _estimates(subject, "outcomes", "estimate"):
+        by_outcome.setdefault(row["outcome"], []).append(row)
+    shown = list(by_outcome.items())[:_MOST_OUTCOMES]
+    answers = [list(dict.fromkeys(row["answer"] for row in each)) for _, each in shown]
+    rows = [Rows(each, 0.14 + _DOT * len(titles)) for each in answers]
+    heights = [each.pitch * len(each) for each in rows]
+    size = max(WIDTH, max(each.width for each in rows) + 4.2), sum(heights) + 0.6 * len(shown) + 0.2
+    panels = canvas.panels(len(shown), 1, *size, height_ratios=heights)
+    for ax, (name, estimates), own, names in zip(panels, shown, answers, rows, strict=True):
+        _intervals(ax, estimates, "answer", own, "estimate", list(titles))
+        names.put(ax)
+        ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
+        ax.set_title(label(name, 44) + ": probability" * (own != ["mean"]), loc="left")
+    if left_out := selection(len(shown), len(by_outcome), "that come first").strip():
+        panels[-1].set_xlabel(left_out)
+    _key(canvas, titles)
+
+
+def _intervals(
+    ax: Axes,
+    estimates: Estimates,
+    key: str,
+    names: Sequence[str],
+    value: str,
+    classes: Sequence[int],
+) -> None:
+    for at, c in enumerate(classes):
+        own = [row for row in estimates if row["class"] == c + 1 and row[key] in names]
+        ys = np.array([names.index(row[key]) for row in own]) + 0.8 * (
+            (at + 0.5) / len(classes) - 0.5
+        )
+        xs, lows, highs = (np.array([row[k] for row in own], float) for k in (value, "low", "high"))
+        ax.hlines(ys, lows, highs, color=colour(c), linewidth=1.2)
+        ax.plot(xs, ys, marker(c), color=colour(c), markersize=4.5)
+    for row in range(1, len(names)):
+        ax.axhline(row - 0.5, color=FAINT, linewidth=0.8, zorder=0)
+    ax.grid(axis="x")
+
+
+def _key(canvas: Canvas, titles: Mapping[int, str]) -> None:
+    canvas.legend(
+        [(Line2D([], [], color=colour(c), marker=marker(c)), title) for c, title in titles.items()]
+    )
+
+
+PLOTS = (
+    Plot(
+        "odds",
+        "Odds ratios of the covariates",
+        "With 95% intervals. Above 1, the term goes with being in that class rather than the "
+        "reference class.",
+        odds,
+        _odds_ratios,
+    ),
+    Plot(
+        "outcomes",
+        "Outcomes by class",
+        "Means, or probabilities of each answer, with 95% intervals.",
+        outcomes,
+        lambda subject: _estimates(subject, "outcomes", "estimate"),
+    ),
+)
