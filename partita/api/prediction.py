@@ -1,5 +1,6 @@
 """`partita.predict`: the classes of new rows, from a stored model."""
 
+import logging
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +14,21 @@ from partita.api.conduct import RunOptions, split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
 from partita.core.classes.fit import covariates_of
+from partita.core.classes.mixture import Mixture
 from partita.core.errors import InputError
+from partita.core.origins import unchanged_plugin_files
+from partita.core.plugins.registry import Registry
+from partita.core.plugins.versions import code_version
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
 from partita.core.reading.options import each
+from partita.core.runs import Run
 from partita.core.table import Dataset, Table
+from partita.core.version import __version__
 from partita.core.wording import counted
 from partita.store import Store
+
+log = logging.getLogger("partita")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,15 +84,29 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
             "`partita runs` lists the others."
         )
     dataset = store.dataset(run)
-    inputs = [data, dataset.origin, *running.plugin_paths]
+    settings = (store.settings(each.id) for each in store.list_experiments(run.id))
+    plugins = running.plugin_paths or unchanged_plugin_files(settings)
+    inputs = [data, dataset.origin, *plugins]
     if how.export is not None:
         check_export(how.export, inputs)
     reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}
     table = _with_answers(code_like(data, dataset.variables, **reading))
-    rows = classes_frame(run, table, running.registry())
+    registry = Registry(plugins)
+    rows = classes_frame(run, table, registry)
+    _warn_of_other_code(run, registry)
     if how.export is not None:
         write_frame(rows, how.export, inputs=inputs)
     return Prediction(rows, table.notes)
+
+
+def _warn_of_other_code(run: Run, registry: Registry) -> None:
+    fitted = run.spec["fields"]["model"]
+    model = registry.find(Mixture, fitted["name"])
+    if code_version(model) not in (fitted["version"], __version__):
+        log.warning(
+            f"The code of the model {model.name!r} may have changed since run {run.id} was "
+            "fitted. If its parameters now mean something else, fit it again."
+        )
 
 
 def _reading(dataset: Dataset, told: Mapping[str, Any]) -> dict[str, Any]:

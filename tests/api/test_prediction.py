@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import partita
+from tests.plugin_examples import EXAMPLES, written
 
 PREPARATION = {"reverse": "q0", "recode": "q1: 1,2=1", "missing": -9}
 
@@ -67,3 +68,16 @@ def test_no_input_is_overwritten(survey, fit, cli):
             "Cannot write" in cli("predict", fit.id, "new.csv", "--export", target, status=2).stderr
         )
     assert Path("new.csv").read_bytes() == Path("survey.csv").read_bytes() == before
+
+
+def test_a_plugin_file_is_found_again_unless_it_has_changed(survey, cli, caplog):
+    files = [written(title) for title in EXAMPLES]
+    options = {"model": "binomial", "k": 2, "bootstrap": 0, "missing": -9, "plugin": files}
+    run = partita.select_classes("survey.csv", **options)[2].id
+    cli("predict", run, "survey.csv")
+    assert "changed" not in caplog.text
+    for file in map(Path, files):
+        file.write_text(file.read_text(encoding="utf-8") + "\n# edited\n", encoding="utf-8")
+    assert "no model 'binomial'" in cli("predict", run, "survey.csv", status=2).stderr
+    partita.predict(run, "survey.csv", plugin=files)
+    assert "'binomial' may have changed" in caplog.text

@@ -63,7 +63,7 @@ def matching(cells: Cells, term: object) -> Bools:
     if found.any():
         return found
     if "," in text:
-        return np.logical_or.reduce([matching(cells, part) for part in text.split(",")])
+        return np.asarray(np.any([matching(cells, part) for part in text.split(",")], axis=0))
     low, dots, high = text.partition("..")
     if not dots:
         return np.asarray(cells.numbers == number_in(text))
