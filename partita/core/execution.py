@@ -10,6 +10,7 @@ from typing import Protocol
 
 from partita.core.errors import InputError
 from partita.core.parallel import Job, available_cores, one_blas_thread
+from partita.core.plugins.failures import describe_failure
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Table
@@ -36,7 +37,7 @@ class Task:
         try:
             outcome = self.spec.compute(self.table, self.needed)
         except Exception as error:
-            reason = str(error) if isinstance(error, InputError) else repr(error)
+            reason = str(error) if isinstance(error, InputError) else describe_failure(error)
             return Result(error=reason, seconds=time.perf_counter() - began)
         return Result(outcome, seconds=time.perf_counter() - began)
 
@@ -77,7 +78,7 @@ class Threads:
             except BaseException as error:
                 if stop.is_set():
                     return
-                result = Result(error=repr(error))
+                result = Result(error=describe_failure(error))
             del under_way[position]
             results.put((position, result))
 

@@ -153,9 +153,13 @@ def test_any_value_of_any_key_gives_a_study_or_an_input_error(analysis):
 
 def test_the_store_holds_no_answer_or_identifier():
     frame = answers().assign(income=[41234.56789 + 17.001 * i**1.1 for i in range(60)])
+    frame["weight"] = np.random.default_rng(0).uniform(1, 2, 60)
     frame.to_csv("a.csv", index=False)
+    classes = {"analysis": "classes", "k": "1-2", "columns": "q0..q4", "bootstrap": 2}
     entries = [
-        {"analysis": "classes", "k": 2, "bootstrap": 2, "exclude": "income"},
+        classes | {"covariates": "income", "blrt": 2},
+        classes | {"outcomes": "income", "survey_weight": "weight"},
+        {"analysis": "table", "columns": "q0..q2"},
         {"analysis": "tree", "of": "observations", "criterion": "average", "permutations": 0},
         {"analysis": "tree", "criterion": "average", "permutations": 0},
     ]
@@ -166,8 +170,8 @@ def test_the_store_holds_no_answer_or_identifier():
         content = Path("partita.db").read_bytes() + b"".join(zlib.decompress(c) for (c,) in packed)
     assert b"income" in content
     secrets = [name.encode() for name in frame["id"]]
-    for value in frame["income"]:
-        secrets += [f"{value:.4f}"[:-2].encode(), *(struct.pack(f"{o}d", value) for o in "<>")]
+    for value in (*frame["income"], *frame["weight"]):
+        secrets += [str(value)[:9].encode(), *(struct.pack(f"{o}d", value) for o in "<>")]
     for column in done.tables[0].columns:
         secrets += [column.values.astype(kind).tobytes() for kind in ("i1", "i4", "i8", "f8")]
     assert [secret for secret in secrets if secret in content] == []

@@ -1,3 +1,4 @@
+import re
 import time
 from dataclasses import dataclass
 from threading import Event
@@ -45,7 +46,10 @@ def test_a_failing_run_keeps_its_reason_and_the_rest_go_on(monkeypatch, error):
 
     monkeypatch.setattr(toy.ToySpec, "compute", fail_once)
     made = toy.experiment(no_store=True)
-    assert [run.error for run in made.runs] == ["", repr(error), "", ""]
+    assert [bool(run.error) for run in made.runs] == [False, True, False, False]
+    assert re.fullmatch(
+        rf"{type(error).__name__}.*{error} \(test_runner.py, line \d+\)", made.runs[1].error
+    )
     assert made.status == "failed"
 
 

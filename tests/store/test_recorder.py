@@ -94,7 +94,7 @@ def test_a_failure_is_kept_until_it_is_retried(store):
     toy.failing.add(2)
     assert [run.status for run in toy.experiment().runs] == ["done", "failed", "done", "done"]
     toy.reset()
-    assert toy.experiment().runs[1].error == "ZeroDivisionError('k is 2')"
+    assert toy.experiment().runs[1].error.startswith("ZeroDivisionError: k is 2")
     assert toy.computed == []
     assert toy.experiment(retry_failed=True).status == "done"
     assert [spec.k for spec in toy.computed] == [2]

@@ -35,7 +35,7 @@ def test_the_store_of_each_release_opens_whole(script, cli, cli_json):
         connection.executescript(script.read_text("utf-8"))
     expected, store = json.loads(script.with_suffix(".json").read_text("utf-8")), Store()
     assert_holds(as_json([store.experiment(each["id"]) for each in expected]), expected)
-    for experiment in expected[:3]:
+    for experiment in expected:
         cli("show", "--experiment", experiment["id"])
         assert len(cli_json("show", "--experiment", experiment["id"])["runs"]) > 0
         cli("show", experiment["runs"][-1]["id"])
