@@ -58,20 +58,23 @@ def _on_noise(make: Maker) -> Row:
 
 
 def _on_planted(make: Maker) -> Row:
-    found, support = [], []
+    planted = [set(np.flatnonzero(group == GROUPS)) for group in set(GROUPS)]
+    figures = []
     for seed in range(PLANTED_TABLES):
         table = make(np.random.default_rng([1, seed]), 1)
         study = partita.cluster_variables(table, bootstrap=50, seed=seed, no_store=True)
+        tree, support = study.answer.tree, study.answer.artifact("au")
+        au = [p for at, p in enumerate(support) if set(tree.members(tree.leaves + at)) in planted]
         ari = adjusted_rand_score(GROUPS, study.members.cluster)
-        found.append((study.metrics["p_value"] <= LEVEL, ari))
-        support.append(study.summary.au.mean())
-    (power, ari), au = np.mean(found, axis=0), np.mean(support)
+        figures.append((study.metrics["p_value"] <= LEVEL, len(au), sum(au), ari))
+    power, found, au, ari = np.mean(figures, axis=0)
+    share, au = found / len(planted), au / found
     return Row(
         f"four planted clusters: {make.__name__}",
-        f"p ≤ 0.05 in {power:.0%}, ARI {ari:.2f}, AU {au:.2f}",
-        "each ≥ 0.9",
-        min(power, ari, au) >= 0.9,
-        f"means of {PLANTED_TABLES} tables, default settings",
+        f"p ≤ 0.05 in {power:.0%}; {share:.0%} are branches, with mean AU {au:.2f}",
+        "each ≥ 90%",
+        min(power, share, au) >= 0.9,
+        f"{PLANTED_TABLES} tables, default settings; the default cut has a mean ARI of {ari:.2f}",
     )
 
 

@@ -35,6 +35,8 @@ def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bo
     best, every = done[best_of(done)], [*done.values()]
     evidence, verdict = _evidence(best, len(done), is_matrix)
     reasons = [_measure(best, reason_for_measure), _choice(best, every), _tie(best), verdict]
+    if evidence in (CLUSTERS, LINKS_ONLY):
+        reasons.append(_totals(best))
     partition = best.own.artifacts["partition"]
     agreement = [
         {
@@ -96,6 +98,17 @@ def _tie(best: Run) -> str:
     )
 
 
+def _totals(best: Run) -> str:
+    residual, stat = best.metrics.get("residual_stat"), stat_of(best)
+    if residual is None or residual >= stat / 2:
+        return ""
+    return (
+        f"The table's totals shape this cut: with them taken out, its stat falls from "
+        f"{number(stat)} to {number(residual)}. Prefer a tree or a --k with a higher residual "
+        "stat, or leave out the rarest rows and columns."
+    )
+
+
 def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
     p, p_spread = best.metrics.get("p_value"), best.metrics.get("p_spread")
     if p is None or p_spread is None:
@@ -115,7 +128,7 @@ def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
         return LINKS_ONLY, (
             f"The links differ in strength far more than by chance (p = {number(p_spread, 3)}), "
             f"but stat, which sees only their order, does not set this cut apart ({test}). That "
-            "is usual with few variables or unequal totals; --bootstrap 1000 shows which "
+            "is usual with few variables; --bootstrap 1000 shows which "
             "clusters hold."
         )
     if 1 / (len(artifacts["null_stat"]) + 1) > LEVEL:

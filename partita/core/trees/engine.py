@@ -35,9 +35,11 @@ def record_update(update: Update) -> Formula | None:
     return record(update, (True, True, False, False, False, True))
 
 
-def agglomerate(rule: Rule, ranks: Ints, *, reducible: bool, grain: float = GRAIN) -> Merges:
+def agglomerate(
+    rule: Rule, ranks: Ints, *, reducible: bool, grain: float = GRAIN, name: str = ""
+) -> Merges:
     """Merge the pair with the least key until one cluster is left. `ranks` break ties."""
-    return _in_order(_Engine(rule, ranks, reducible, grain).run(rule), reducible)
+    return _in_order(_Engine(rule, ranks, reducible, grain).run(rule), reducible, name)
 
 
 def agglomerate_many(
@@ -135,11 +137,12 @@ def _blank_state(ranks: Ints, reducible: bool) -> tuple[Ints, Floats]:
     return state, reals
 
 
-def _in_order(merges: Floats, reducible: bool) -> Merges:
+def _in_order(merges: Floats, reducible: bool, name: str = "") -> Merges:
     """The chain finds the merges out of order; the general search finds them in order."""
     if np.isnan(merges[..., loops.KEY]).any():
+        who = f"Criterion {name!r}" if name else "The criterion"
         raise InputError(
-            "The criterion's update gave a value that is not a number. Check its formula for "
+            f"{who} gave a value that is not a number. Check its formula for "
             "a division by zero, or a root or logarithm of a negative number."
         )
     leaves = merges.shape[-2] + 1

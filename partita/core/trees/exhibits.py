@@ -16,11 +16,21 @@ if TYPE_CHECKING:
 CUT, SIGNIFICANT = "▼", "▽"
 MOST_NAMES, _MOST_FAVOURING = 30, 5
 _LEVEL_COLUMNS = {"stat": 2, "dif": 2, "sd": 3, "stratum": 0, "stability_ari": 2}
-_RUN_COLUMNS = {"stat": 2, "sd": 3, "cophenetic": 2, "asw": 2, "p_value": 3, "stability_ari": 2}
+_RUN_COLUMNS = {
+    "stat": 2,
+    "residual_stat": 2,
+    "sd": 3,
+    "cophenetic": 2,
+    "asw": 2,
+    "p_value": 3,
+    "stability_ari": 2,
+}
 _CLUSTER_COLUMNS = {"mean_link": 3, "reliability": 2, "au": 2, "bp": 2}
 _HEADERS = {
     "stability_ari": "stability",
     "p_value": "p",
+    "residual_stat": "residual",
+    "cophenetic": "coph.",
     "sd": "SD",
     "au": "AU",
     "bp": "BP",
@@ -28,6 +38,11 @@ _HEADERS = {
     "mean_link": "mean link",
 }
 _SHOWN_ELSEWHERE = {"k", "l", "dif", "mantel", "p_spread", "stability_jaccard", *_RUN_COLUMNS}
+_RUN_NOTES = {
+    "residual_stat": "residual: stat with the table's totals taken out, which is what p tests.",
+    "cophenetic": "coph.: the rank correlation of how alike pairs are with how early they join.",
+    "asw": "asw: the mean silhouette width, from −1 to 1.",
+}
 _TOO_LARGE = 0.05
 
 
@@ -192,11 +207,12 @@ def trees(experiment: Experiment, most: int | None = None) -> Exhibit:
         for run, name in named[:most]
     ]
     headers = ["criterion", "run", "k", *map(header, columns), "ARI"]
+    notes = [meaning for name, meaning in _RUN_NOTES.items() if name in columns]
     if len(done) == 1:
-        return Exhibit("At the cut", headers[:-1], [rows[0][:-1]], left=1)
+        return Exhibit("At the cut", headers[:-1], [rows[0][:-1]], 1, notes)
     more = f" (the best {len(rows)} of {len(done):,})" if len(rows) < len(done) else ""
     note = "ARI: agreement with the best tree's clusters, from 0 (chance) to 1 (the same)."
-    return Exhibit(f"Trees{more}", headers, rows, left=1, notes=[note])
+    return Exhibit(f"Trees{more}", headers, rows, 1, [*notes, note])
 
 
 def further_indices(run: Run) -> Exhibit:

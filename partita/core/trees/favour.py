@@ -9,6 +9,7 @@ from partita.core.table import Column, Table
 from partita.core.trees.answer import TreeAnswer
 from partita.core.trees.hierarchy import clusters_of
 from partita.core.trees.pairs import ratio
+from partita.core.trees.residuals import with_blanks_filled
 from partita.core.trees.scores import cluster_scores
 
 SMALLEST_GROUP = 5
@@ -47,7 +48,7 @@ def favour(answer: TreeAnswer) -> Favour | None:
 
 
 def merged_counts(table: Table, partition: Ints) -> Floats:
-    counts = table.numbers()
+    counts = with_blanks_filled(table.numbers())
     return np.array([counts[:, members].sum(axis=1) for members in clusters_of(partition)]).T
 
 

@@ -51,7 +51,7 @@ class Formula(NamedTuple):
     @property
     def only_selects(self) -> bool:
         """Whether it takes minima and maxima of its arguments, and so suits any monotone scale."""
-        selects = np.isin(self.steps[:, 0], (_MINIMUM, _MAXIMUM)).all()
+        selects = set(self.steps[:, 0].tolist()) <= {_MINIMUM, _MAXIMUM}
         return bool(selects and np.isnan(self.constants).all())
 
 

@@ -23,17 +23,7 @@ class Hierarchy:
     @cached_property
     def starts(self) -> Ints:
         """By node, where its leaves begin in `order`. The branch with the earliest leaf leads."""
-        children, sizes = self.children.tolist(), self.sizes.tolist()
-        earliest = list(range(self.leaves))
-        for pair in children:
-            if earliest[pair[0]] > earliest[pair[1]]:
-                pair.reverse()
-            earliest.append(earliest[pair[0]])
-        starts = [0] * len(sizes)
-        for node in range(len(sizes) - 1, self.leaves - 1, -1):
-            first, second = children[node - self.leaves]
-            starts[first], starts[second] = starts[node], starts[node] + sizes[first]
-        return np.array(starts)
+        return branch_starts(self.children, self.sizes)
 
     @cached_property
     def order(self) -> Ints:
@@ -89,6 +79,21 @@ class Hierarchy:
                 first, second = sorted(self.children[node - self.leaves], key=self.starts.item)
                 waiting += [")", int(second), ",", int(first), "("]
         return "".join(words)
+
+
+def branch_starts(children: Ints, sizes: Ints) -> Ints:
+    """Plain loops: a growing tree compiles them, and a stored one is shown without numba."""
+    leaves = len(children) + 1
+    earliest, starts = np.arange(len(sizes)), np.zeros(len(sizes), np.int64)
+    for merge in range(leaves - 1):
+        earliest[leaves + merge] = min(earliest[children[merge, 0]], earliest[children[merge, 1]])
+    for merge in range(leaves - 2, -1, -1):
+        first, second = children[merge, 0], children[merge, 1]
+        if earliest[first] > earliest[second]:
+            first, second = second, first
+        starts[first] = starts[leaves + merge]
+        starts[second] = starts[first] + sizes[first]
+    return starts
 
 
 def _quoted(name: str) -> str:

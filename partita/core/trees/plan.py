@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from partita.core import grid
@@ -117,10 +118,9 @@ class TreePlan(Plan):
         if not times:
             return []
         rivals, null = tuple(replace(spec, indices=()) for spec in tested), self._null(table)
-        return [
-            significance.Significance(tree=spec, rivals=rivals, null=null, permutations=times)
-            for spec in tested
-        ]
+        test = partial(significance.Significance, rivals=rivals, null=null, permutations=times)
+        best = best_of(runs)
+        return [test(tree=spec, is_best=spec == best) for spec in tested]
 
     def _null(self, table: Table) -> str:
         if self.matrix:

@@ -14,10 +14,13 @@ from partita.core.table import Column, Table
 from partita.core.trees.auto import is_frequency_table
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
+from partita.core.trees.ranking import Ranking, sums_within
+from partita.core.trees.residuals import residual_ranking, with_blanks_filled
 from partita.core.trees.spec import TreeSpec, one_at_a_time
+from partita.core.trees.tree import Tree
 
 MARGINS, COLUMNS = "margins", "columns"
-_ROUNDING = 1e-9
+_DECIMALS = 9
 _STREAM = 2
 _MOST_DRAWN_EXACTLY = 10**9 - 1
 _MOST_CELLS_UNFOLDED = 200_000_000
@@ -28,13 +31,18 @@ _AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0)
 
 @dataclass(frozen=True, kw_only=True)
 class Significance(Spec):
-    """Each null table gives the best `stat` of all `rivals`, to allow for choosing one."""
+    """Each null table is analysed as the data were: all `rivals` are grown, cut and compared.
+
+    A cut is judged by its `stat`, or where the margins are kept by its `residual_stat`. The best
+    tree is set against each null table's best; any other against the highest of all its trees.
+    """
 
     analysis = "tree.significance"
     tree: TreeSpec
     rivals: tuple[TreeSpec, ...]
     null: str
     permutations: int
+    is_best: bool
 
     @property
     def needs(self) -> tuple[Spec, ...]:
@@ -42,39 +50,59 @@ class Significance(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         key = self.rivals, self.null, self.permutations
-        best, spreads = table.shared.get("tree nulls", key, lambda: self._under_null(table))
-        leaves, stat = self.tree.leaves(table), needed[0].metrics["stat"]
+        stats, judged, spreads = table.shared.get("tree nulls", key, lambda: self._nulls(table))
+        best = np.round(stats, _DECIMALS).argmax(axis=1)
+        null = judged[np.arange(len(best)), best] if self.is_best else judged.max(axis=1)
+        leaves, observed = self.tree.leaves(table), needed[0].metrics["stat"] or 0.0
         rival = [each.leaves(table).measure for each in self.rivals].index(leaves.measure)
+        metrics = {"p_spread": p_value(leaves.ranking().spread, spreads[:, rival])}
+        if self.null == MARGINS:
+            with one_at_a_time(leaves):
+                observed = metrics["residual_stat"] = self._judged(self.tree.grow(table))
         return Outcome(
-            metrics={
-                "p_value": p_value(stat or 0.0, best),
-                "p_spread": p_value(leaves.ranking().spread, spreads[:, rival]),
-            },
-            artifacts={"null": self.null, "null_stat": best},
+            metrics={"p_value": p_value(observed, null), **metrics},
+            artifacts={"null": self.null, "null_stat": null},
         )
 
-    def _under_null(self, table: Table) -> tuple[Floats, Floats]:
+    def _judged(self, tree: Tree) -> float:
+        if self.null == COLUMNS:
+            return _at_cut(tree, tree.stat)
+
+        def ranked() -> Ranking:
+            counts = tree.table.numbers()
+            return residual_ranking(counts if self.tree.distance else counts.T)
+
+        ranking = tree.table.shared.get("tree residuals", tree.clustered.noun, ranked)
+        return _at_cut(tree, tree.standardised(sums_within(tree, ranking.ranks) / 2))
+
+    def _nulls(self, table: Table) -> Floats:
+        """(stat, as judged, spread) by null table and rival."""
         source = _unfolded(table) if table.weighting == "frequency" else table
         draw = with_margins_kept if self.null == MARGINS else with_columns_permuted
 
-        def judge(number: int) -> list[float]:
+        def judge(number: int) -> list[tuple[float, float, float]]:
             null = draw(source, np.random.default_rng([self.tree.seed, _STREAM, number]))
-            trees = [rival.grow(null) for rival in self.rivals]
-            best = max(np.append(np.nan_to_num(tree.stat), 0)[tree.k - 1] for tree in trees)
-            return [best, *(tree.clustered.ranking().spread for tree in trees)]
+            return [
+                (_at_cut(tree, tree.stat), self._judged(tree), tree.clustered.ranking().spread)
+                for tree in (rival.grow(null) for rival in self.rivals)
+            ]
 
         leaves, numbers = self.tree.leaves(table), range(self.permutations)
         with one_at_a_time(leaves):
             if leaves.is_large:
-                found = np.array([judge(number) for number in numbers])
+                found = [judge(number) for number in numbers]
             else:
-                found = np.array(parallel_map(judge, numbers, is_progress=True))
-        return found[:, 0].copy(), found[:, 1:]
+                found = parallel_map(judge, numbers, is_progress=True)
+        return np.moveaxis(np.array(found), -1, 0)
+
+
+def _at_cut(tree: Tree, by_level: Floats) -> float:
+    return float(np.append(np.nan_to_num(by_level), 0)[tree.k - 1])
 
 
 def p_value(observed: float, null: Floats) -> float:
     """The data count as one more draw, so the test keeps its level (Phipson and Smyth 2010)."""
-    return (1 + int((null >= observed - _ROUNDING).sum())) / (1 + len(null))
+    return (1 + int((null >= observed - 10.0**-_DECIMALS).sum())) / (1 + len(null))
 
 
 def null_of(table: Table, *, compares_profiles: bool) -> str:
@@ -116,14 +144,18 @@ def with_columns_permuted(table: Table, rng: np.random.Generator) -> Table:
 
 
 def with_margins_kept(table: Table, rng: np.random.Generator) -> Table:
-    counts = table.numbers().astype(np.int64)
+    """Blank cells stay blank; for the draw, they hold their expected counts."""
+    given = table.numbers()
+    counts = with_blanks_filled(given).round().astype(np.int64)
     if counts.shape[0] < counts.shape[1]:
         drawn = _random_table(counts.sum(axis=0), counts.sum(axis=1), rng).T
     else:
         drawn = _random_table(counts.sum(axis=1), counts.sum(axis=0), rng)
     columns = (
-        Column(name=name, kind="count", values=values.astype(np.float64))
-        for name, values in zip(table.names, drawn, strict=True)
+        Column(name=name, kind="count", values=values)
+        for name, values in zip(
+            table.names, np.where(np.isnan(given.T), np.nan, drawn), strict=True
+        )
     )
     return replace(table, columns=tuple(columns))
 

@@ -7,16 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.kernels import kernel
 from partita.core.plugins.index import Score
 from partita.core.table import Table
 from partita.core.trees.criterion import Criterion
 from partita.core.trees.engine import Merges, agglomerate
-from partita.core.trees.hierarchy import Hierarchy
+from partita.core.trees.hierarchy import Hierarchy, branch_starts
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
 from partita.core.trees.ranking import sums_within
 
 DISTANCE, TAIL, KEY = "distance", "1 − Γ", "log(−log Γ), from 1"
+_branch_starts = kernel(branch_starts)
 
 
 class Tree(Hierarchy):
@@ -36,6 +38,7 @@ class Tree(Hierarchy):
             clustered.tie_ranks(),
             reducible=criterion.reducible,
             grain=proximities.grain,
+            name=criterion.name,
         )
         keys = _levelled(merges, criterion.reducible)
         tails = keys if scale == "raw" else criterion.tails(keys)
@@ -47,6 +50,10 @@ class Tree(Hierarchy):
     @property
     def table(self) -> Table:
         return self.clustered.table
+
+    @cached_property
+    def starts(self) -> Ints:
+        return _branch_starts(self.children, self.sizes)
 
     @cached_property
     def k(self) -> int:
@@ -76,7 +83,10 @@ class Tree(Hierarchy):
     @cached_property
     def stat(self) -> Floats:
         """By level: the ordinal L, which is U standardised."""
-        return np.asarray(self.excess / np.sqrt(self.couples * (pair_count(self.leaves) + 1) / 12))
+        return self.standardised(self.excess)
+
+    def standardised(self, excess: Floats) -> Floats:
+        return np.asarray(excess / np.sqrt(self.couples * (pair_count(self.leaves) + 1) / 12))
 
     def by_level(self, values: Floats) -> Score:
         """An index's values by level, and at the cut. Partitions inside a tie are left out."""

@@ -39,9 +39,16 @@ class _Roots(Similarity):
 
 @dataclass(frozen=True)
 class SignedAffinity(Coefficient):
-    """Affinity for values of either sign: a row where the signs differ counts against the pair."""
+    """Affinity for values of either sign, such as gains and losses.
+
+        s = Σᵢ sign(xᵢyᵢ) √(|xᵢ|/Σ|x| · |yᵢ|/Σ|y|)
+
+    A row where the signs differ counts against the pair, so s runs from −1 to 1. Use it only
+    where 0 is a true origin: adding a constant to a column changes it.
+    """
 
     name = "signed-affinity"
+    bounds = -1, 1
     cost = Cost(0.2, 0.8)
 
     def check(self, table: Table) -> None:
@@ -54,9 +61,18 @@ class SignedAffinity(Coefficient):
 
 @dataclass(frozen=True)
 class Affinity(SignedAffinity):
-    """Σ √(x/Σx · y/Σy): how alike the profiles of two columns of counts or amounts are."""
+    """How alike the profiles of two columns of counts or amounts are.
+
+        s = Σᵢ √(xᵢ/Σx · yᵢ/Σy)
+
+    Each column is turned into shares of its own total, so its size plays no part. s is 1 for
+    proportional columns, and 0 if no row has both. It is the default for frequency tables. Most
+    values lie near 1, so read their order; where row totals differ much, they make all columns
+    look alike. Matusita (1955); Bacelar-Nicolau (1988).
+    """
 
     name = "affinity"
+    bounds = 0, 1
 
     def check(self, table: Table) -> None:
         for column in table.columns:

@@ -142,9 +142,17 @@ class _Poisson(_Fourfold):
 
 @dataclass(frozen=True)
 class Jaccard(Binary):
-    """a / (a + b + c): of the rows that have either, the share that have both."""
+    """Of the rows that have either of two attributes, the share that have both.
+
+        s = a / (a + b + c)
+
+    Of the n rows, a have both, b and c one only, and d neither. As d is left out, it suits
+    rare attributes such as symptoms, whose joint absence says little. `null_model` chooses how
+    chance is modelled: with both totals fixed, or by Lerman's Poisson form. Jaccard (1901).
+    """
 
     name = "jaccard"
+    bounds = 0, 1
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
         return ratio(a, a + b + c)
@@ -152,9 +160,16 @@ class Jaccard(Binary):
 
 @dataclass(frozen=True)
 class Dice(Binary):
-    """2a / (2a + b + c), for yes/no variables."""
+    """The overlap of two attributes, as a share of their mean frequency.
+
+        s = 2a / (2a + b + c)
+
+    Of the n rows, a have both, b and c one only, and d neither. It is 2J/(1 + J) for Jaccard's
+    J, so the two put all pairs in the same order. Dice (1945).
+    """
 
     name = "dice"
+    bounds = 0, 1
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
         return ratio(2 * a, 2 * a + b + c)
@@ -162,9 +177,16 @@ class Dice(Binary):
 
 @dataclass(frozen=True)
 class Ochiai(Binary):
-    """a / √((a + b)(a + c)): the affinity of two yes/no variables."""
+    """The affinity of two yes/no variables.
+
+        s = a / √((a + b)(a + c))
+
+    Of the n rows, a have both, b and c one only, and d neither. It is the geometric mean of the
+    share of x's rows that have y, and the share of y's rows that have x. Ochiai (1957).
+    """
 
     name = "ochiai"
+    bounds = 0, 1
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
         return ratio(a, np.sqrt((a + b) * (a + c)))
@@ -172,9 +194,16 @@ class Ochiai(Binary):
 
 @dataclass(frozen=True)
 class SimpleMatching(Binary):
-    """(a + d) / n: the share of rows on which two yes/no variables agree."""
+    """The share of rows on which two yes/no variables agree.
+
+        s = (a + d) / n
+
+    Of the n rows, a have both, b and c one only, and d neither. Use it where both answers mean
+    as much. Two rare attributes score near 1 even if they never meet. Sokal and Michener (1958).
+    """
 
     name = "simple-matching"
+    bounds = 0, 1
     counts_absences = True
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
@@ -183,9 +212,16 @@ class SimpleMatching(Binary):
 
 @dataclass(frozen=True)
 class Phi(Binary):
-    """The correlation of two yes/no variables."""
+    """The correlation of two yes/no variables.
+
+        φ = (ad − bc) / √((a + b)(a + c)(b + d)(c + d))
+
+    Of the n rows, a have both, b and c one only, and d neither. It is 0 for unrelated variables,
+    and can reach 1 only if the two are equally common. nφ² is Pearson's χ².
+    """
 
     name = "phi"
+    bounds = -1, 1
     counts_absences = True
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:
@@ -194,9 +230,16 @@ class Phi(Binary):
 
 @dataclass(frozen=True)
 class Yule(Binary):
-    """Yule's Q, (ad − bc) / (ad + bc), for yes/no variables."""
+    """Yule's Q: the odds ratio of two yes/no variables, put on a scale from −1 to 1.
+
+        Q = (ad − bc) / (ad + bc)
+
+    Of the n rows, a have both, b and c one only, and d neither. One empty cell makes it ±1, so
+    it is unsteady for rare attributes. Yule (1900).
+    """
 
     name = "yule"
+    bounds = -1, 1
     counts_absences = True
 
     def of_cells(self, a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:

@@ -139,7 +139,13 @@ def _split(whole: Floats, of_rows: Floats) -> tuple[Floats, Floats]:
 
 @dataclass(frozen=True)
 class Nominal(Coefficient):
-    """The pairs of rows that both variables put in one category."""
+    """For categories with no order: the pairs of rows that both variables put together.
+
+        s = Σ c(c − 1)/2, over the counts c of the two variables' cross-table
+
+    The variables need not have the same categories. s is large whenever a few categories hold most
+    rows, so use it on a probability scale, which allows for that. Lerman (1981).
+    """
 
     name = "nominal"
     cost = Cost(1, 1, 300)
@@ -154,7 +160,12 @@ class Nominal(Coefficient):
 
 @dataclass(frozen=True)
 class Ordinal(Coefficient):
-    """The pairs of rows that both variables put strictly in the same order."""
+    """For ordered answers: the pairs of rows that both variables put in the same order.
+
+    A pair counts if one row is strictly higher than the other on both variables. Only the order of
+    the answers matters. Items with many ties score less, so use it on a probability scale, which
+    allows for that. Lerman (1981).
+    """
 
     name = "ordinal"
     cost = Cost(1, 1, 1000)

@@ -54,9 +54,17 @@ class _Linear(Correlated):
 
 @dataclass(frozen=True)
 class Pearson(Coefficient):
-    """The linear correlation; with `absolute`, its size."""
+    """The linear correlation: how nearly two variables lie on a straight line.
+
+        r = cov(x, y) / (sd x · sd y)
+
+    It runs from −1 to 1. It misses curved relations, and one extreme row can sway it. With
+    `absolute` only its size counts, so that an item worded the other way stays with its scale;
+    that is the default for ratings and measurements.
+    """
 
     name = "pearson"
+    bounds = -1, 1
     cost = Cost(0.1, 0.5)
     absolute: bool = False
 
@@ -75,7 +83,12 @@ class _RankCorrelated(Correlated):
 
 @dataclass(frozen=True)
 class Spearman(Pearson):
-    """The correlation of mid-ranks; with `absolute`, its size."""
+    """The correlation of ranks: whether one variable rises with the other.
+
+    It is Pearson's r once each value is replaced by its rank, with tied values sharing their mean
+    rank. Skew and extreme rows do not sway it. With `absolute` only its size counts.
+    Spearman (1904).
+    """
 
     name = "spearman"
     cost = Cost(0.2, 3)

@@ -22,9 +22,18 @@ from partita.plugins.coefficients.products import SharedSums, correlation_of_sum
 
 @dataclass(frozen=True)
 class Mixed(Coefficient):
-    """r², the correlation ratio or the largest squared canonical correlation, by the types."""
+    """The share of variance that two variables of any types have in common.
+
+        two numbers          r², the squared correlation
+        number and category  η², the share of the number's variance that lies between categories
+        two categories       the largest r² that any scoring of their categories can give
+
+    It runs from 0 to 1 and has no sign. It is the default when a column has unordered categories.
+    Chavent and others (2012).
+    """
 
     name = "mixed"
+    bounds = 0, 1
     cost = Cost(1.5, 2, 800)
 
     def check(self, table: Table) -> None:

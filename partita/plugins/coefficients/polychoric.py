@@ -27,9 +27,15 @@ _MOST_STEPS = 60
 
 @dataclass(frozen=True)
 class Polychoric(Coefficient):
-    """The latent correlation of two ordinal items; with `absolute`, its size."""
+    """The correlation of the continuous traits that lie behind two rating items.
+
+    Each item is taken to be a normal variable cut at thresholds. Coarse or skewed answers shrink
+    Pearson's r; this estimate undoes that, if the traits are normal. It is unsteady in small
+    samples. With `absolute` only its size counts. Olsson (1979).
+    """
 
     name = "polychoric"
+    bounds = -1, 1
     cost = Cost(1, 1, 9000)
     absolute: bool = False
 

@@ -19,7 +19,12 @@ from partita.plugins.coefficients.square import TOLERANCE, read_square
 
 @dataclass(frozen=True)
 class ReadyMatrix(Coefficient):
-    """The table itself is the matrix. With `n`, it holds correlations of that many rows."""
+    """Similarities that you already have, such as a published correlation matrix.
+
+    Give the file with `--matrix`. With `n`, the values are taken as correlations of that many rows.
+    With `absolute` only their size counts. There are no rows to resample, so there is no bootstrap
+    and no p-value.
+    """
 
     name = "matrix"
     n: int = parameter(0, low=0)

@@ -12,7 +12,13 @@ Coefficients: TypeAlias = tuple[Number, Number, Number, Number]
 
 @dataclass(frozen=True)
 class Single(Criterion):
-    """The distance between the nearest members. It follows chains."""
+    """Two clusters are as near as their nearest members.
+
+        d(A∪B, C) = min(d(A,C), d(B,C))
+
+    One close pair is enough for a merge, so it finds long, thin clusters, and tends to chain: one
+    large cluster swallows the rest one by one. Only the order of the distances matters.
+    """
 
     name = "single"
     reducible = True
@@ -23,7 +29,13 @@ class Single(Criterion):
 
 @dataclass(frozen=True)
 class Complete(Criterion):
-    """The distance between the farthest members. It makes compact clusters."""
+    """Two clusters are as far apart as their farthest members.
+
+        d(A∪B, C) = max(d(A,C), d(B,C))
+
+    Every member must be near every other, so clusters are compact, and one stray member can keep
+    two apart. Only the order of the distances matters.
+    """
 
     name = "complete"
     reducible = True
@@ -34,7 +46,13 @@ class Complete(Criterion):
 
 @dataclass(frozen=True)
 class Average(Criterion):
-    """The mean distance over all pairs of members (UPGMA)."""
+    """The mean distance over all pairs with one member in each cluster (UPGMA).
+
+        d(A∪B, C) = (a d(A,C) + b d(B,C)) / (a + b), for clusters of sizes a and b
+
+    It lies between single and complete linkage, and no one pair decides a merge. It is a good
+    first choice for the items of a questionnaire. Sokal and Michener (1958).
+    """
 
     name = "average"
     reducible = True
@@ -45,7 +63,13 @@ class Average(Criterion):
 
 @dataclass(frozen=True)
 class Weighted(Criterion):
-    """The mean of the two branches' distances, whatever their sizes (WPGMA)."""
+    """The mean of the two branches' distances, whatever their sizes (WPGMA).
+
+        d(A∪B, C) = (d(A,C) + d(B,C)) / 2
+
+    A small branch counts as much as a large one. Use it where some topics have many more items
+    than others for no good reason. McQuitty (1966).
+    """
 
     name = "weighted"
     reducible = True
@@ -56,7 +80,13 @@ class Weighted(Criterion):
 
 @dataclass(frozen=True)
 class Centroid(Criterion):
-    """The distance between the clusters' centres (UPGMC). A merge can be lower than the last."""
+    """The distance between the clusters' centres (UPGMC).
+
+        d²(A∪B, C) = (a d²(A,C) + b d²(B,C))/(a + b) − ab d²(A,B)/(a + b)², for sizes a and b
+
+    It is meant for Euclidean distances. A new centre can be nearer to a third cluster than both
+    old ones were, so a merge can be lower than the one before it: an inversion.
+    """
 
     name = "centroid"
     squared = True
@@ -67,7 +97,13 @@ class Centroid(Criterion):
 
 @dataclass(frozen=True)
 class Median(Criterion):
-    """Centroid linkage with each centre midway between its branches' centres (WPGMC)."""
+    """Centroid linkage with each centre midway between its branches' centres (WPGMC).
+
+        d²(A∪B, C) = (d²(A,C) + d²(B,C))/2 − d²(A,B)/4
+
+    A small branch moves the centre as much as a large one. Like `centroid` it is meant for
+    Euclidean distances, and a merge can be lower than the one before it. Gower (1967).
+    """
 
     name = "median"
     squared = True
@@ -78,7 +114,13 @@ class Median(Criterion):
 
 @dataclass(frozen=True)
 class Ward(Criterion):
-    """The merge that adds least to the sum of squares within clusters (Ward 1963)."""
+    """The merge that adds least to the sum of squares within clusters.
+
+        cost = ab/(a + b) × the squared distance between the centres, for sizes a and b
+
+    It is meant for Euclidean distances, and makes round clusters of similar size, whether or not
+    the data have them. Ward (1963).
+    """
 
     name = "ward"
     squared = True
@@ -91,7 +133,13 @@ class Ward(Criterion):
 
 @dataclass(frozen=True)
 class Flexible(Criterion):
-    """Flexible β: near 1 it chains, and below 0 it pushes clusters apart as they grow."""
+    """Linkage with one dial, from chaining to compact clusters.
+
+        d(A∪B, C) = (1 − β)(d(A,C) + d(B,C))/2 + β d(A,B)
+
+    `beta` = 0 is `weighted`. Near 1 it chains; below 0 it pushes clusters apart as they grow.
+    Lance and Williams (1967), who advise −0.25.
+    """
 
     name = "flexible"
     beta: float = parameter(-0.25, low=-1, high=1)

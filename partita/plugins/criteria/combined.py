@@ -50,7 +50,13 @@ class _Combination(Criterion):
 
 @dataclass(frozen=True)
 class Fisher(_Combination):
-    """1 − Γ is the upper χ² tail of −2 Σ log q, on 2ab degrees of freedom."""
+    """All links between two clusters, combined as Fisher combines p-values.
+
+        1 − Γ = the upper χ² tail of −2 Σ ln q, on 2ab degrees of freedom
+
+    Each of the ab links γ between clusters of sizes a and b has a p-value q = 1 − γ. A few very
+    strong links can carry a merge. A merge can be lower than the one before. Kojadinovic (2010).
+    """
 
     name = "fisher"
 
@@ -63,7 +69,14 @@ class Fisher(_Combination):
 
 @dataclass(frozen=True)
 class Normal(_Combination):
-    """Γ = Φ(Σz/√(ab)), where z is the normal quantile of each link (Stouffer's method)."""
+    """All links between two clusters, combined as a sum of z scores (Stouffer's method).
+
+        Γ = Φ(Σz / √(ab))
+
+    z is the normal quantile of each of the ab links between clusters of sizes a and b. Weak links
+    cancel strong ones, and many moderate links add up, which favours large clusters. A merge can
+    be lower than the one before.
+    """
 
     name = "normal"
 
@@ -76,9 +89,13 @@ class Normal(_Combination):
 
 @dataclass(frozen=True)
 class Uniform(_Combination):
-    """1 − Γ is the cdf of a sum of ab uniforms at Σq (Edgington's method).
+    """All links between two clusters, combined as a sum of p-values (Edgington's method).
 
-    It is exact for up to 20 links, and where Σq or Σγ is at most 1; otherwise normal.
+        1 − Γ = the probability that ab uniform numbers sum to less than Σq
+
+    Each of the ab links γ between clusters of sizes a and b has a p-value q = 1 − γ. No single
+    link can dominate. It is exact for up to 20 links, and where Σq or Σγ is at most 1; otherwise
+    normal. A merge can be lower than the one before.
     """
 
     name = "uniform"
@@ -108,7 +125,13 @@ class Uniform(_Combination):
 
 @dataclass(frozen=True)
 class Maximum(_Combination):
-    """1 − Γ = (max q)^(ab): the cdf of the weakest link."""
+    """The weakest link between two clusters, judged against chance.
+
+        1 − Γ = (max q)^(ab)
+
+    Each of the ab links γ between clusters of sizes a and b has a p-value q = 1 − γ. This is to
+    complete linkage what `avl` is to single linkage. A merge can be lower than the one before.
+    """
 
     name = "maximum"
 

@@ -13,10 +13,14 @@ from partita.core.trees.similarity import Similarity
 
 @dataclass(frozen=True)
 class Homogeneity(Criterion):
-    """The merge that loses least of H(A) + H(B) − H(A∪B).
+    """The merge that loses least of what one summary score for each cluster can explain.
 
-    H is the first eigenvalue of a cluster's standardised columns, nominal ones included. The
+        loss = H(A) + H(B) − H(A∪B)
+
+    H is the variance of a cluster's first principal component: the first eigenvalue of its
+    standardised columns, nominal ones included. Use it to replace each cluster by one score. The
     merges come from the data themselves; the coefficient serves only to judge the levels.
+    Vigneau and Qannari (2003); Chavent and others (2012).
     """
 
     name = "homogeneity"

@@ -16,9 +16,14 @@ def size_weight(a: Number, b: Number, epsilon: float, xi: float) -> Number:
 
 @dataclass(frozen=True)
 class ValidityLink(Single):
-    """Γ = (max γ)^g with g = 1 + ε((ab)^ξ − 1): the best link, discounted for the clusters' sizes.
+    """The validity-link family: the best link between two clusters, discounted for their sizes.
 
-    ε = 0 is single linkage, which chains; ε = ξ = 1 is AVL, which favours clusters of equal size.
+        Γ = (max γ)^g,   g = 1 + ε((ab)^ξ − 1)
+
+    a and b are the clusters' sizes, and max γ is the strongest link between their members.
+    The pair with the largest Γ merges. Large clusters have more chances of one strong link, and g
+    takes that advantage away. `epsilon` (ε) = 0 is `sl`, which chains. With ε = 1, `xi` (ξ) = ½ is
+    `avb` and ξ = 1 is `avl`, which favours equal sizes. Nicolau and Bacelar-Nicolau (1998).
     """
 
     name = "vl"
@@ -32,7 +37,13 @@ class ValidityLink(Single):
 
 @dataclass(frozen=True)
 class SingleLink(Single):
-    """Γ = max γ: the VL family at ε = 0. Size does not count, so it follows chains."""
+    """Single linkage on validity links: the strongest link γ between two clusters decides.
+
+        Γ = max γ
+
+    It is the family `vl` at ε = 0. Size does not count, so a large cluster, with its many links,
+    tends to swallow the rest one by one.
+    """
 
     name = "sl"
     scales = ("global", "local", "raw")
@@ -43,7 +54,13 @@ class SingleLink(Single):
 
 @dataclass(frozen=True)
 class Bacelar(Single):
-    """Γ = (max γ)^√(ab): Bacelar-Nicolau's middle way between chaining and equal sizes."""
+    """Bacelar-Nicolau's middle way between chaining and clusters of equal size.
+
+        Γ = (max γ)^√(ab)
+
+    a and b are the clusters' sizes, and max γ is the strongest link between their members.
+    A link of 0.99 between clusters of 4 and 4 counts as 0.96. It is `vl` at ε = 1 and ξ = ½.
+    """
 
     name = "avb"
 
@@ -53,7 +70,15 @@ class Bacelar(Single):
 
 @dataclass(frozen=True)
 class Lerman(Single):
-    """Γ = (max γ)^(ab), the cdf of the best of ab unrelated links. It favours equal sizes."""
+    """Lerman's criterion: is the best link between two clusters better than chance would give?
+
+        Γ = (max γ)^(ab)
+
+    a and b are the clusters' sizes, and max γ is the strongest link between their members.
+    Γ is the probability that ab unrelated links would all be weaker. A link of 0.99 between
+    clusters of 4 and 4 counts as 0.85. So small clusters merge first, and sizes come out even.
+    It is `vl` at ε = ξ = 1. Lerman (1970).
+    """
 
     name = "avl"
 
@@ -63,10 +88,15 @@ class Lerman(Single):
 
 @dataclass(frozen=True)
 class LanceWilliams(Criterion):
-    """d(A∪B, C) = α_A d(A,C) + α_B d(B,C) + β d(A,B) + δ |d(A,C) − d(B,C)|, with A the larger.
+    """The one recurrence behind the classical criteria, with its coefficients as parameters.
 
-    With ε > 0 it runs on q = 1 − γ, and the pair with the largest (1 − q)^g merges, g being the
-    VL family's. That extension is partita's own.
+        d(A∪B, C) = α_A d(A,C) + α_B d(B,C) + β d(A,B) + δ |d(A,C) − d(B,C)|
+
+    A is the larger cluster. With `alpha_a` = `alpha_b` = ½ and `beta` = 0, `delta` = −½ is single
+    linkage, 0 weighted and ½ complete. Lance and Williams (1967).
+
+    With `epsilon` > 0 it runs on q = 1 − γ, and the pair with the largest (1 − q)^g merges, where
+    g is the size weight of `vl`, with `xi`. That extension is partita's own.
     """
 
     name = "lance-williams"

@@ -71,6 +71,17 @@ def test_the_tree_and_the_silhouette_are_scipys_and_scikit_learns_in_any_unit(un
     assert study.metrics["sd"] < 0.01
 
 
+def test_without_indices_the_tree_is_the_same_and_needs_a_cut():
+    bare, full = (
+        partita.cluster_variables(blobs(700), k=3, index=i, **ROWS) for i in ("none", None)
+    )
+    assert bare.metrics == {"k": 3}
+    assert_allclose(bare.linkage, full["ward"].linkage)
+    assert_allclose(bare.linkage, hierarchy.linkage(pdist(blobs(700), "seuclidean"), "ward"))
+    with pytest.raises(partita.InputError, match="Give the cut with --k"):
+        partita.cluster_variables(blobs(), index="none", **ROWS)
+
+
 def test_the_order_of_tied_rows_changes_no_partition():
     data = (blobs(40, 6) > 0).astype(int).drop_duplicates().add_prefix("q")
     data = pd.concat([data, 1 - data]).drop_duplicates(ignore_index=True)

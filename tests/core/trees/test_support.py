@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import stats
+from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 import partita
@@ -13,7 +15,7 @@ from partita.core.trees import significance, support
 from partita.core.trees.engine import GRAIN, agglomerate_many
 from partita.core.trees.hierarchy import Hierarchy
 from partita.core.trees.rules import Recurrence
-from tests.trees import as_sets, criterion, merged_sets, planted
+from tests.trees import SUBJECTS, as_sets, criterion, merged_sets, planted
 
 
 @pytest.fixture(scope="module")
@@ -124,6 +126,42 @@ def test_noise_is_called_noise(noise):
     verdicts = [study.experiment.conclusion.details["evidence"] for study in studies]
     assert verdicts.count("none") >= 6
     assert "no evidence of clusters" in studies[verdicts.index("none")].reasons[-1]
+
+
+def planted_counts(seed):
+    rng = np.random.default_rng(seed)
+    taste = np.exp(rng.normal(size=(15, 3)) / 2)[:, np.arange(12) % 3]
+    return (unequal_counts(seed) * taste).round().astype(int)
+
+
+def test_clusters_are_found_among_counts_with_unequal_totals():
+    for seed in range(3):
+        study = partita.cluster_variables(planted_counts(seed), permutations=19, no_store=True)
+        assert study.metrics["p_value"] == 0.05
+
+
+@pytest.mark.parametrize("of", ["variables", "observations"])
+def test_the_residual_stat_is_mann_whitneys_on_the_cosines_of_residuals(of):
+    counts = planted_counts(0)
+    study = partita.cluster_variables(counts, of=of, k=3, permutations=1, no_store=True)
+    expected = stats.contingency.expected_freq(counts)
+    residuals = ((counts - expected) / np.sqrt(expected)).to_numpy()
+    alike = 1 - pdist(residuals.T if of == "variables" else residuals, "cosine")
+    within = pdist(study.members[["cluster"]]) == 0
+    u, couples = stats.mannwhitneyu(alike[within], alike[~within])[0], within.sum() * sum(~within)
+    z = (u - couples / 2) / np.sqrt(couples * (len(alike) + 1) / 12)
+    assert_allclose(study.metrics["residual_stat"], z)
+
+
+def test_a_blank_cell_hardly_changes_the_analysis_of_a_frequency_table():
+    counts = pd.read_csv(SUBJECTS, index_col=0)
+    whole, blank = (
+        partita.cluster_variables(each, permutations=19, no_store=True)
+        for each in (counts, counts.mask(np.eye(*counts.shape) * np.arange(counts.shape[1]) == 2))
+    )
+    assert blank.clusters == whole.clusters
+    assert blank.metrics["p_value"] == 0.05
+    assert_allclose(blank.favour, whole.favour, rtol=0.1)
 
 
 def test_the_null_is_the_best_of_all_criteria():

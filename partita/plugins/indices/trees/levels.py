@@ -17,7 +17,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Tail(Index):
-    """The simplest L: 1 − Γ of the merge that made the level; on the raw scale, its distance."""
+    """How weak the merge that made a level was: the simplest level index L.
+
+    It is 1 − Γ, where Γ is the criterion's value for the merge; on the raw scale it is the merge's
+    distance. A jump from one level to the next means that unlike clusters were joined.
+    """
 
     name = "l"
 
@@ -27,10 +31,13 @@ class Tail(Index):
 
 @dataclass(frozen=True)
 class Stat(Index):
-    """The ordinal L (Lerman): how surely pairs within clusters outrank pairs between them.
+    """How surely pairs within clusters are more alike than pairs between them: the ordinal L.
 
-    (U − rs/2)/√(rs(r + s + 1)/12), for r pairs within, s between, and U couples of the two in
-    which the within pair is the more alike. The tree is cut where it is highest.
+        stat = (U − rs/2) / √(rs(r + s + 1)/12)
+
+    A level has r pairs of variables within clusters and s between. Of the rs ways to take one of
+    each, U counts those in which the within pair is the more alike. The tree is cut where it is
+    highest. It is no test: the tree was built to make it high, even on noise. Lerman (1981).
     """
 
     name = "stat"
@@ -42,7 +49,10 @@ class Stat(Index):
 
 @dataclass(frozen=True)
 class Dif(Index):
-    """What a level adds to `stat`, over the level with more clusters that it was made from."""
+    """What a merge adds to `stat`: a level's value less that of the level it was made from.
+
+    A large rise marks a merge that completes a cluster, and a fall one that joins unlike clusters.
+    """
 
     name = "dif"
 
@@ -54,7 +64,11 @@ class Dif(Index):
 
 @dataclass(frozen=True)
 class Significant(Index):
-    """1 at the significant levels, which are the local maxima of `stat`; 0 at the others."""
+    """1 at the significant levels, which are the local maxima of `stat`; 0 at the others.
+
+    These are the partitions worth reading, from fine to coarse. The word is Lerman's and implies no
+    test: trees of noise have such levels too. `p_value` says whether a tree beats noise.
+    """
 
     name = "significant"
 
@@ -68,9 +82,14 @@ class Significant(Index):
 
 @dataclass(frozen=True)
 class Distortion(Index):
-    """SD = 1 − U/(rs): the share of (within, between) couples of pairs that are in the wrong order.
+    """How far a partition distorts the order of the similarities.
 
-    0 conserves the order of the similarities entirely. The formula is partita's own.
+        SD = 1 − U/(rs)
+
+    Take one of the r pairs within clusters and one of the s between. SD is the chance that the
+    between pair is the more alike. 0 conserves the order entirely, and ½ is no better than a random
+    partition. It starts near 0 at the first merge, so compare trees by its value at the cut, not by
+    its minimum. The formula is partita's own.
     """
 
     name = "sd"
@@ -82,9 +101,10 @@ class Distortion(Index):
 
 @dataclass(frozen=True)
 class Stratum(Index):
-    """Numbers the longest runs of levels whose `sd` stays within a tolerance, from the first merge.
+    """Numbers the runs of consecutive levels that distort the similarities about equally.
 
-    The definition is partita's own.
+    From the first merge on, a stratum lasts while `sd` stays within `tolerance`. Its last level
+    has the fewest clusters for that much distortion. The definition is partita's own.
     """
 
     name = "stratum"
@@ -94,7 +114,7 @@ class Stratum(Index):
         levels = np.flatnonzero(tree.is_level)[:0:-1]
         numbers, stratum, low, high = [], 0, -np.inf, np.inf
         for sd in _distortion(tree)[levels].tolist():
-            low, high = min(low, sd), max(high, sd)
+            low, high = (sd if sd < low else low), (sd if sd > high else high)
             if high - low > self.tolerance:
                 stratum, low, high = stratum + 1, sd, sd
             numbers.append(stratum)
@@ -105,7 +125,12 @@ class Stratum(Index):
 
 @dataclass(frozen=True)
 class Mantel(Index):
-    """The sum of z within clusters, standardised over all relabellings (Mantel 1967; Lerman)."""
+    """How much more alike the variables within clusters are than in a random partition.
+
+    It is the sum of z over the pairs within clusters, standardised over all ways to deal the
+    variables into clusters of those sizes. Unlike `stat` it uses the sizes of the similarities, not
+    only their order. Mantel (1967); Lerman (1981).
+    """
 
     name = "mantel"
     better = "higher"

@@ -15,7 +15,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Cophenetic(Index):
-    """Spearman's correlation between how alike two leaves are and how early they join."""
+    """How faithfully the whole tree shows the similarities.
+
+    It is Spearman's correlation between how alike two leaves are and how early they join. At 1 the
+    tree loses nothing of their order. It judges no particular cut. After Sokal and Rohlf (1962).
+    """
 
     name = "cophenetic"
     better = "higher"
