@@ -16,8 +16,11 @@ EMPTY_CLASS = 0.5
 """A class is empty when fewer respondents than this are expected in it."""
 
 _ENOUGH_REPLICATES = 4
+_FEWEST_STARTS = 32
 _MOST_STARTS = 128
-_MOST_ROUNDS_OF_MOVES = 40
+_MOST_ATTEMPTS = 5
+_FRUITLESS_ROUNDS = 4
+_MOST_ROUNDS_OF_MOVES = 20
 _BLOCK_OF_STARTS = 1024
 _LARGE = 3e6
 
@@ -48,9 +51,8 @@ class Effort:
         return (1e-6, 1e-7, 1e-8) if self.cells > _LARGE else (1e-6,)
 
     @property
-    def patience(self) -> int:
-        """Rounds of moves without a gain, before giving up."""
-        return 10 if self.steps * self.cells < 4e9 else 3
+    def is_cheap(self) -> bool:
+        return self.steps * self.cells < 4e9
 
     @property
     def is_spent(self) -> bool:
@@ -107,12 +109,32 @@ class Search:
             self._reached += self._finish(block, tol, -math.inf).tolist()
 
     def run_until_sure(self, tol: float) -> None:
-        """Add starts until the best is replicated, then move classes until nothing improves."""
+        """Random starts, then moves from the best. Where that is cheap and the maximum is rare,
+        all of it again from nothing, until two attempts agree."""
         if self._k == 1:
             return self.run_exactly(1, tol)
-        effort = self._effort
-        while self.starts < 4 * LANES or (
-            self.replicated < _ENOUGH_REPLICATES and self.starts < _MOST_STARTS
+        nothing = self.best
+        self._attempt(tol)
+        for _ in range(_MOST_ATTEMPTS - 1):
+            if self._is_obvious or not self._effort.is_cheap:
+                break
+            earlier, self.best = self.best, nothing
+            self._attempt(tol)
+            agree = abs(earlier.loglik - self.best.loglik) < SAME_MAXIMUM
+            self.best = max(earlier, self.best, key=lambda maximum: maximum.rank)
+            if agree:
+                break
+        return None
+
+    @property
+    def _is_obvious(self) -> bool:
+        return 2 * self.replicated >= self.starts
+
+    def _attempt(self, tol: float) -> None:
+        """Add starts until the best is replicated, then move classes until nothing improves."""
+        effort, earlier = self._effort, self.starts
+        while (tried := self.starts - earlier) < _FEWEST_STARTS or (
+            self.replicated < _ENOUGH_REPLICATES and tried < _MOST_STARTS
         ):
             self._reached += self.race(self.random_starts(effort.round), tol).tolist()
             if effort.is_spent and not self.best.degenerate:
@@ -123,13 +145,11 @@ class Search:
             self.race(self._moves(effort.round), tol)
             gain = abs(self.best.loglik - before)
             fruitless = fruitless + 1 if gain < SAME_MAXIMUM else 0
-            is_obvious = 2 * self.replicated >= self.starts
-            if fruitless >= (1 if is_obvious else effort.patience):
+            if fruitless >= (1 if self._is_obvious else _FRUITLESS_ROUNDS):
                 break
             # Only a gain near what BIC charges for a class can change the choice of k.
             if effort.is_spent and gain < 0.05 * self.packing.rows * math.log(self._n):
                 break
-        return None
 
     def random_starts(self, count: int) -> Floats:
         shares = np.full(self._k, 1 / self._k)

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import partita
+from partita.core.classes import climb as climbing
+from partita.core.classes.search import Search
+from partita.core.classes.spec import ClassSpec
+from partita.plugins.mixtures.categorical import Categorical
+from tests.classing import by_item, plain_step, table_of
+
+MODEL = Categorical()
+
+
+def survey(**design):
+    return partita.read_table(partita.simulate(**design)[0])
+
+
+def search_of(table, k, seed=0):
+    return Search(MODEL, table, table.weights, k, np.random.default_rng(seed))
+
+
+def test_a_start_ends_the_same_whichever_others_climb_beside_it():
+    table = survey(n=300, separation=0.4)
+    starts, stepper = search_of(table, 4).random_starts(21), MODEL.stepper(table, table.weights, 4)
+    together = climbing.climb(stepper, starts, 1e-8)
+    for number in (0, 9, 20):
+        alone = climbing.climb(stepper, starts[[number]], 1e-8)
+        assert_array_equal(alone.points[0], together.points[number])
+        assert alone.steps[0] == together.steps[number]
+
+
+def test_every_start_runs_until_an_em_step_gains_less_than_tol():
+    table = survey(n=300, separation=0.4, missing=0.1)
+    codes = np.array([column.values for column in table.columns]).T
+    search = search_of(table, 4)
+    ended = climbing.climb(MODEL.stepper(table, table.weights, 4), search.random_starts(16), 1e-8)
+    assert ended.converged.all()
+    for point, loglik in zip(ended.points, ended.loglik, strict=True):
+        items = by_item(table, point[1:].T)
+        here, *following = plain_step(codes, table.weights, point[0], items)
+        assert_allclose(loglik, here, rtol=1e-11)
+        assert plain_step(codes, table.weights, *following)[0] - here < 1e-7
+
+
+def test_the_default_search_is_as_good_as_a_thousand_plain_starts():
+    table = survey(n=200, k=5, items=7, separation=0.45, seed=3)
+    plain = ClassSpec(model=MODEL, k=6, starts=1000).compute(table, []).metrics
+    assert plain["n_starts"] == 1000
+    assert plain["best_replicated"] < 50, "the table must be a hard one"
+    for seed in range(5):
+        found = ClassSpec(model=MODEL, k=6, seed=seed).compute(table, []).metrics
+        assert found["loglik"] > plain["loglik"] - 0.01
+
+
+def test_a_rare_class_in_a_large_table_is_found():
+    data, truth = partita.simulate(n=60_000, k=5, items=20, separation=0.7)
+    kept = (truth.to_numpy() != 5) | (np.arange(len(truth)) % 60 == 0)
+    model = partita.LatentClasses(5).fit(data[kept])
+    assert model.shares_[-1] == pytest.approx((truth[kept] == 5).mean(), rel=0.05)
+
+
+def test_a_start_that_runs_out_of_steps_is_flagged():
+    table = survey(n=300, separation=0.2)
+    metrics = ClassSpec(model=MODEL, k=4, starts=1, tol=-np.inf).compute(table, []).metrics
+    assert metrics["unconverged"] == 1
+
+
+def test_an_empty_class_is_degenerate_and_never_wins():
+    table = table_of(np.random.default_rng(0).integers(3, size=(200, 5)))
+    search = search_of(table, 2)
+    empty = search.random_starts(1)
+    empty[0, 0] = 1, 1e-10
+    search.race(empty, 1e-3)
+    assert search.best.degenerate
+    search.run_exactly(1, 1e-8)
+    assert not search.best.degenerate
