@@ -62,7 +62,11 @@ class Sampling:
         from scipy.sparse import csc_array
 
         members = csc_array((weights, (self.group_of_row, of_row)))
-        totals = np.asarray(sum(members[:, at] @ block for at, block in influences))
+        totals = np.zeros((self.draws, 0))
+        for at, block in influences:
+            totals = totals if totals.size else np.zeros((self.draws, block.shape[1]))
+            present = np.unique(members[:, at].indices)
+            totals[present] += members[:, at].tocsr()[present] @ block
         return np.asarray(correction * totals.T @ totals)
 
 

@@ -79,6 +79,7 @@ class OfParameters(Analysis):
         rows = [
             {"item": "", "answer": "share", "class": c + 1} | estimates.row(c, "probability", fit.n)
             for c in range(k)
+            if k > 1
         ]
         places = {name: at for at, name in enumerate(fit.table.names)}
         labels = list(enumerate(derivatives_of(fit).labels(), 1))

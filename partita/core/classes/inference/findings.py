@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.inference import methods
+from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.runs import Outcome, Run
 from partita.core.wording import counted, listed
@@ -223,6 +224,11 @@ def _on_errors(stored: Stored) -> list[str]:
             else "There are none"
         )
         notes.append(f"{effect}, because {stored['obstacle']}. Use --errors bootstrap.")
+    if gaps := max(stored["resamples_with_gaps"], default=0):
+        notes.append(
+            f"In {counted(gaps, 'resample')} some estimate did not exist. Those are left out, and "
+            f"an estimate that more than {MOST_UNDEFINED:.0%} lack gets no standard error."
+        )
     if stored["group"] and stored["draws"] < _FEW_GROUPS:
         notes.append(f"With under {_FEW_GROUPS} groups, they are rough and tend to be too small.")
     return notes

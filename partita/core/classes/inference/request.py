@@ -79,13 +79,16 @@ class InferenceOptions:
             yield InferenceSpec(fitted=fitted, **choices)
 
     def inference_remarks(self, k: int | None) -> list[str]:
-        if k in (None, 1) and (self.covariates or self.outcomes):
-            return ["With no classes to compare, covariates and outcomes were not analysed."]
+        if not (others := grid.names([self.covariates, self.outcomes])):
+            return []
+        if k in (None, 1):
+            return [
+                "With no classes to compare, covariates and outcomes were not analysed. "
+                "--k N analyses them for N classes."
+            ]
         if self.one_step_covariates():
             return ["The covariates took part in the fit (one step), so they shape these classes."]
-        if k and (others := grid.names([self.covariates, self.outcomes])):
-            return [f"The classes rest on the items alone, not on {listed(others)}."]
-        return []
+        return [f"The classes rest on the items alone, not on {listed(others)}."]
 
     def _choices(self, table: Table) -> dict[str, Any]:
         errors, resamples = self._errors(table), None

@@ -65,20 +65,27 @@ class InferenceSpec(Spec):
         sampling, analyses = Sampling.of(table, self.group), self._analyses(fit, table.weights)
         how: dict[str, Any] = {"errors": self.errors, "resamples": self.resamples, "obstacle": None}
         how |= {"group": self.group, "draws": sampling.draws, "weighting": table.weighting}
-        covariances: Sequence[Floats | None]
         if self.resamples:
-            covariances = self._bootstrapped(fit, sampling, analyses)
+            draws = self._draws(fit, sampling)
         else:
             uncertainty = Uncertainty(fit, self.errors, sampling)
-            covariances = [analysis.covariance(uncertainty) for _, analysis in analyses]
             how["obstacle"] = uncertainty.obstacle
         artifacts: dict[str, dict[str, Any]] = {}
-        for (key, analysis), covariance in zip(analyses, covariances, strict=True):
-            if covariance is None:
-                covariance = np.full(len(analysis.values), np.nan)
-            result = analysis.result(Estimates(analysis.values, covariance, sampling.df))
+        for at, (key, analysis) in enumerate(analyses):
+            values, gaps = analysis.values, []
+            if self.resamples:
+                covariance = covariance_over(
+                    draws[at], sampling, is_diagonal=key == "of_parameters"
+                )
+                gaps = [int(np.isnan(draws[at][:, ~np.isnan(values)]).any(axis=1).sum())]
+            else:
+                found = analysis.covariance(uncertainty)
+                covariance = np.full(len(values), np.nan) if found is None else found
+            result = analysis.result(Estimates(values, covariance, sampling.df))
             stored = artifacts.setdefault(key, how | self._about(key, fit))
-            stored |= {n: stored[n] + each if n in stored else each for n, each in result.items()}
+            # Each outcome adds to the same lists.
+            for name, each in (result | {"resamples_with_gaps": gaps}).items():
+                stored[name] = stored[name] + each if name in stored else each
         return Outcome(artifacts=artifacts)
 
     def _analyses(self, fit: ClassFit, weights: Floats) -> list[tuple[str, Analysis]]:
@@ -98,9 +105,9 @@ class InferenceSpec(Spec):
             for name in names(self.outcomes)
         ]
 
-    def _bootstrapped(
-        self, fit: ClassFit, sampling: Sampling, analyses: Sequence[tuple[str, Analysis]]
-    ) -> list[Floats]:
+    def _draws(self, fit: ClassFit, sampling: Sampling) -> list[Floats]:
+        """For each analysis, its values in each resample."""
+
         def values_of(again: ClassFit, weights: Floats) -> list[Floats]:
             return [analysis.values for _, analysis in self._analyses(again, weights)]
 
@@ -108,10 +115,7 @@ class InferenceSpec(Spec):
             return resampled(fit, sampling, self.rng(number), values_of)
 
         draws = parallel_map(draw, range(self.resamples or 0), is_progress=True)
-        return [
-            covariance_over(np.array(each), sampling, is_diagonal=key == "of_parameters")
-            for each, (key, _) in zip(zip(*draws, strict=True), analyses, strict=True)
-        ]
+        return [np.array(each) for each in zip(*draws, strict=True)]
 
     def _about(self, key: str, fit: ClassFit) -> dict[str, Any]:
         if key == "of_parameters":

@@ -94,6 +94,18 @@ def test_separation_gives_no_estimate_instead_of_a_huge_one(method):
         assert fit.odds_ratios.loc["age", "se"].between(0.005, 0.03).all()
 
 
+def test_the_bootstrap_says_how_many_resamples_separated():
+    is_member = ((TOTAL >= 10) & (FRAME.index % 3 == 0)) | (FRAME.index == TOTAL.idxmin())
+    frame = FRAME.assign(club=np.where(is_member, "member", "no"))
+    options = {"covariate_method": "uncorrected", "errors": "bootstrap", "error_resamples": 40}
+    found = fitted(frame, covariates="club,age", **options).odds_ratios
+    lone = found.loc["club: member", 3]
+    assert np.isfinite(lone["coefficient"])
+    assert np.isnan(lone["se"]), "about 1 resample in e lacks that one member"
+    assert found.loc["age", "se"].notna().all()
+    assert "resamples some estimate did not exist" in notes(found)
+
+
 def test_outcomes_get_means_or_probabilities_and_pairwise_tests():
     frame = FRAME.assign(grade=FRAME["score"].round().clip(0, 3), passed=(FRAME["score"] > 1) + 0)
     fit = fitted(frame, outcomes="grade,passed,plan", outcome_method="uncorrected")
