@@ -112,9 +112,11 @@ def parallel_map(
 
     checkpoint()
     spare = min(job.threads, len(inputs)) - 1
-    helpers = [job.pool.submit(job.call, work) for _ in range(spare)]
+    lent = [work]  # A cancelled helper stays queued, and must not keep the work's arrays alive.
+    helpers = [job.pool.submit(job.call, lambda: lent[0]()) for _ in range(spare)]
     work()
     for helper in helpers:
         if not helper.cancel():
             helper.result()
+    lent.clear()
     return [results[position] for position in range(len(inputs))]
