@@ -24,6 +24,7 @@ def test_the_default_study_finds_planted_scales_and_stores_its_levels():
     assert list(study.members.query("reversed").index) == ["a1"]
     assert study.metrics["p_value"] < 0.05
     assert study.levels.stat.idxmax() == study.k
+    assert study["avl"].members.reversed["a1"]
     assert study["avl"].cut(2).max() == 2
     assert "Cluster 1: a0, a1 (−), a2" in repr(study)
     stored = partita.Store("partita.db").run(study.run.id)

@@ -70,6 +70,13 @@ def test_rows_that_favour_a_cluster_are_printed_but_never_stored(cli_json):
     assert b"Lakeland" not in Path("partita.db").read_bytes()
 
 
+def test_members_are_listed_with_their_links(cli, items):
+    shown = cli("tree", items, *QUICK, "--k", 3, "--members").stdout
+    a0 = partita.cluster_variables(items, k=3, permutations=0).members.loc["a0"]
+    row = f"a0 {a0.cluster} {a0.own_link:.3f} {a0.nearest_cluster} {a0.nearest_link:.3f}"
+    assert row in " ".join(shown.split())
+
+
 def test_exports(cli, items):
     cli(
         "tree",

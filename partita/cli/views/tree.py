@@ -93,13 +93,14 @@ def _key(answer: TreeAnswer) -> Iterator[str]:
 def _print_clusters(answer: TreeAnswer) -> None:
     """As paragraphs, since lists of names leave a narrow terminal no room for columns."""
     rows, names = answer.cluster_rows(), answer.clusters(marked=True)
-    found, width = exhibits.favour_of(answer), len(str(min(len(rows), _MOST_CLUSTERS)))
-    more = f" (the first {_MOST_CLUSTERS} of {len(rows):,})" * (len(rows) > _MOST_CLUSTERS)
+    shown = sorted(sorted(range(len(rows)), key=lambda at: -rows[at]["size"])[:_MOST_CLUSTERS])
+    found, width = exhibits.favour_of(answer), len(str(shown[-1] + 1))
+    more = f" (the largest {_MOST_CLUSTERS} of {len(rows):,})" * (len(rows) > _MOST_CLUSTERS)
     heading(f"Clusters{more}")
-    for at, row in enumerate(rows[:_MOST_CLUSTERS]):
+    for at in shown:
         _print_hanging(f"{at + 1:>{width}} ", listed(names[at], exhibits.MOST_NAMES))
         favouring = found and exhibits.favouring(found, at)
-        for line in "; ".join(_facts(answer, row)), favouring and f"favoured by {favouring}":
+        for line in "; ".join(_facts(answer, rows[at])), favouring and f"favoured by {favouring}":
             if line:
                 _print_hanging(" " * (width + 1), line, "dim")
     for line in [

@@ -16,7 +16,8 @@ def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
     if is_frequency_table(table):
         return "affinity", {}, "The table holds counts in named rows, so profiles are compared."
     sizes = {len(column.categories) for column in table.columns}
-    what = "yes/no items" if sizes == {2} else "measurements" if 0 in sizes else "ratings"
+    what = "yes/no items" if sizes == {2} else "measurements" if sizes == {0} else "ratings"
+    what = "numbers" if 0 in sizes and len(sizes) > 1 else what
     reason = f"The columns are {what}; the sign is ignored, so reversed ones stay with their group."
     return "pearson", {"absolute": True}, reason
 

@@ -39,8 +39,6 @@ class Coefficient(Plugin):
     kind = "coefficient"
     permutations: ClassVar[int] = 400
     """How many orders of the rows estimate the null moments."""
-    bounds: ClassVar[tuple[float, float] | None] = None
-    """The least and greatest value, where there are such; `partita plugins check` tests them."""
     cost: ClassVar[Cost | None] = None
     """What a coefficient with its own `similarity` takes, to within a factor of 3."""
 

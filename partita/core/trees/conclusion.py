@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
+import numpy as np
+
 from partita.core.agreement import adjusted_rand, crosstab
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import Spec
@@ -14,6 +16,7 @@ S = TypeVar("S")
 
 LEVEL = 0.05
 _SPREAD_LEVEL = 0.025
+_SMALL_SHARE = 0.01
 CLUSTERS, LINKS_ONLY, NONE, UNTESTED = "clusters", "links only", "none", "untested"
 """The values of the conclusion's detail `evidence`."""
 
@@ -34,7 +37,13 @@ def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bo
         return Conclusion(reasons=("No tree could be built.",))
     best, every = done[best_of(done)], [*done.values()]
     evidence, verdict = _evidence(best, len(done), is_matrix)
-    reasons = [_measure(best, reason_for_measure), _choice(best, every), _tie(best), verdict]
+    reasons = [
+        _measure(best, reason_for_measure),
+        _choice(best, every),
+        _tie(best),
+        _outliers(best),
+        verdict,
+    ]
     if evidence in (CLUSTERS, LINKS_ONLY):
         reasons.append(_totals(best))
     partition = best.own.artifacts["partition"]
@@ -98,6 +107,17 @@ def _tie(best: Run) -> str:
     )
 
 
+def _outliers(best: Run) -> str:
+    sizes = np.bincount(best.own.artifacts["partition"])
+    small = sizes[sizes < _SMALL_SHARE * sizes.sum()]
+    if "distance" not in best.params or 2 * len(small) <= len(sizes):
+        return ""
+    return (
+        f"{len(small):,} of the clusters hold under {_SMALL_SHARE:.0%} of the rows each. For a few "
+        "large groups, use --criterion ward with --k, or `partita classes`."
+    )
+
+
 def _totals(best: Run) -> str:
     residual, stat = best.metrics.get("residual_stat"), stat_of(best)
     if residual is None or residual >= stat / 2:
@@ -123,7 +143,11 @@ def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
         f"for the choice among {choice}"
     )
     if p <= LEVEL:
-        return CLUSTERS, f"The cut is better than chance gives: {test}."
+        caveat = (
+            " Correlated columns alone can do that, with no gaps between groups; the silhouette "
+            "(asw) shows how far apart these are."
+        ) * ("distance" in best.params)
+        return CLUSTERS, f"The cut is better than chance gives: {test}.{caveat}"
     if p_spread <= _SPREAD_LEVEL:
         return LINKS_ONLY, (
             f"The links differ in strength far more than by chance (p = {number(p_spread, 3)}), "

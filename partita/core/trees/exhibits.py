@@ -167,8 +167,11 @@ def favour_of(answer: TreeAnswer) -> "Favour | None":
 
 
 def favouring(found: "Favour", cluster: int) -> str:
-    form = "{} ×{:.2f}" if found.measure == "ratio" else "{} {:+.2f}"
-    return listed((form.format(*each) for each in found.leading(cluster)), _MOST_FAVOURING)
+    words = (
+        f"{name} ×{value:.2f}" if found.measure == "ratio" else f"{found.of}={name} ({value:+.2f})"
+        for name, value in found.leading(cluster)
+    )
+    return listed(words, _MOST_FAVOURING)
 
 
 def favour_note(found: "Favour") -> str:
@@ -195,14 +198,14 @@ def trees(experiment: Experiment, most: int | None = None) -> Exhibit:
     ari = {each["run"]: each["ari"] for each in experiment.conclusion.details.get("agreement", ())}
     named = sorted(zip(done, method_names(done), strict=True), key=lambda pair: -stat_of(pair[0]))
     columns = {name: digits for name, digits in _RUN_COLUMNS.items() if _any_has(done, name)}
-    best = experiment.conclusion.recommended
+    best, lead = experiment.conclusion.recommended, "best" if "stat" in columns else "first"
     rows = [
         [
             name,
             run.id,
             number(run.metrics["k"], 0),
             *(number(run.metrics.get(metric), digits) for metric, digits in columns.items()),
-            "best" if run.id == best else number(ari.get(run.id)),
+            lead if run.id == best else number(ari.get(run.id)),
         ]
         for run, name in named[:most]
     ]
@@ -211,7 +214,7 @@ def trees(experiment: Experiment, most: int | None = None) -> Exhibit:
     if len(done) == 1:
         return Exhibit("At the cut", headers[:-1], [rows[0][:-1]], 1, notes)
     more = f" (the best {len(rows)} of {len(done):,})" if len(rows) < len(done) else ""
-    note = "ARI: agreement with the best tree's clusters, from 0 (chance) to 1 (the same)."
+    note = f"ARI: agreement with the {lead} tree's clusters, from 0 (chance) to 1 (the same)."
     return Exhibit(f"Trees{more}", headers, rows, 1, [*notes, note])
 
 

@@ -27,6 +27,8 @@ class Favour:
     values: Floats
     z: Floats
     """Standardised for a row or group that has no preference."""
+    of: str = ""
+    """The column that names the groups."""
 
     def leading(self, cluster: int) -> list[tuple[str, float]]:
         """Those whose z is above 2, strongest first."""
@@ -78,4 +80,5 @@ def of_groups(table: Table, partition: Ints, groups: Column) -> Favour:
     effective = sizes if table.weighting == "frequency" else ratio(sizes**2, by_group(weights**2))
     z = means * np.sqrt(ratio(effective, 1 - sizes / total))
     shown = np.flatnonzero(np.isfinite(means).any(axis=1))
-    return Favour("score", [groups.categories[at] for at in shown], means[shown], z[shown])
+    names = [groups.categories[at] for at in shown]
+    return Favour("score", names, means[shown], z[shown], groups.name)

@@ -22,6 +22,7 @@ from partita.core.trees.support import Support
 
 _MOST_SAMPLES = 1_000_000
 _FEWEST_DRAWS = 6
+_MOST_TESTED = 150
 _MOST_EXPLAINED, _WIDEST_EXPLAINED = 10, 500
 """With more trees or variables, only the best tree's clusters get their `Meaning`."""
 
@@ -120,7 +121,9 @@ class TreePlan(Plan):
         rivals, null = tuple(replace(spec, indices=()) for spec in tested), self._null(table)
         test = partial(significance.Significance, rivals=rivals, null=null, permutations=times)
         best = best_of(runs)
-        return [test(tree=spec, is_best=spec == best) for spec in tested]
+        # Each test spells out all its rivals, so the store grows with the square of their number.
+        shown = tested if len(tested) <= _MOST_TESTED else [best]
+        return [test(tree=spec, is_best=spec == best) for spec in shown]
 
     def _null(self, table: Table) -> str:
         if self.matrix:

@@ -25,7 +25,7 @@ _STREAM = 2
 _MOST_DRAWN_EXACTLY = 10**9 - 1
 _MOST_CELLS_UNFOLDED = 200_000_000
 _MOST_RIVALS_BY_DEFAULT = 20
-_AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0)
+_AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0), (19, 5.0)
 """Numbers of permutations, each with the seconds that it may be expected to take."""
 
 

@@ -108,6 +108,10 @@ def test_identifiers_reach_the_terminal_and_exports_but_not_the_store(cli, cli_j
     assert cli_json(*words)["runs"][0]["labels"] == [str(at) for at in range(1, 13)]
     assert b"secret" not in Path("partita.db").read_bytes()
     assert "secret" not in cli("show", 1).stdout
+    cli(*words, "--report", "page.html")
+    page = Path("page.html").read_text(encoding="utf-8")
+    assert "Tree of 12 observations" in page
+    assert "secret" not in page
 
 
 @pytest.mark.parametrize(

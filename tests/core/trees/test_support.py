@@ -197,6 +197,6 @@ def test_a_few_strongly_linked_variables_are_not_called_noise():
 
 
 def test_a_table_too_large_to_test_by_default_says_so():
-    study = partita.cluster_variables(planted(groups=10, size=120, rows=10), no_store=True)
+    study = partita.cluster_variables(planted(groups=10, size=160, rows=10), no_store=True)
     assert "p_value" not in study.metrics
     assert "--permutations" in study.reasons[-1]
