@@ -42,6 +42,8 @@ class ReadOptions:
             as_number = isinstance(value, int) and name not in ("where", "separator", "encoding")
             if not (isinstance(value, str | None) or as_number):
                 raise InputError(f"The option {name} takes one piece of text, not {value!r}.")
+            if "\0" in str(value):
+                raise InputError(f"The option {name} holds a NUL character. Remove it.")
         if self.weight is not None and self.survey_weight is not None:
             raise InputError(
                 "Give --weight (whole frequencies) or --survey-weight (sampling weights), not both."

@@ -276,3 +276,9 @@ def test_short_and_long_cells_keep_their_rows(saved, answers, cells):
     text = "first,second\n" + "".join(f"{at % 2},{cell}\n" for at, cell in enumerate(cells))
     table = read_table(saved(text), type="nominal", columns="first,second", keep="constant,empty")
     assert answers(table, "second") == [cell or None for cell in cells]
+
+
+@pytest.mark.parametrize("option", ["encoding", "separator"])
+def test_a_nul_in_an_option_is_named(saved, option):
+    with pytest.raises(InputError, match="NUL"):
+        read_table(saved("a,b\n1,2\n2,1\n"), **{option: "\0"})
