@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from partita.core.classes import exhibits as classes
 from partita.core.classes.choice import k_of
+from partita.core.classes.inference.findings import inference_findings
 from partita.core.classes.spec import FLAGS, flags_of
 from partita.core.contingency import exhibits as tables
 from partita.core.contingency.wording import findings
@@ -75,6 +76,7 @@ def _classes(part: Subject) -> Outline:
             *flags,
             *reasons,
         )
+    further, inferred = classes.further(run), {each.title for each in inference_findings(run)}
     sections: Sections = {
         "How many classes": choice,
         "What the classes are like": [
@@ -84,7 +86,8 @@ def _classes(part: Subject) -> Outline:
             "components",
             "silhouettes",
         ],
-        "Estimates and checks": ["odds", "outcomes", *classes.further(run)],
+        "Estimates": ["odds", "outcomes", *(each for each in further if each.title in inferred)],
+        "Checks of the model": [each for each in further if each.title not in inferred],
     }
     return Outline(headline, reasons, ["profiles", classes.classes(run)], sections)
 

@@ -29,6 +29,8 @@ def marker(number: int) -> str:
 
 def answer_colours(count: int) -> list[str]:
     """From the lowest answer of a scale to the highest, with grey for a middle one."""
+    if count == 2:  # two dark shades would be alike in grey
+        return [to_hex(DIVERGING(step)) for step in (0.31, 0.88)]
     steps = [0.12 + 0.76 * at / max(count - 1, 1) for at in range(count)]
     return ["#d5d7da" if abs(step - 0.5) < 1e-9 else to_hex(DIVERGING(step)) for step in steps]
 

@@ -1,10 +1,12 @@
 """The command, or the Python call, that gives the same runs again."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from partita.core.values import param_text
 from partita.report.subject import Subject
 
 _FUNCTIONS = {"classes": "select_classes", "tree": "cluster_variables", "table": "analyse_table"}
@@ -21,6 +23,10 @@ def repeating(part: Subject) -> str:
         for name, v in options.items()
         if name not in ("extras", "required", "plugin_sha256") and v not in ([], {})
     }
+    if isinstance(scales := options.get("reverse"), Mapping) and not re.search(
+        r"[,=]", "".join(scales)
+    ):
+        options["reverse"] = _reversals(scales)
     if part.dataset.origin and all(_fits_a_command(*option) for option in options.items()):
         source = "./" * part.source.startswith("-") + part.source
         words = [word for option in options.items() for word in _words(*option, part.analysis)]
@@ -28,6 +34,16 @@ def repeating(part: Subject) -> str:
     data = repr(part.source) if part.dataset.origin else "data"
     arguments = ", ".join([data, *(f"{name}={value!r}" for name, value in options.items())])
     return f"partita.{_FUNCTIONS[part.analysis]}({arguments})"
+
+
+def _reversals(scales: Mapping[str, Any]) -> list[str]:
+    """The reader keeps each reversed column with the ends of its scale."""
+    by_scale: dict[str, list[str]] = {}
+    for column, ends in scales.items():
+        by_scale.setdefault("=" + "..".join(map(param_text, ends)) if ends else "", []).append(
+            column
+        )
+    return [",".join(columns) + scale for scale, columns in by_scale.items()]
 
 
 def _fits_a_command(name: str, value: Any) -> bool:

@@ -12,6 +12,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.AS
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _UNDEFINED = "–"
 _MOST_ROWS_FLOATING = 45
+_LETTERS_IN_A_LINE, _LONGEST_UNWRAPPED = 72, 32
 
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_{}"}
@@ -63,7 +64,13 @@ def as_latex(exhibit: Exhibit) -> str:
 
     def alignment(at: int) -> str:
         longest = max(len(str(row[at])) for row in exhibit.rows)
-        return r"p{0.4\linewidth}" if longest > 45 else "l" if at < exhibit.left else "r"
+        return (
+            r"p{0.4\linewidth}"
+            if longest > _LONGEST_UNWRAPPED
+            else "l"
+            if at < exhibit.left
+            else "r"
+        )
 
     columns = "".join(map(alignment, range(len(exhibit.headers))))
     caption = rf"\caption{{{_latex(exhibit.title)}}}"
@@ -83,14 +90,24 @@ def as_latex(exhibit: Exhibit) -> str:
             *notes,
         ]
     else:
+        tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"]
+        if is_wide := _letters_across(exhibit) > _LETTERS_IN_A_LINE:
+            tabular = [r"\resizebox{\linewidth}{!}{%", *tabular[:-1], r"\end{tabular}}"]
         lines = [
-            r"% Needs \usepackage{booktabs}",
+            rf"% Needs \usepackage{{booktabs{',graphicx' * is_wide}}}",
             *(r"\begin{table}", r"\centering", caption),
-            *(rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\end{tabular}"),
+            *tabular,
             *notes,
             r"\end{table}",
         ]
     return "\n".join(lines) + "\n"
+
+
+def _letters_across(exhibit: Exhibit) -> float:
+    columns = zip(exhibit.headers, *exhibit.rows, strict=True)
+    return sum(
+        min(max(len(str(cell)) for cell in each), _LONGEST_UNWRAPPED) + 2.5 for each in columns
+    )
 
 
 def _latex(words: object) -> str:

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import partita
+from partita.api.sweeps import Sweep
 from partita.report import page as pages
 from partita.report.methods.references import WORKS
 from tests.pictures import HOSTILE, QUICK, Page, ratings
@@ -77,7 +78,7 @@ def test_the_methods_follow_the_settings_and_cite_what_they_list(cli, survey):
         "a": ["2, 3 and 5 classes", "7 random starts", "3 bootstrap resamples", "seed 11"],
         "b": ["200 rows with 6 variables", "1 to 3 classes", "4 random starts"],
         "c": ["Spearman", "xi = 0.25", "29 random tables", "12 resamples"],
-        "d": ["independence in the 4 × 4 table"],
+        "d": ["independence in the 2 × 4 table"],
     }
     for name, phrases in said.items():
         text = Page(Path(f"{name}.html")).text
@@ -99,7 +100,7 @@ def test_each_work_is_cited_by_its_first_author_and_year():
 @pytest.mark.parametrize(
     "words",
     [
-        ["classes", *FAST, "--missing", -9, "--missing", 4, "--reverse", "q1", "--where", "q0 > 1"],
+        ["classes", *FAST, "--missing", -9, "--missing", 4, "--reverse", "q1", "--where", "q0 < 2"],
         [
             "tree",
             "--criterion",
@@ -172,7 +173,7 @@ def test_the_store_gives_the_same_page_and_says_what_needs_the_file(cli, survey)
     assert "private-folder" not in gone.source
     survey.write_text("".join(moved.read_text().splitlines(keepends=True)[:-1]))
     with pytest.raises(partita.InputError, match="changed: there were 200 rows"):
-        partita.api.sweeps.Sweep(partita.Store().experiment(1)).plot_likert()
+        Sweep(partita.Store().experiment(1)).plot_likert()
     assert "has changed" in cli("report", "--data", survey, status=2).stderr
     cli("report", "--data", moved, "--run", 3, "-o", "moved.html")
     again = Page(Path("moved.html"))
@@ -213,7 +214,7 @@ def test_a_sweep_has_a_chapter_for_each_analysis_of_one_file(survey):
         {"analysis": "tree", "permutations": 0},
         {"analysis": "tree", "of": "observations", "permutations": 0},
     ]
-    done = partita.sweep({"data": [{"path": str(survey), **each} for each in entries]})
+    done = partita.sweep({"data": [{"file": str(survey), **each} for each in entries]})
     page = Page(done.report("page.html"))
     assert [command.split()[1] for command in page.commands] == ["classes", "tree", "tree"]
     assert re.search(r"2 classes.*clusters of variables.*clusters of observations", page.text)

@@ -18,7 +18,7 @@ from partita.core.reading import read_table
 from partita.report.palette import colour
 from partita.report.plots.mosaic import tiles
 from partita.report.plots.separation import principal_components
-from tests.pictures import HOSTILE, QUICK, ratings
+from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 
 def ticks(ax):
@@ -201,3 +201,26 @@ def test_files_of_each_format_are_the_same_each_time(tmp_path):
     first, second = (found.save_plots(tmp_path / n / "new", "png,svg,pdf") for n in "ab")
     assert [each.read_bytes()[:4] for each in first] == [b"\x89PNG", b"<?xm", b"%PDF"]
     assert [each.read_bytes() for each in first] == [each.read_bytes() for each in second]
+
+
+def test_covariates_and_outcomes_are_drawn_and_reported(frame, tmp_path):
+    noise = np.random.default_rng(0).normal(0, 2, len(frame))
+    more = frame.assign(**{"$x^{": frame.q0 + noise, "[bold]": frame.q1 - noise})
+    asked = {"covariates": "$x^{", "outcomes": "[bold]"}
+    fit = partita.select_classes(more, k=3, bootstrap=0, **asked, **QUICK).recommended
+    for name, table, value in (
+        ("odds", "odds_ratios", "odds_ratio"),
+        ("outcomes",) * 2 + ("estimate",),
+    ):
+        rows = fit.findings[table]
+        rows = rows[rows.term == "$x^{"] if name == "odds" else rows
+        ax = fit.plot(name)
+        assert_allclose([line.get_xdata()[0] for line in ax.lines[: len(rows)]], rows[value])
+        assert_allclose(
+            [each.get_segments()[0][:, 0] for each in ax.collections], rows[["low", "high"]]
+        )
+    page = Page(fit.report(tmp_path / "page.html"))
+    assert "$x^{" in page.words_in("odds")
+    assert "[bold]" in page.words_in("outcomes")
+    assert "Vermunt, J. K. (2010)" in page.text
+    assert any("odds ratios" in name for name in page.figures)

@@ -71,6 +71,8 @@ def sentences(part: Subject) -> Iterator[str]:
             "The p-value of L came from repeating the analysis on "
             f"{counted(len(null), 'random table')} with {kept} (Phipson & Smyth, 2010)."
         )
+        if "residual_stat" in part.run.metrics:
+            yield "That test judged each cut by L on the cosines of Pearson residuals."
     if samples := answer.artifact("bootstrap"):
         yield (
             f"Clusters were given bootstrap probabilities and approximately unbiased support "

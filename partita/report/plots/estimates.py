@@ -40,7 +40,7 @@ def _odds_ratios(subject: Subject) -> Estimates:
     return [
         row
         for row in _estimates(subject, "odds_ratios", "odds_ratio")
-        if row["term"] != INTERCEPT.name
+        if row["term"] != str(INTERCEPT)
     ]
 
 

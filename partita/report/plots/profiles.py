@@ -14,7 +14,7 @@ from partita.core.runs import Run
 from partita.core.table import Variable
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.labels import Rows, height_of, label
-from partita.report.palette import MUTED, answer_colours, colour, marker
+from partita.report.palette import FAINT, MUTED, answer_colours, colour, marker
 from partita.report.plots import Plot
 from partita.report.plots.items import (
     LONGEST_SCALE,
@@ -100,7 +100,11 @@ def items(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
     height = down * (rows.height + height_of(titles.values()) + 0.45) + 0.35
     panels = canvas.panels(len(titles), across, width, height)
     for at, (ax, (c, title)) in enumerate(zip(panels, titles.items(), strict=True)):
-        if scale:
+        if len(scale) == 2:
+            tops = np.arange(len(rows)) - 0.38
+            boxes(ax, 0, tops, np.ones(len(rows)), 0.76, facecolor=FAINT)
+            boxes(ax, 0, tops, shares[:, 1, c], 0.76, facecolor=colour(c))
+        elif scale:
             stacked_bars(ax, np.nan_to_num(shares[..., c]))
         else:
             _answer_bars(ax, shares[:, c], variables, colour(c))
@@ -114,10 +118,14 @@ def items(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
         ax.spines["left"].set_visible(False)
         ax.spines["top"].set(visible=True, color=colour(c), linewidth=3, capstyle="butt")
         ax.spines["top"].set_position(("outward", 3))
-    what = "Probability of the answer" + selection(len(variables), len(every), _SEPARATING)
-    if scale:
+    what = _probability_of(scale) + selection(len(variables), len(every), _SEPARATING)
+    if scale and len(scale) != 2:
         canvas.legend(list(zip(map(swatch, answer_colours(len(scale))), scale, strict=True)))
     canvas.title(what.replace("\n", " "))
+
+
+def _probability_of(scale: Sequence[str]) -> str:
+    return "Probability of " + (f"“{label(scale[1], 30)}”" if len(scale) == 2 else "the answer")
 
 
 def _answer_bars(ax: Axes, shares: Floats, variables: Sequence[Variable], shade: str) -> None:
@@ -168,15 +176,9 @@ def _profile(
         found = [stored[name]["probability"] for name in names]
         scale = _common_scale(variables)
         if all(len(each.categories) <= 2 for each in variables):
-            if scale:
-                return (
-                    names,
-                    np.array([p[-1] for p in found]),
-                    f"Probability of “{label(scale[-1], 30)}”",
-                    (),
-                )
-            names = [f"{each.name}: {each.categories[-1]}" for each in variables]
-            return names, np.array([p[-1] for p in found]), "Probability of the answer", ()
+            if len(scale) != 2:
+                names = [f"{each.name}: {each.categories[-1]}" for each in variables]
+            return names, np.array([p[-1] for p in found]), _probability_of(scale), ()
         if scale and all(each.kind != "nominal" for each in variables):
             spread = np.array(
                 [on_scale(scale, *each) for each in zip(variables, found, strict=True)]
