@@ -82,7 +82,9 @@ class Registry:
     def origin_of(self, plugin: type[Plugin]) -> str:
         """BUILT_IN, or the package or file that offers it."""
         origin = self.origins[plugin]
-        return BUILT_IN if origin.startswith("partita (") else origin
+        if entry := _installed().get(origin):
+            origin = _package(entry)
+        return BUILT_IN if origin == "partita" else origin
 
     def _register(self, origin: str, load: Callable[[], object]) -> None:
         try:
@@ -129,12 +131,12 @@ def _installed() -> dict[str, EntryPoint]:
     """Built-ins first, so that no outside plugin can take one of their names."""
     found = entry_points(group="partita")
     ordered = sorted(found, key=lambda entry: (not entry.value.startswith("partita."), entry.name))
-    return {_origin(entry): entry for entry in ordered}
+    return {f"{_package(entry)} ({entry.value})": entry for entry in ordered}
 
 
-def _origin(entry: EntryPoint) -> str:
-    package = entry.dist.name if entry.dist else ""
-    return f"{package} ({entry.value})"
+@cache
+def _package(entry: EntryPoint) -> str:
+    return entry.dist.name if entry.dist else ""
 
 
 @cache

@@ -1,0 +1,31 @@
+"""`partita demo`."""
+
+import click
+
+
+@click.command("demo")
+@click.option("--folder", metavar="DIR", help="A new or empty folder.  [default: partita-demo]")
+def command(folder: str | None) -> None:
+    """Try it all on simulated data, and get a report.
+
+    It finds classes, builds a tree and sweeps a criterion, and compares each answer with the
+    truth. The data, a store and the report go into a folder of their own.
+    """
+    from pathlib import Path
+
+    from partita.api.demonstration import REPORT, folder_for_demo, tour
+    from partita.cli.progress import waiting
+    from partita.cli.terminal import bullets, console, heading, say, text
+
+    home = folder_for_demo(Path(folder).expanduser() if folder else None)
+    say(f"Simulated data, in {home}. There, each step's command gives its full output.")
+    say("ARI is agreement between two partitions, from 0 (chance) to 1 (the same).")
+    with waiting() as progress:
+        for at, step in enumerate(tour(home, progress), 1):
+            heading(f"{at}. {step.title}")
+            say(f"$ {step.command}", "cyan")
+            bullets(step.findings)
+    heading("Open the report in a browser:")
+    console().print(text(home / REPORT), soft_wrap=True)
+    say()
+    say("Next: `partita explain` teaches the methods, and `partita inspect FILE` reads your data.")
