@@ -26,7 +26,7 @@ TENTHS = range(5, 15)
 _MOST_AT_ONCE, _CELLS_AT_ONCE = 100, 2_000_000
 _MOST_CELLS_SHARED = 40_000_000
 _USABLE_SHARE = 0.001
-_FEWEST_USABLE_SIZES = 3
+_FEWEST_USABLE_SIZES, _FEWEST_EITHER_WAY = 3, 5
 _STREAM = 1
 
 
@@ -116,7 +116,9 @@ def multiscale(counts: Ints, samples: int, sizes: Floats) -> dict[str, Floats]:
     z = -quantile(inner)
     weights = usable * samples * pdf(z) ** 2 / (inner * (1 - inner))
     design = np.column_stack([np.sqrt(sizes), 1 / np.sqrt(sizes)])
-    fits = (np.equal.outer(np.unique(sizes), sizes) @ usable).sum(axis=0) >= _FEWEST_USABLE_SIZES
+    # From a miss or two at each size, the fit can give an AU of 0.4 beside a BP of 0.99.
+    telling = usable & (np.minimum(counts, samples - counts) >= _FEWEST_EITHER_WAY)
+    fits = (np.equal.outer(np.unique(sizes), sizes) @ telling).sum(axis=0) >= _FEWEST_USABLE_SIZES
     information = np.einsum("tc,ti,tj->cij", weights, design, design)
     covariance = np.linalg.inv(np.where(fits[:, None, None], information, np.eye(2)))
     estimates = np.einsum("cij,tj,tc->ci", covariance, design, weights * z)

@@ -30,6 +30,12 @@ def test_the_multiscale_fit_of_pvclusts_counts(pvclust):
         assert_allclose(found[name], pvclust[key], atol=1e-8)
 
 
+def test_a_few_stray_misses_do_not_cost_a_cluster_its_support():
+    counts = np.array([[99, 100, 99, 100, 100, 99, 98, 100, 98, 97]]).T
+    found = support.multiscale(counts, 100, np.array(support.TENTHS) / 10)
+    assert found["au"] == found["bp"] == 0.99
+
+
 def test_support_agrees_with_pvclust_within_its_standard_errors(shared, pvclust):
     options = {"coefficient": "pearson", "criterion": "average", "permutations": 0}
     study = partita.cluster_variables(shared / "data" / "mtcars.csv", bootstrap=2000, **options)
