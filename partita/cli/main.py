@@ -1,5 +1,7 @@
 """The `partita` command. It imports nothing heavy until a command runs."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -49,3 +51,7 @@ class Commands(click.Group):
 @click.version_option(__version__, prog_name="partita")
 def main() -> None:
     """Cluster respondents and variables, and see whether the clusters hold."""
+    # Importing makes many objects and no garbage: collecting then, and at exit, would be
+    # much of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
