@@ -57,7 +57,7 @@ def defaults(plugin: type[Plugin]) -> dict[str, Scalar]:
 
 def setting(name: str, value: Scalar) -> str:
     """As `--set` takes it."""
-    shown = str(value).lower() if isinstance(value, bool) else "…" if value is None else value
+    shown = str(value).lower() if isinstance(value, bool) else "…" if value in (None, "") else value
     return f"{name}={shown}"
 
 

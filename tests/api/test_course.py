@@ -69,6 +69,8 @@ CLAIMS = {
     "stability": lambda fit: (
         metric(fit, "stability_ari")[0] > 0.8 and "dissolves" in " ".join(fit["reasons"])
     ),
+    "blrt": lambda fits: metric(fits, "blrt_p")[1] == 0.05 < metric(fits, "blrt_p")[2],
+    "missing-answers": lambda fits: (fits["n"], best_k(fits, "bic")) == (300, 3),
     "choosing-k": lambda fits: best_k(fits, "bic") != best_k(fits, "asw"),
     "robustness": lambda trees: len({json.dumps(r["clusters"]) for r in trees["runs"]}) > 1,
     "log-linear": lambda models: (

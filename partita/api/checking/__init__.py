@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import numpy as np
+
 from partita.api.checking import coefficients, criteria, indices, mixtures
 from partita.api.checking.verdict import BreachError, Clause, ContractError, Verdict, judged
 from partita.core.errors import InputError
@@ -11,6 +13,9 @@ from partita.core.plugins.admission import BASE_OF_KIND, objection
 from partita.core.plugins.base import Plugin
 from partita.core.reading import read_table
 from partita.core.table import Table
+
+MOST_ROWS = 2_000
+"""Of the author's data, evenly spaced: the clauses compute everything hundreds of times."""
 
 _CLAUSES: dict[str, Callable[[Any, Table | None], Iterator[Clause]]] = {
     "coefficient": coefficients.clauses,
@@ -39,6 +44,8 @@ def examine(plugin: Plugin | type[Plugin], data: Any = None) -> Verdict:
         bases = ", ".join(f"partita.{base}" for base in BASE_OF_KIND.values())
         raise InputError(f"{plugin!r} is no plugin. Give a subclass of one of {bases}.")
     table = data if data is None or isinstance(data, Table) else read_table(data)
+    if table is not None and table.rows > MOST_ROWS:
+        table = table.take(np.linspace(0, table.rows - 1, MOST_ROWS, dtype=int))
     clauses = [judged("declaration", _declaration, plugin, cls)]
     if clauses[0].status == "ok":
         instance = plugin() if isinstance(plugin, type) else plugin

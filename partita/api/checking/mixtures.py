@@ -139,7 +139,7 @@ def _determinism(trials: list[_Trial]) -> str:
 
 def _range(trials: list[_Trial]) -> str:
     if not (finite := [trial for trial in trials if _is_enumerable(trial.table)]):
-        raise InapplicableError("Its columns are numbers, whose density is not integrated here.")
+        raise InapplicableError("The possible answers are too many to sum over.")
     for trial in finite:
         parameters = trial.packing.unpack(trial.climbed(trial.points())[0][0])[1]
         total = np.exp(trial.model.log_density(_all_patterns(trial.table), parameters)).sum(axis=0)

@@ -25,6 +25,8 @@ _OTHER_WORDS = {
     "likelihood": "em loglik starts best-replicated unidentified unconverged degenerate",
     "fit-and-separation": "fit separation",
     "stability": "bootstrap ari",
+    "blrt": "blrt-p",
+    "missing-answers": "missing",
     "choosing-k": "k recommended",
     "covariates": "outcomes three-step",
     "robustness": "sweep consensus",
@@ -82,10 +84,10 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "indices": (
             "Indices: how many classes?",
-            "fit-and-separation stability choosing-k",
+            "fit-and-separation stability blrt choosing-k",
             [i for i in indices if i.writes("of_fit", "of_partition", "of_resamples")],
         ),
-        "further": ("Going further", "covariates robustness log-linear", ()),
+        "further": ("Going further", "missing-answers covariates robustness log-linear", ()),
     }
     return [
         Chapter(
@@ -107,9 +109,9 @@ def _method(plugin: type[Plugin], registry: Registry) -> Topic:
     paragraphs = [plugin.description() or "Its author has written no docstring."]
     if issubclass(plugin, Index):
         better = f"{plugin.better.capitalize()} is better. " if plugin.better else ""
-        how = "It is computed" if plugin.by_default else f"Add --index {plugin.name} to have it"
-        paragraphs.append(f"{better}{how} wherever it applies.")
-    else:
+        how = "by default" if plugin.by_default else f"if you add --index {plugin.name}"
+        paragraphs.append(f"{better}It is computed {how}.")
+    elif f"`--{plugin.name}`" not in paragraphs[0]:  # one with an option of its own says so
         analysis = "classes" if plugin.kind == "model" else "tree"
         lines = [f"partita {analysis} FILE --{plugin.kind} {plugin.name}"]
         paragraphs += ["To use it:", _indented(lines)]

@@ -18,7 +18,7 @@ _OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "
 _OWN_METRICS = {
     *("id", "seconds", "analysis", "status", "data", "tag", "k", "loglik", "n_params"),
     *("smallest_share", "best_replicated", "n_starts", "n_resamples", "p_value", "support"),
-    *("unidentified", "unconverged", "degenerate"),
+    *("unidentified", "unconverged", "degenerate", "blrt", "blrt_p", "n_selected", "kept"),
     *("share", "shares", "partition", "profiles", "linkage"),
 }
 _RESERVED = {"coefficient": {"auto"}, "index": _OWN_METRICS}

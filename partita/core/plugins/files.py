@@ -7,6 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from partita.core.errors import InputError
+from partita.core.plugins.sources import drop_stale_bytecode, sources_behind
 
 MODULE_PREFIX = "_partita_file_"
 
@@ -41,6 +42,7 @@ class PluginFile:
             module = sys.modules[name] = ModuleType(name)
             module.__file__, _loaded[name] = self.path, self
             try:
+                drop_stale_bytecode(sources_behind(self.source))
                 exec(compile(self.source, self.path, "exec", dont_inherit=True), vars(module))
             except BaseException:
                 del sys.modules[name]

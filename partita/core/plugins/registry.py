@@ -1,8 +1,9 @@
 """Finding plugins: through the entry-point group `partita`, and in files."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterable
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
@@ -15,6 +16,7 @@ from partita.core.plugins.admission import objection
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import PluginFile
+from partita.core.plugins.sources import drop_stale_bytecode, sources_of
 from partita.core.plugins.versions import look_for_edits
 from partita.core.wording import listed
 
@@ -42,7 +44,7 @@ class Registry:
         self._manager = pluggy.PluginManager("partita")
         self._manager.add_hookspecs(hooks)
         for origin, entry in _installed().items():
-            self._register(origin, entry.load)
+            self._register(origin, partial(_load, entry))
         for file in dict.fromkeys(self.files):
             self._register(file.path, file.load)
 
@@ -118,6 +120,12 @@ class Registry:
     def _report(self, origin: str, problem: str) -> None:
         self.problems.append(Problem(origin, problem))
         log.warning(str(self.problems[-1]))
+
+
+def _load(entry: EntryPoint) -> object:
+    if (top := entry.module.partition(".")[0]) not in sys.modules:
+        drop_stale_bytecode(sources_of(top))
+    return entry.load()
 
 
 def _classes(returned: Any) -> Iterable[Any]:

@@ -4,9 +4,10 @@ import ast
 import site
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from importlib.machinery import all_suffixes
-from importlib.util import find_spec
+from importlib.util import cache_from_source, find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,15 @@ def sources_of(top: str) -> list[Source]:
 def sources_behind(code: bytes) -> list[Source]:
     """The files of the author's own modules that this code imports."""
     return _gather(_imports(code))
+
+
+def drop_stale_bytecode(sources: Iterable[Source]) -> None:
+    """Python would miss an edit that keeps a file's size and falls in the second of the last."""
+    for source in sources:
+        with suppress(OSError):  # there is none, or the folder is read-only
+            cached = Path(cache_from_source(source.path))
+            if cached.stat().st_mtime_ns < source.path.stat().st_mtime_ns:
+                cached.unlink()
 
 
 def _gather(tops: Iterable[str], own: str = "") -> list[Source]:

@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import py_compile
 import subprocess
 import sys
 import time
@@ -69,6 +70,17 @@ def test_an_edit_between_import_and_first_use_is_noticed(helper):
     plugin = written("balance.py", ("import partita", f"import partita, {helper}"))
     first, again = (code_version(Registry([plugin]).named("index", "balance")) for _ in range(2))
     assert first != again
+
+
+def test_bytecode_of_the_same_second_and_size_is_not_run(helper):
+    path, second = Path(f"{helper}.py"), int(time.time()) - 3600
+    path.write_text("VALUE = 0.1")
+    os.utime(path, (second, second + 0.1))
+    os.utime(py_compile.compile(path), (second, second + 0.2))
+    path.write_text("VALUE = 0.2")
+    os.utime(path, (second, second + 0.3))
+    edits = (VALUE, f"{helper}.VALUE"), ("import partita", f"import partita, {helper}")
+    assert balance(written("balance.py", *edits))[1] == 0.2
 
 
 def test_any_module_of_an_installed_package_counts(tmp_path):
