@@ -1,5 +1,6 @@
 """Tables that show where a fit is weak: uncertain assignment, and related pairs of columns."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -52,16 +53,21 @@ def residual_findings(run: Run) -> Iterator[Finding]:
     if not (largest := run.outcome.artifacts.get("bvr")):
         return
     pairs, large = (int(run.metrics[f"bvr_{name}"] or 0) for name in ("pairs", "large"))
-    named = [
-        f"{a} with {b} ({number(bvr, 1)})" for a, b, bvr, _ in largest[: min(large, _PAIRS_NAMED)]
+    # Among many pairs, chance alone lifts some a little above the rule of thumb.
+    clear = [
+        f"{a} with {b} ({number(bvr, 1)})"
+        for a, b, bvr, df in largest
+        if (bvr - LARGE_RESIDUAL) * df > 2 * math.log(pairs)
     ]
-    summary = f"No pair of columns has a residual above {LARGE_RESIDUAL}, the usual rule of thumb."
-    if large:
-        summary = (
-            f"Related beyond their classes (residual above {LARGE_RESIDUAL}): {large:,} of "
-            f"{counted(pairs, 'pair')} of columns, led by {listed(named)}. Such pairs draw extra "
-            "classes; consider leaving out or combining near-duplicates."
+    summary = f"Above {LARGE_RESIDUAL}, the rule of thumb: {large:,} of {counted(pairs, 'pair')}"
+    if clear:
+        summary += (
+            f", led by {listed(clear[:_PAIRS_NAMED])}. Columns that are related beyond their "
+            "classes draw extra classes. Leave out one of two near-duplicates, or let "
+            "measurements correlate with --set covariance=full."
         )
+    else:
+        summary += ", none by more than chance gives among so many." if large else "."
     shown = (f"These are the {len(largest)} largest of {pairs:,}.",) * (len(largest) < pairs)
     yield Finding(
         key="bivariate_residuals",
@@ -76,5 +82,5 @@ def residual_findings(run: Run) -> Iterator[Finding]:
         notes=(summary, *shown),
         method="Local independence was checked by the bivariate residuals of all pairs of items.",
         is_detail=True,
-        gist=summary if large else "",
+        gist=summary if clear else "",
     )

@@ -59,8 +59,11 @@ def fit_selected(spec: ClassSpec, table: Table) -> Outcome:
             first, second = metrics[name], rest.get(name)
             metrics[name] = None if first is None or second is None else first + second
     gains = dict(zip(table.names, evidence.tolist(), strict=True))
+    # Runs are comparable by the kinds of all their columns, kept or not.
+    measured = [each.name for each in spec.patterns(table).columns if each.kind == "continuous"]
     return outcome | Outcome(
-        metrics=metrics | {"n_selected": len(names)}, artifacts={"kept": names, "selection": gains}
+        metrics=metrics | {"n_selected": len(names)},
+        artifacts={"kept": names, "selection": gains, "continuous": measured},
     )
 
 

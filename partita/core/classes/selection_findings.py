@@ -56,7 +56,8 @@ def selection_exhibits(runs: Sequence[Run], params: Sequence[str]) -> Iterator[E
     rows = [
         [
             *(run.params.get(name, "") for name in params),
-            listed([name for name in artifacts["selection"] if name not in artifacts["kept"]], 5),
+            listed([name for name in artifacts["selection"] if name not in artifacts["kept"]], 5)
+            or "none",
             len(artifacts["kept"]),
         ]
         for run in runs

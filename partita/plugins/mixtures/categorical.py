@@ -14,8 +14,8 @@ class Categorical(Independent):
 
         P(x) = Σₖ πₖ Πⱼ pₖⱼ(xⱼ)
 
-    Each class has its own probability for each answer to each item, so the order of the
-    answers plays no part. A missing answer drops out of the product, and the respondent stays.
+    πₖ is the share of class k, and pₖⱼ(xⱼ) its probability of the answer xⱼ to item j. The order
+    of the answers plays no part. A missing answer drops out, and the respondent stays.
     Fitted by maximum likelihood with no smoothing. Lazarsfeld and Henry (1968); Goodman (1974).
     """
 

@@ -140,16 +140,31 @@ def test_residuals_compare_each_pair_with_the_models_table():
 
 
 def test_residuals_of_one_class_are_tests_of_independence_among_those_who_answered_both():
-    frame = planted("cccx", missing=0.3)
+    frame = planted("ccc", missing=0.3)
     found = residuals_of(fitted(table_of(frame), Mixed(), 1))
-    frame["x3"] = pd.cut(
-        frame.x3, [-np.inf, *frame.x3.quantile([0.25, 0.5, 0.75], "lower"), np.inf]
-    )
-    for a, b in [("c0", "c1"), ("c1", "c2"), ("c2", "x3")]:
+    for a, b in combinations(frame, 2):
         test = stats.chi2_contingency(pd.crosstab(frame[a], frame[b]))
-        assert found[a, b] == pytest.approx(
-            test.statistic / test.dof, rel=0.05 * (b == "x3") + 1e-9
-        )
+        assert found[a, b] == pytest.approx(test.statistic / test.dof)
+
+
+def test_numeric_residuals_of_one_class_are_n_times_the_variance_explained():
+    frame = planted("xcn")
+    found = residuals_of(fitted(table_of(frame), Mixed(), 1))
+    assert found["x0", "n2"] == pytest.approx(200 * frame.x0.corr(frame.n2) ** 2)
+    explained = frame.groupby("c1").x0.transform("mean").var() / frame.x0.var()
+    assert found["c1", "x0"] == pytest.approx(200 * explained / 2)
+
+
+def test_residuals_of_a_true_model_are_near_1_or_less():
+    found = residuals_of(fitted(table_of(planted("cxn" * 4, n=2000, missing=0.4)), Mixed()))
+    assert 0.5 < np.mean(list(found.values())) < 1.2
+
+
+def test_chance_residuals_among_many_pairs_raise_no_alarm(cli, cli_json):
+    planted("x" * 15).to_csv("sound.csv", index=False)
+    words = ["classes", "sound.csv", "--k", 2, "--bootstrap", 0]
+    assert cli_json(*words)["runs"][0]["metrics"]["bvr_large"] > 0
+    assert "residuals" not in cli(*words).stdout
 
 
 def test_residuals_single_out_a_planted_pair(cli):
@@ -157,12 +172,12 @@ def test_residuals_single_out_a_planted_pair(cli):
     frame["c5"] = frame.c5.where(np.arange(600) % 2 == 0, frame.c1)
     frame["x7"] += frame.x6
     table = table_of(frame)
-    large = {pair for pair, value in residuals_of(fitted(table, Mixed())).items() if value > 3.84}
-    assert large == {("c1", "c5"), ("x6", "x7")}
+    assert set(list(residuals_of(fitted(table, Mixed())))[:2]) == {("c1", "c5"), ("x6", "x7")}
     assert ("x6", "x7") not in residuals_of(fitted(table, Mixed(covariance="full")))
     frame.to_csv("pairs.csv", index=False)
     shown = " ".join(cli("classes", "pairs.csv", "--k", 2, "--bootstrap", 0).stdout.split())
-    assert "2 of 28 pairs of columns, led by c1 with c5" in shown
+    assert "of 28 pairs, led by" in shown
+    assert "c1 with c5" in shown
 
 
 @pytest.mark.parametrize("weights", [None, np.arange(200) % 3 + 1, np.linspace(0.5, 2, 200)])

@@ -33,6 +33,7 @@ class _AgainstPatterns(Index):
 class G2(_AgainstPatterns):
     """The likelihood-ratio statistic 2 Σ o ln(o/e) over the patterns of answers.
 
+    o is how many respondents gave a pattern of answers, and e how many the model expects.
     It uses the respondents who answered every item. It follows χ² on `df` degrees of freedom
     only where most patterns are expected several times, which takes few items.
     """
@@ -45,7 +46,11 @@ class G2(_AgainstPatterns):
 
 @dataclass(frozen=True)
 class Chi2(_AgainstPatterns):
-    """Pearson's statistic Σ (o − e)²/e over all possible patterns, for complete respondents."""
+    """Pearson's statistic Σ (o − e)²/e over all possible patterns, for complete respondents.
+
+    o is how many respondents gave a pattern of answers, and e how many the model expects.
+    Rare patterns make it explode, so it suits only few items.
+    """
 
     name = "chi2"
 
@@ -58,7 +63,10 @@ class Chi2(_AgainstPatterns):
 
 @dataclass(frozen=True)
 class DegreesOfFreedom(_AgainstPatterns):
-    """The number of possible patterns, less 1, less the number of free parameters."""
+    """The number of possible patterns, less 1, less the number of free parameters.
+
+    Below 0 the model cannot be identified; above 0 it still may not be.
+    """
 
     name = "df"
 

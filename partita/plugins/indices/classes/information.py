@@ -19,10 +19,10 @@ class _Penalised(Index):
 
 @dataclass(frozen=True)
 class Aic(_Penalised):
-    """Akaike's information criterion: −2 ln L + 2p, for p free parameters.
+    """Akaike's information criterion: −2 ln L + 2p.
 
-    Its penalty does not grow with the sample, so it tends to choose too many classes.
-    Akaike (1974).
+    L is the likelihood and p the number of free parameters. The penalty does not grow with the
+    sample, so it tends to choose too many classes. Akaike (1974).
     """
 
     name = "aic"
@@ -35,6 +35,7 @@ class Aic(_Penalised):
 class Bic(_Penalised):
     """The Bayesian information criterion: −2 ln L + p ln n.
 
+    L is the likelihood, p the number of free parameters and n the number of respondents.
     It finds the true number of classes in large samples if the model is right. If items are
     related within classes, it adds classes to soak that up. Schwarz (1978).
     """
@@ -47,7 +48,11 @@ class Bic(_Penalised):
 
 @dataclass(frozen=True)
 class Caic(_Penalised):
-    """The consistent AIC: −2 ln L + p (ln n + 1), a little stricter than BIC. Bozdogan (1987)."""
+    """The consistent AIC: −2 ln L + p (ln n + 1), a little stricter than BIC.
+
+    L is the likelihood, p the number of free parameters and n the number of respondents.
+    Bozdogan (1987).
+    """
 
     name = "caic"
 
@@ -57,7 +62,11 @@ class Caic(_Penalised):
 
 @dataclass(frozen=True)
 class Sabic(_Penalised):
-    """BIC adjusted for sample size: −2 ln L + p ln((n + 2)/24), more lenient. Sclove (1987)."""
+    """BIC adjusted for sample size: −2 ln L + p ln((n + 2)/24), more lenient.
+
+    L is the likelihood, p the number of free parameters and n the number of respondents.
+    Sclove (1987).
+    """
 
     name = "sabic"
 

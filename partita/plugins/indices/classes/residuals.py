@@ -1,7 +1,8 @@
 """What is left of the association between two columns once the classes are taken out."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,12 +11,16 @@ from partita.core.classes.fit import ClassFit
 from partita.core.classes.fit_checks import LARGE_RESIDUAL
 from partita.core.parallel import checkpoint
 from partita.core.plugins.index import Index, Score, Scored
-from partita.core.table import MISSING, Column, Table
+from partita.core.table import MISSING, Column
 
 MOST_ANSWERS = 1_000
-"""Categories of all columns together."""
+"""Categories of all columns together; a numeric column counts as one."""
 MOST_PAIRS_KEPT = 100
 _CELLS_IN_SLICE = 500_000
+_TINY = 1e-200
+
+_Tests: TypeAlias = tuple[Floats, Ints]
+"""For each pair of columns, a statistic on the scale of χ² and its degrees of freedom."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,11 @@ class BivariateResidual(Index):
 
         bvr = Σ (o − e)²/e / ((r − 1)(c − 1))
 
-    o is the two columns' r × c cross-table among those who answered both, and e the table
-    expected if they were independent within each class. A measurement or count is cut at its
-    quartiles. Above 3.84, the usual rule of thumb, the pair is locally dependent: more classes,
-    or dropping one of the two, would fit better. It follows no χ² distribution, so that is no
+    o is two items' r × c cross-table among the n who answered both, and e the table expected if
+    they were independent within each class. Numeric columns are standardised within the classes:
+    two give n times their squared correlation, and one with an item n times the share of its
+    variance that the item explains, over c − 1. Above 3.84, the usual rule of thumb, the pair is
+    locally dependent, and draws extra classes. It follows no χ² distribution, so that is no
     test. Vermunt and Magidson (2005); Oberski, van Kollenburg and Vermunt (2013).
     """
 
@@ -36,77 +42,116 @@ class BivariateResidual(Index):
 
     def of_fit(self, fit: ClassFit) -> Scored:
         table = fit.patterns.table
-        answers = table.shared.get("answers", None, lambda: _answers_of(table))
-        if answers.firsts[-1] > MOST_ANSWERS:
+        if sum(len(column.categories) or 1 for column in table.columns) > MOST_ANSWERS:
             return Score(why_undefined=f"The columns have more than {MOST_ANSWERS:,} categories.")
-        chi2, df = _pearson(answers, table.weights, fit.pattern_posteriors)
+        items = [column for column in table.columns if column.categories]
+        numeric = [column for column in table.columns if not column.is_categorical]
+        chi2, df = _all_pairs(items, numeric, fit.pattern_posteriors.T * table.weights)
         if fit.source.weighting == "survey":
             weights = fit.source.weights
             chi2 *= weights.sum() / (weights @ weights)  # Kish's effective sample size over n
-        is_related = np.isin(table.names, fit.model.related_columns(table))
+        names = [column.name for column in items + numeric]
+        is_related = np.isin(names, fit.model.related_columns(table))
         first, second = np.nonzero(np.triu(df > 0, 1) & ~np.outer(is_related, is_related))
         if not len(first):
             return None
-        residuals, names = chi2[first, second] / df[first, second], table.names
+        df = df[first, second]
+        residuals = chi2[first, second] / df
         largest = [
-            [
-                names[first[at]],
-                names[second[at]],
-                float(residuals[at]),
-                int(df[first[at], second[at]]),
-            ]
+            [names[first[at]], names[second[at]], float(residuals[at]), int(df[at])]
             for at in np.argsort(-residuals, kind="stable")[:MOST_PAIRS_KEPT]
         ]
         details = {"pairs": len(residuals), "large": int((residuals > LARGE_RESIDUAL).sum())}
         return Score(float(residuals.max()), details=details, artifact=largest)
 
 
-class _Answers(NamedTuple):
-    codes: list[Ints]
-    firsts: Ints
-    """Each column's first place among the categories of all, and then their end."""
+def _all_pairs(items: Sequence[Column], numeric: Sequence[Column], counts: Floats) -> _Tests:
+    """Above the diagonal, items first. Row i counts `counts[c, i]` times in class c."""
+    m, size = len(items), len(items) + len(numeric)
+    chi2, df = np.zeros((size, size)), np.zeros((size, size), np.intp)
+    if items:
+        answers = _Answers(items)
+        chi2[:m, :m], df[:m, :m] = _among_items(answers, counts)
+    if numeric:
+        deviations = _Deviations(numeric, counts)
+        chi2[m:, m:], df[m:, m:] = deviations.among_themselves()
+    if items and numeric:
+        chi2[:m, m:], df[:m, m:] = deviations.against(answers)
+    return chi2, df
 
 
-def _answers_of(table: Table) -> _Answers:
-    codes = [_grouped(column, table.weights) for column in table.columns]
-    return _Answers(codes, np.cumsum([0, *(max(1, int(each.max()) + 1) for each in codes)]))
+class _Answers:
+    """The items' categories, numbered through."""
+
+    def __init__(self, items: Sequence[Column]) -> None:
+        self._items, sizes = items, [len(item.categories) for item in items]
+        self.size, self._firsts = sum(sizes), np.cumsum([0, *sizes[:-1]])
+        self.item_of = np.repeat(np.arange(len(items)), sizes)
+
+    def slices(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Some rows, with indicators by category and of having answered each item."""
+        step = _CELLS_IN_SLICE // self.size
+        code_of = np.arange(self.size) - self._firsts[self.item_of]
+        for at in range(0, len(self._items[0].values), step):
+            checkpoint()
+            codes = np.array([item.values[at : at + step] for item in self._items])
+            given = codes[self.item_of] == code_of[:, None]
+            yield slice(at, at + step), given.astype(float), (codes != MISSING).astype(float)
+
+    def by_item(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self._firsts)
+
+    def free(self, counts: Floats) -> Ints:
+        """For each item, the number of its categories that occur, less 1."""
+        return np.asarray(np.add.reduceat(counts > 0, self._firsts, dtype=np.intp).clip(1) - 1)
 
 
-def _grouped(column: Column, weights: Floats) -> Ints:
-    answered = column.answered()
-    if column.is_categorical or not answered.any():
-        return np.where(answered, column.values, MISSING).astype(np.int16)
-    found, places = np.unique(column.values[answered], return_inverse=True)
-    reached = np.bincount(places, weights[answered]).cumsum()
-    cuts = np.unique(found[np.searchsorted(reached, reached[-1] * np.array([0.25, 0.5, 0.75]))])
-    return np.where(answered, np.searchsorted(cuts, column.values), MISSING).astype(np.int8)
-
-
-def _pearson(answers: _Answers, weights: Floats, posteriors: Floats) -> tuple[Floats, Ints]:
-    """(columns, columns) statistics and degrees of freedom.
-
-    A pair's expected table comes from those who answered both. The whole sample's margins
-    would differ from theirs by chance, and that would pass for dependence.
-    """
-    firsts, size, k = answers.firsts[:-1], int(answers.firsts[-1]), posteriors.shape[1]
-    column_of = np.repeat(np.arange(len(firsts)), np.diff(answers.firsts))
-    observed, margins = np.zeros((size, size)), np.zeros((k, size, len(firsts)))
-    step = _CELLS_IN_SLICE // size
-    for rows in (slice(at, at + step) for at in range(0, len(weights), step)):
-        checkpoint()
-        codes = np.array([each[rows] for each in answers.codes])
-        given = (codes[column_of] == (np.arange(size) - firsts[column_of])[:, None]).astype(float)
-        observed += given * weights[rows] @ given.T
-        answered = codes != MISSING
+def _among_items(answers: _Answers, counts: Floats) -> _Tests:
+    """A pair's expected table comes from those who answered both. The whole sample's margins
+    would differ from theirs by chance, and that would pass for dependence."""
+    size, item_of = answers.size, answers.item_of
+    observed, margins = np.zeros((size, size)), np.zeros((len(counts), size, item_of[-1] + 1))
+    for rows, given, answered in answers.slices():
+        observed += given * counts[:, rows].sum(axis=0) @ given.T
         if answered.all():
-            margins += (given @ (posteriors[rows] * weights[rows, None])).T[:, :, None]
+            margins += (counts[:, rows] @ given.T)[:, :, None]
         else:
-            for c in range(k):
-                margins[c] += given @ (answered * (posteriors[rows, c] * weights[rows])).T
+            margins += [given @ (answered * of_class).T for of_class in counts[:, rows]]
     expected = np.zeros((size, size))
     for margin in margins:
-        shares = margin / np.maximum(np.add.reduceat(margin, firsts), 1e-200)[column_of]
-        expected += margin[:, column_of] * shares[:, column_of].T
-    terms = (observed - expected) ** 2 / np.maximum(expected, 1e-200)
-    free = np.add.reduceat(margins.sum(axis=0) > 0, firsts, dtype=np.intp).clip(1) - 1
-    return np.add.reduceat(np.add.reduceat(terms, firsts), firsts, axis=1), free * free.T
+        shares = margin / np.maximum(answers.by_item(margin), _TINY)[item_of]
+        expected += margin[:, item_of] * shares[:, item_of].T
+    terms = (observed - expected) ** 2 / np.maximum(expected, _TINY)
+    free = answers.free(margins.sum(axis=0))
+    return answers.by_item(answers.by_item(terms).T), free * free.T
+
+
+class _Deviations:
+    """Numeric columns standardised within each class, with 0 where missing."""
+
+    def __init__(self, columns: Sequence[Column], counts: Floats) -> None:
+        values = np.array([column.values for column in columns])
+        self._answered, self._weights = ~np.isnan(values), counts.sum(axis=0)
+        self._products, self._totals = np.zeros((len(values),) * 2), np.zeros_like(values)
+        values[~self._answered] = 0
+        for of_class in counts:
+            sizes = np.maximum(self._answered @ of_class, _TINY)
+            centred = (values - (values @ of_class / sizes)[:, None]) * self._answered
+            standard = centred / np.sqrt(centred**2 @ of_class / sizes + _TINY)[:, None]
+            weighted = standard * of_class
+            self._products += weighted @ standard.T
+            self._totals += weighted
+
+    def among_themselves(self) -> _Tests:
+        both = self._answered * self._weights @ self._answered.T
+        return self._products**2 / np.maximum(both, _TINY), (both > 0).astype(np.intp)
+
+    def against(self, answers: _Answers) -> _Tests:
+        """The sum of squares between each item's categories."""
+        totals, sizes = np.zeros((2, answers.size, len(self._totals)))
+        for rows, given, _ in answers.slices():
+            totals += given @ self._totals[:, rows].T
+            sizes += given @ (self._answered[:, rows] * self._weights[rows]).T
+        overall = answers.by_item(totals) ** 2 / np.maximum(answers.by_item(sizes), _TINY)
+        between = answers.by_item(totals**2 / np.maximum(sizes, _TINY)) - overall
+        return between.clip(0), answers.free(sizes)

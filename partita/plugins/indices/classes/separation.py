@@ -17,11 +17,14 @@ _NO_MARGINAL = Score(why_undefined="The model has no closed form for its integra
 class Entropy(Index):
     """How surely respondents are assigned: 1 − E/(n ln k), from 0 (a guess) to 1 (certain).
 
-    E = −Σᵢ Σₖ tᵢₖ ln tᵢₖ over the posterior probabilities t. Ramaswamy and others (1993).
+    E = −Σᵢ Σₖ tᵢₖ ln tᵢₖ, where tᵢₖ is the probability that respondent i is in class k, for n
+    respondents and k classes. About 0.8 is good. It says nothing of fit, so do not choose k by
+    it alone. Ramaswamy and others (1993).
     """
 
     name = "entropy"
     better = "higher"
+    bounds = (0.0, 1.0)
 
     def of_fit(self, fit: ClassFit) -> Scored:
         if fit.k == 1:

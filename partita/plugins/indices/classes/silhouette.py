@@ -33,6 +33,7 @@ class Silhouette(Index):
 
     name = "asw"
     better = "higher"
+    bounds = (-1.0, 1.0)
 
     def of_partition(self, table: Table, labels: Ints) -> Score:
         k = int(labels.max()) + 1

@@ -20,6 +20,7 @@ class StabilityAri(Index):
 
     name = "stability_ari"
     better = "higher"
+    bounds = (-1.0, 1.0)
 
     def of_resamples(self, crosstabs: Floats) -> Score:
         matches = _against_best_match(crosstabs)
@@ -36,6 +37,7 @@ class StabilityJaccard(Index):
 
     name = "stability_jaccard"
     better = "higher"
+    bounds = (0.0, 1.0)
 
     def of_resamples(self, crosstabs: Floats) -> Score:
         return _summary(pair_jaccard(crosstabs), _overlaps(crosstabs).max(axis=2), crosstabs)
