@@ -44,6 +44,7 @@ def _a_million_rows(answers: pd.DataFrame, page: Path, importing: float) -> Iter
         seconds, _ = timed(lambda: study.report(page))  # noqa: B023
         sizes.append(page.stat().st_size)
     yield within("a report on a million rows, against importing pyplot", seconds, importing, 15)
+    yield Row("its size", f"{sizes[1] / 1e6:.2f} MB", "< 3 MB", sizes[1] < MOST_BYTES)
     detail = f"{sizes[1]:,} bytes against {sizes[0]:,}"
     yield Row(
         "its size, against election's",

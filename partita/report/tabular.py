@@ -4,7 +4,6 @@ import csv
 import io
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from partita.core.exhibits import Best, Exhibit
 
@@ -36,7 +35,7 @@ def plain(cell: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(cell))
 
 
-def as_csv(exhibit: Exhibit, separator: str = ",") -> str:
+def as_csv(exhibit: Exhibit) -> str:
     def field(cell: object, is_figure: bool) -> str:
         text = plain(cell)
         if is_figure and text == _UNDEFINED:
@@ -45,10 +44,9 @@ def as_csv(exhibit: Exhibit, separator: str = ",") -> str:
             return text.replace(",", "") if is_figure else text
         return f"'{text}" if _FORMULA.match(text) else text
 
-    # Words are always quoted: a spreadsheet that splits at semicolons would else find new cells.
+    # Cells are always quoted: a spreadsheet that splits at semicolons would else find new cells.
     lines = io.StringIO()
-    quoting: Any = csv.QUOTE_ALL if separator == "," else csv.QUOTE_MINIMAL
-    writer = csv.writer(lines, delimiter=separator, quoting=quoting, lineterminator="\n")
+    writer = csv.writer(lines, quoting=csv.QUOTE_ALL, lineterminator="\n")
     writer.writerow(field(header, False) for header in exhibit.headers)
     writer.writerows(
         [field(cell, at >= exhibit.left) for at, cell in enumerate(row)] for row in exhibit.rows

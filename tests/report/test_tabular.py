@@ -11,8 +11,8 @@ from partita.report.tabular import as_csv, as_latex
 words = st.text(st.sampled_from("=+-@ \t\r\n\"',;\\{}$&%#_^~[]a1é"), max_size=8)
 
 
-def read(exhibit, separator=","):
-    return list(csv.reader(io.StringIO(as_csv(exhibit, separator)), delimiter=separator))
+def read(exhibit):
+    return list(csv.reader(io.StringIO(as_csv(exhibit))))
 
 
 def test_numbers_stay_numbers_and_formulas_become_text():
@@ -25,9 +25,9 @@ def test_numbers_stay_numbers_and_formulas_become_text():
     ]
 
 
-@given(words, words, st.sampled_from(",\t"))
-def test_no_cell_of_a_sheet_is_a_formula(header, cell, separator):
-    lines = read(Exhibit("", [header, "n"], [[cell, "1"]], left=1), separator)
+@given(words, words)
+def test_no_cell_of_a_sheet_is_a_formula(header, cell):
+    lines = read(Exhibit("", [header, "n"], [[cell, "1"]], left=1))
     assert [len(line) for line in lines] == [2, 2]
     for first, _ in lines:
         assert not re.match(r"\s*[=+\-@]", first) or re.fullmatch(r"[-+][\d,]+", first)

@@ -229,8 +229,8 @@ PLOTS = (
     Plot(
         "fit",
         "Fit, separation and stability by number of classes",
-        "A ring marks each criterion's own choice. Outside the first panel, higher is better for "
-        "the built-in indices. Stability is measured for a shortlist, with its standard deviation.",
+        "A ring marks each criterion's own choice. Stability is measured for a shortlist, and "
+        "shown with its standard deviation over the resamples.",
         fit,
         lambda subject: len(over_k(subject)) > 1,
     ),

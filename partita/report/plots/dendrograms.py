@@ -51,13 +51,14 @@ def dendrogram(
         ax = canvas.axes(WIDTH, _UNNAMED_HEIGHT)
         ax.set(yticks=[], ylim=(tree.leaves, -1), ylabel=counted(tree.leaves, answer.noun))
         ax.spines["left"].set_visible(False)
-    branches.draw(ax, answer.partition, 1.3 if tree.leaves <= 60 else 0.8)
+    stroke = 1.3 if tree.leaves <= 60 else 0.8
+    branches.draw(ax, answer.partition, stroke)
     has_support = support and is_named and answer.artifact("au") is not None
     # The first merge needs room on its left for its support.
     start = min(0, places.min() - 0.11 * reach) if has_support else 0
     if start < 0:
         shades = [colour(cluster) for cluster in answer.partition[tree.order]]
-        ax.hlines(range(tree.leaves), start, 0, shades, linewidth=0.8)
+        ax.hlines(range(tree.leaves), start, 0, shades, linewidth=stroke)
     pitch = rows.pitch if is_named else _UNNAMED_HEIGHT / tree.leaves
     _cluster_strip(ax, answer, start - 0.055 * reach, 0.045 * reach, pitch)
     ax.set_xlim(start - 0.06 * reach, reach * 1.04)
@@ -135,7 +136,7 @@ def _write_support(ax: Axes, answer: TreeAnswer, branches: Branches) -> None:
             size=6.5 if tree.leaves <= 60 else 5.5,
             weight="bold" if au >= _SUPPORTED else "normal",
             color=INK if au >= _SUPPORTED else MUTED,
-            bbox={"facecolor": "white", "linewidth": 0, "pad": 0},
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 0.4},
             in_layout=False,
         )
 

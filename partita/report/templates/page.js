@@ -24,16 +24,16 @@ function copy(button, forms) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-// A word processor pastes this as a table. It has the cells of the text, which hold no formula.
-function tableOf(text) {
+// It has the cells of the CSV, which hold no formula. Each is quoted, and none has a line break.
+function copyTable({ dataset }, button) {
+  const rows = dataset.csv.trimEnd().split("\n").map((line) => line.match(/"(?:[^"]|"")*"/g));
   const table = document.createElement("table");
-  for (const line of text.split("\n").slice(0, -1)) {
+  for (const cells of rows) {
     const row = table.insertRow();
-    for (const cell of line.split("\t")) {
-      row.insertCell().textContent = cell.replace(/^"(.*)"$/, "$1").replaceAll('""', '"');
-    }
+    for (const cell of cells) row.insertCell().textContent = cell.slice(1, -1).replaceAll('""', '"');
   }
-  return table.outerHTML;
+  const lines = rows.map((cells) => cells.map((cell) => cell.replace(/^"([^"]*)"$/, "$1")).join("\t"));
+  copy(button, { "text/plain": lines.join("\n"), "text/html": table.outerHTML });
 }
 
 const actions = {
@@ -41,8 +41,7 @@ const actions = {
   // The byte-order mark tells Excel that the file is UTF-8.
   csv: (figure) => save("\ufeff" + figure.dataset.csv, figure, "csv", "text/csv"),
   tex: (figure) => save(figure.dataset.tex, figure, "tex", "application/x-tex"),
-  copy: ({ dataset }, button) =>
-    copy(button, { "text/plain": dataset.tsv, "text/html": tableOf(dataset.tsv) }),
+  copy: copyTable,
   text: (section, button) => copy(button, { "text/plain": section.querySelector(".text").innerText }),
 };
 
