@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from docs.make_reference import page as page_of_reference
+
 ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
 
@@ -47,3 +49,7 @@ def test_the_examples_run(page, tmp_path):
         text=True,
     )
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-3000:]
+
+
+def test_the_reference_is_current():
+    assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == page_of_reference()

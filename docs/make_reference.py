@@ -1,0 +1,80 @@
+"""Write reference.md from the commands' help and the public names' docstrings."""
+
+import inspect
+from collections import Counter
+from pathlib import Path
+
+import click
+
+import partita
+from partita.cli.main import main
+
+PAGE = Path(__file__).with_name("reference.md")
+OPENING = """\
+# Reference
+
+<!-- Written by make_reference.py. -->
+
+Results go to standard output; notes and progress go to standard error. The exit status is 0 when
+done, 1 if a run failed, 2 for bad input or usage, and 130 when interrupted.
+
+`--json` prints one strict JSON document, with null for what is undefined. `classes`, `tree`,
+`table`, `sweep` and `runs` share this shape, to which each adds its own keys:
+
+```json
+{"experiment": 1, "n": 1200, "recommended": 4,
+ "runs": [{"id": 4, "status": "done", "params": {"k": 4}, "metrics": {"loglik": -17562.27}}]}
+```
+"""
+PYTHON = """\
+## Python
+
+Functions take a path, a DataFrame or an array, and the command's options as keywords:
+`--survey-weight` is `survey_weight`. They store their runs as the command does. Estimators store
+nothing. `help()` of a name or of a result says more.
+"""
+
+
+def commands(group, path="partita"):
+    context = click.Context(group)
+    for name in group.list_commands(context):
+        command = group.get_command(context, name)
+        if isinstance(command, click.Group):
+            yield from commands(command, f"{path} {name}")
+        else:
+            yield f"{path} {name}", command
+
+
+def options(command):
+    records = (each.get_help_record(click.Context(command)) for each in command.params)
+    return [record for record in records if record and record[0].startswith("-")]
+
+
+def table(heading, records):
+    rows = [
+        f"| `{name.replace('|', ' or ')}` | {' '.join(meaning.split()).replace('<', '&lt;')} |"
+        for name, meaning in records
+    ]
+    return "\n".join([f"| {heading} | meaning |", "|---|---|", *rows, ""]) if rows else ""
+
+
+def page():
+    found = dict(commands(main))
+    uses = Counter(option for command in found.values() for option in options(command))
+    shared = [option for option, count in uses.items() if count >= 3]
+    parts = [OPENING, "## Commands\n"]
+    for name, command in found.items():
+        usage = " ".join([name, *command.collect_usage_pieces(click.Context(command))[1:]])
+        parts += [f"### `{usage}`\n", command.get_short_help_str(200) + "\n"]
+        parts.append(table("option", [each for each in options(command) if each not in shared]))
+        if also := [f"`{each[0].split()[0]}`" for each in options(command) if each in shared]:
+            parts.append(f"[Shared options](#shared-options): {', '.join(also)}.\n")
+    parts += ["## Shared options\n", table("option", shared)]
+    names = [name for name in partita.__all__ if not name.startswith("_")]
+    summaries = [inspect.getdoc(getattr(partita, name)).split("\n\n")[0] for name in names]
+    parts += [PYTHON, table("`partita.`", zip(names, summaries, strict=True))]
+    return "\n".join(part for part in parts if part)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

@@ -1,0 +1,35 @@
+site_name: partita
+strict: true
+theme: readthedocs
+exclude_docs: |
+  *.py
+validation:
+  omitted_files: warn
+  anchors: warn
+nav:
+  - index.md
+  - Tutorials:
+      - tutorial-classes.md
+      - tutorial-trees.md
+      - tutorial-sweeps.md
+      - coming-from.md
+      - learning.md
+  - Using it:
+      - reading-files.md
+      - reports.md
+      - sweeps.md
+      - store.md
+  - Methods:
+      - methods-classes.md
+      - mixtures.md
+      - covariates.md
+      - methods-trees.md
+      - coefficients.md
+      - tables.md
+  - Extending it:
+      - plugins.md
+      - architecture.md
+  - Look-up:
+      - reference.md
+      - limits.md
+      - benchmarks.md
