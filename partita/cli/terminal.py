@@ -7,6 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+_GAP = 2
+_LEAST_FOLDED = 10
 _VISIBLE = {code: " " if chr(code).isspace() else "�" for code in (*range(32), *range(127, 160))}
 
 
@@ -42,16 +44,41 @@ def bullets(lines: Iterable[object]) -> None:
     console().print(grid)
 
 
-def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 0) -> None:
-    """The first `left` columns hold words and may fold; the others hold numbers and never do."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], left: int = 0, keys: int = 1
+) -> None:
+    """The first `left` columns hold words and may fold; the others hold numbers and never do.
+
+    Numbers that do not fit go on in a further table, after the words and the first `keys` columns.
+    """
     cells = [[cell if isinstance(cell, Text) else text(cell) for cell in row] for row in rows]
-    for position, header in enumerate(headers):
-        if position < left:
-            table.add_column(text(header), overflow="fold")
-        else:
-            width = max(cell.cell_len for cell in [text(header), *(r[position] for r in cells)])
-            table.add_column(text(header), justify="right", no_wrap=True, min_width=width)
-    for row in cells:
-        table.add_row(*row)
-    console().print(table, crop=False)
+    widths = [
+        max(cell.cell_len for cell in [text(header), *(row[at] for row in cells)])
+        for at, header in enumerate(headers)
+    ]
+    least = [min(width, _LEAST_FOLDED) if at < left else width for at, width in enumerate(widths)]
+    for part, shown in enumerate(_parts(least, max(left, keys), console().width)):
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
+        for at in shown:
+            header = text(headers[at])
+            if at < left:
+                table.add_column(header, overflow="fold")
+            else:
+                table.add_column(header, justify="right", no_wrap=True, min_width=widths[at])
+        for row in cells:
+            table.add_row(*(row[at] for at in shown))
+        if part:
+            say()
+        console().print(table, crop=False)
+
+
+def _parts(widths: Sequence[int], keys: int, room: int) -> list[list[int]]:
+    """The columns of each table, by position."""
+    leading = list(range(min(keys, len(widths))))
+    parts = [leading.copy()]
+    for at in range(len(leading), len(widths)):
+        needed = sum(widths[each] + _GAP for each in parts[-1]) + widths[at]
+        if needed > room and parts[-1] != leading:
+            parts.append(leading.copy())
+        parts[-1].append(at)
+    return parts

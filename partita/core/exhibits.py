@@ -23,3 +23,5 @@ class Exhibit:
     """For the report's methods: what was done, in the past tense, citing as (Vermunt, 2010)."""
     references: Sequence[str] = ()
     """The works that `method` cites, in full."""
+    keys: int = 1
+    """How many leading columns say which row it is. A table that is split repeats them."""

@@ -26,6 +26,6 @@ def print_exhibit(exhibit: Exhibit) -> None:
     if exhibit.rows:
         headers = [shown(*each).plain for each in enumerate(exhibit.headers)]
         rows = [[shown(*each) for each in enumerate(row)] for row in exhibit.rows]
-        print_table(headers, rows, exhibit.left)
+        print_table(headers, rows, exhibit.left, exhibit.keys)
     for line in exhibit.notes:
         say(line)

@@ -68,16 +68,15 @@ def comparison(experiment: Experiment) -> Iterator[Exhibit]:
             for run in runs
         ]
         headers = [*names, *(header for header, _ in metrics.values()), *last]
-        return Exhibit(title, headers, rows, notes=notes)
+        return Exhibit(title, headers, rows, keys=len(names), notes=notes)
 
-    starts = "starts: how many reached the best maximum, of how many tried."
+    starts = "starts: random starts at the maximum, of those tried (0: moves found it)."
     yield table("Fit", _FIT, starts, starts=_starts, run=lambda run: run.id)
-    yield table(
-        "Separation, and stability as mean ± sd over resamples",
-        _HOLD,
-        ARI=_spread("ari"),
-        Jaccard=_spread("jaccard"),
-    )
+    if any("stability_ari" in run.metrics for run in runs):
+        title = "Separation, and stability as mean ± sd over resamples"
+        yield table(title, _HOLD, ARI=_spread("ari"), Jaccard=_spread("jaccard"))
+    else:
+        yield table("Separation", _HOLD)
     yield from likelihood_ratio_exhibits(runs, names)
     yield from selection_exhibits(runs, names)
     indices = further_indices(runs)
