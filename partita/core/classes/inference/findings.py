@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
+from partita.core.classes.covariates import INTERCEPT
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.inference import methods
 from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
@@ -93,6 +94,11 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
             f"There is no finite estimate for {listed(map(repr, lacking))}: a class has nobody at "
             "some values (separation). Join rare categories with --recode, or drop the covariate."
         )
+        if against and str(INTERCEPT) in lacking:
+            notes.append(
+                "The reference category may be the cause. --type 'NAME=b<a<c' puts another first, "
+                "and --type NAME=continuous enters ordered codes as one number."
+            )
     method, cited = methods.of_covariates(stored)
     yield Finding(
         key="odds_ratios",
