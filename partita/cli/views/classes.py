@@ -13,7 +13,6 @@ from partita.core.runs import Experiment, Run
 from partita.core.table import Dataset, Table
 
 _MOST_VARIABLES_SHOWN = 40
-_CLASSES_ACROSS = 7
 
 
 def print_experiment(experiment: Experiment, table: Table | None = None) -> None:
@@ -51,8 +50,7 @@ def _print_answers(run: Run, dataset: Dataset, most_variables: int) -> None:
     power = exhibits.power_of(run)
     variables = sorted(dataset.variables, key=lambda variable: -power.get(variable.name, 0))
     shown = [variable.name for variable in variables[:most_variables]]
-    for first in range(0, k_of(run), _CLASSES_ACROSS):
-        print_exhibit(exhibits.answers(run, dataset, shown, slice(first, first + _CLASSES_ACROSS)))
+    print_exhibit(exhibits.answers(run, dataset, shown))
     if len(shown) < len(variables):
         say(f"These are {len(shown)} of {len(variables)} items; `partita show {run.id}` has all.")
     if labelled := [each for each in dataset.variables if each.label and each.name in shown]:

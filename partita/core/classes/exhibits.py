@@ -99,11 +99,9 @@ def classes(run: Run) -> Exhibit:
     )
 
 
-def answers(
-    run: Run, dataset: Dataset, only: Sequence[str] | None = None, part: slice = slice(None)
-) -> Exhibit:
-    """The profiles of all items or `only` some, in all classes or a `part` of them."""
-    labels, power = dict(list(class_labels(run).items())[part]), power_of(run)
+def answers(run: Run, dataset: Dataset, only: Sequence[str] | None = None) -> Exhibit:
+    """The profiles of all items or `only` some."""
+    labels, power = class_labels(run), power_of(run)
     rows = []
     for row in profile_rows(run.outcome.artifacts["profiles"], dataset.variables):
         if only is None or row.variable.name in only:
