@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from partita.core.errors import InputError
+from partita.core.metrics import varied
 from partita.core.origins import DataUnavailableError, read_again
 from partita.core.runs import Conclusion, Experiment, Run
 from partita.core.sweeps.robustness import Robustness, is_study, robustness
@@ -73,6 +74,9 @@ class Subject:
 
     @property
     def is_study(self) -> bool:
+        """Classes of different k are bound to differ, which says nothing of their robustness."""
+        if self.analysis == "classes" and set(varied(run.params for run in self.done)) <= {"k"}:
+            return False
         return self.is_of_sweep or is_study(self.experiment)
 
     @property

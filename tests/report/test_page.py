@@ -217,6 +217,7 @@ def test_a_sweep_has_a_chapter_for_each_analysis_of_one_file(survey):
     done = partita.sweep({"data": [{"file": str(survey), **each} for each in entries]})
     page = Page(done.report("page.html"))
     assert [command.split()[1] for command in page.commands] == ["classes", "tree", "tree"]
+    assert "runs over k" not in page.text
     assert re.search(r"2 classes.*clusters of variables.*clusters of observations", page.text)
 
 
