@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from queue import Empty, SimpleQueue
 from threading import Event
@@ -16,6 +16,7 @@ from partita.core.specs import Spec
 from partita.core.table import Table
 
 BEAT_SECONDS = 0.1
+_MANY_PER_THREAD = 32
 
 
 @dataclass(frozen=True)
@@ -82,15 +83,24 @@ class Threads:
             del under_way[position]
             results.put((position, result))
 
+        def beat(finished: dict[int, Result]) -> Beat:
+            return Beat(finished, sum(job.fraction_done for job in list(under_way.values())))
+
         with one_blas_thread():
             try:
-                for position in range(len(tasks)):
+                # The first of many runs does the work that all share. While it is alone the other
+                # threads can help it; with runs of their own they would only wait for that work.
+                is_grid = len(tasks) >= _MANY_PER_THREAD * self._threads
+                alone = [pool.submit(work, 0)] if is_grid else []
+                while wait(alone, BEAT_SECONDS).not_done:
+                    yield beat({})
+                for position in range(len(alone), len(tasks)):
                     pool.submit(work, position)
                 left = len(tasks)
                 while left:
                     finished = _gather(results, left)
                     left -= len(finished)
-                    yield Beat(finished, sum(job.fraction_done for job in list(under_way.values())))
+                    yield beat(finished)
             finally:
                 stop.set()
                 pool.shutdown(wait=False, cancel_futures=True)

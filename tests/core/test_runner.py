@@ -1,4 +1,5 @@
 import re
+import threading
 import time
 from dataclasses import dataclass
 from threading import Event
@@ -6,7 +7,7 @@ from threading import Event
 import pytest
 
 from partita import Store
-from partita.core.parallel import checkpoint
+from partita.core.parallel import checkpoint, parallel_map
 from partita.core.plugins.registry import Registry
 from partita.core.runner import Part, Runner
 from partita.core.runs import Outcome
@@ -117,3 +118,15 @@ def test_parts_that_share_a_run_compute_it_once():
     assert [len(run.follow_ups) for run in made.runs] == [1, 1, 0]
     assert len(toy.computed) == 5
     assert toy.plain(Store().experiment(1)) == toy.plain(made)
+
+
+def test_idle_threads_help_the_first_run_of_a_large_grid(monkeypatch):
+    compute, both = toy.ToySpec.compute, threading.Barrier(2, timeout=10)
+
+    def share_work(spec, table, needed):
+        table.shared.get("common", None, lambda: parallel_map(lambda _: both.wait(), range(2)))
+        return compute(spec, table, needed)
+
+    monkeypatch.setattr(toy.ToySpec, "compute", share_work)
+    made = toy.experiment(k="1-64", jobs=2, no_store=True)
+    assert [run.status for run in made.runs] == ["done"] * 64
