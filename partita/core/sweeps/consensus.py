@@ -47,7 +47,7 @@ class Ballot:
 
     def together(self, items: Ints) -> Floats:
         """The same for each pair of those items."""
-        return self.shares[np.ix_(self.blocks[items], self.blocks[items])]
+        return np.asarray(self.shares[np.ix_(self.blocks[items], self.blocks[items])])
 
     def majority(self, names: Sequence[str]) -> Ints:
         """Average linkage, for as long as two clusters' pairs are together in most runs.
