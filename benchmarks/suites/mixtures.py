@@ -70,7 +70,7 @@ def _one_measurement() -> Row:
         starts = Search(model, table, table.weights, 4, np.random.default_rng(0)).random_starts(64)
         stepper = model.stepper(table, table.weights, 4)
         seconds, ended = cpu(lambda: climb(stepper, starts, tol=math.inf), 20)
-        return seconds / ended.steps.sum()
+        return seconds / int(ended.steps.sum())
 
     frame = planted(10_000, 4, items=20, measures=1)
     work = "an EM step on 20 items and one measurement, against the items alone"

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
+from partita.core.arrays import Floats
 from partita.core.classes.climb import LANES
 from partita.core.classes.fit import ClassFit
 from partita.core.classes.mixture import Mixture
@@ -24,6 +26,7 @@ _TOL = 1e-7
 """For each respondent. The statistic is only compared with the observed one."""
 _NEAR = 3.0
 """Times the root of a statistic: about how far a longer search can still raise it."""
+_FAR_FROM_SIGNIFICANT = 0.15
 
 
 def check_testable(model: Mixture, table: Table) -> None:
@@ -62,52 +65,48 @@ class LikelihoodRatioSpec(Spec):
         observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
         template = _respondents(null)
 
-        def statistic(sample: int) -> float:
+        def statistic(sample: int, *, is_thorough: bool = False) -> float:
             rng = self.rng(sample)
-            return self._statistic(simulated(null, template, rng), null, observed, rng)
+            return self._statistic(simulated(null, template, rng), null, rng, is_thorough)
 
         statistics = np.array(parallel_map(statistic, range(self.blrt), is_progress=True))
-        statistics = statistics[~np.isnan(statistics)]
-        if not len(statistics):
+        # A shorter search than the data got would reject too often. The full one is needed only
+        # where it could carry a statistic past the observed, and only while p is still small.
+        may_matter = np.mean(statistics >= observed) < _FAR_FROM_SIGNIFICANT
+        if self.fitted.starts is None and may_matter:
+            is_out_of_reach = statistics + _NEAR * np.sqrt(statistics + 1) < observed
+            open_ones = np.flatnonzero(~(is_out_of_reach | (statistics >= observed))).tolist()
+            statistics[open_ones] = parallel_map(partial(statistic, is_thorough=True), open_ones)
+        if not (samples := int(np.isfinite(statistics).sum())):
             return _undefined(f"No simulated sample has a sound fit with k = {self.fitted.k}.")
-        as_large = np.count_nonzero(statistics >= observed)
-        return Outcome(
-            metrics={
-                "blrt": observed,
-                "blrt_p": (1 + as_large) / (1 + len(statistics)),
-                "blrt_samples": len(statistics),
-            }
-        )
+        p = _p_value(statistics, observed)
+        return Outcome(metrics={"blrt": observed, "blrt_p": p, "blrt_samples": samples})
 
     def _statistic(
-        self, sample: Table, null: ClassFit, observed: float, rng: np.random.Generator
+        self, sample: Table, null: ClassFit, rng: np.random.Generator, is_thorough: bool
     ) -> float:
         """NaN where a fit is degenerate, since such data would not have been tested."""
         fitted, patterns = self.fitted, patterns_of(sample).table
         smaller, larger = (
             Search(fitted.model, patterns, patterns.weights, k, rng) for k in (null.k, fitted.k)
         )
-
-        def statistic() -> float:
-            if smaller.best.degenerate or larger.best.degenerate:
-                return math.nan
-            return max(0.0, 2 * (larger.best.loglik - smaller.best.loglik))
-
-        tol = fitted.tol or default_tol(sample.n)
         if fitted.starts is not None:
-            smaller.run_exactly(fitted.starts, tol)
-            larger.run_exactly(fitted.starts, tol)
-            return statistic()
-        starts = smaller.random_starts(LANES if null.k > 1 else 1)
-        starts[0] += 0.999 * (smaller.packing.pack(null.shares, null.parameters) - starts[0])
-        smaller.race(starts, _TOL * sample.n)
-        larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
-        # A shorter search than the data got would reject too often. The full one is needed
-        # only where it could carry the statistic past the observed.
-        quick = statistic()
-        if math.isnan(quick) or quick < observed < quick + _NEAR * math.sqrt(quick + 1):
-            larger.run_until_sure(_TOL * sample.n)
-        return statistic()
+            for search in (smaller, larger):
+                search.run_exactly(fitted.starts, fitted.tol or default_tol(sample.n))
+        else:
+            starts = smaller.random_starts(LANES if null.k > 1 else 1)
+            starts[0] += 0.999 * (smaller.packing.pack(null.shares, null.parameters) - starts[0])
+            smaller.race(starts, _TOL * sample.n)
+            larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
+            if is_thorough:
+                larger.run_until_sure(_TOL * sample.n)
+        if smaller.best.degenerate or larger.best.degenerate:
+            return math.nan
+        return max(0.0, 2 * (larger.best.loglik - smaller.best.loglik))
+
+
+def _p_value(statistics: Floats, observed: float) -> float:
+    return float((1 + (statistics >= observed).sum()) / (1 + np.isfinite(statistics).sum()))
 
 
 def simulated(fit: ClassFit, template: Table, rng: np.random.Generator) -> Table:

@@ -70,6 +70,25 @@ def test_p_is_uniform_where_the_smaller_model_is_true():
     assert stats.chisquare([ps.count(rank / 5) for rank in range(1, 6)]).pvalue > 0.01
 
 
+def test_only_samples_that_could_change_a_small_p_get_the_full_search(monkeypatch):
+    table, searched = table_of(planted("cccc")), []
+    observed = metrics_of_test(table, Categorical(), 2, 1)["blrt"]
+
+    def p_with(quick):
+        statistics = iter(quick)
+
+        def statistic(self, sample, null, rng, is_thorough):
+            searched.append(is_thorough)
+            return observed + 1 if is_thorough else next(statistics)
+
+        monkeypatch.setattr(LikelihoodRatioSpec, "_statistic", statistic)
+        return metrics_of_test(table, Categorical(), 2, len(quick))["blrt_p"]
+
+    assert p_with([observed + 1] * 4 + [observed - 1] * 5) == 5 / 10
+    assert not any(searched)
+    assert p_with([observed - 1, np.nan] + [0.0] * 7) == 3 / 10
+
+
 @pytest.mark.parametrize("weights", [None, np.arange(200) % 3 + 1, np.linspace(0.5, 2, 200)])
 def test_samples_keep_the_gaps_and_the_weights(weights):
     fit = fitted(table_of(planted("ccxn", missing=0.3), weights), Mixed())
