@@ -21,21 +21,15 @@ from partita.report.plots import (
     mosaic,
     profiles,
     separation,
+    splits,
     sweeps,
+    tanglegram,
 )
 from partita.report.subject import Subject
 
 _MODULES = (
-    sweeps,
-    choice,
-    profiles,
-    separation,
-    estimates,
-    dendrograms,
-    levels,
-    matrices,
-    mosaic,
-    data,
+    *(sweeps, choice, profiles, separation, splits, estimates),
+    *(dendrograms, levels, matrices, tanglegram, mosaic, data),
 )
 PLOTS = {plot.name: plot for module in _MODULES for plot in module.PLOTS}
 

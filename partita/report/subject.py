@@ -74,8 +74,9 @@ class Subject:
 
     @property
     def is_study(self) -> bool:
-        """Classes of different k are bound to differ, which says nothing of their robustness."""
-        if self.analysis == "classes" and set(varied(run.params for run in self.done)) <= {"k"}:
+        """Choosing k, or a log-linear model, is the analysis itself and no test of robustness."""
+        chosen = {"classes": "k", "table": "model"}.get(self.analysis)
+        if chosen and set(varied(run.params for run in self.done)) <= {chosen}:
             return False
         return self.is_of_sweep or is_study(self.experiment)
 

@@ -1,28 +1,24 @@
-"""One tree with its cut and its support, and two trees face to face."""
+"""One tree with its cut and its support."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.lines import Line2D
 
-from partita.core.agreement import adjusted_rand, crosstab
-from partita.core.errors import InputError, unknown_name
-from partita.core.runs import Run
-from partita.core.sweeps.partitions import canonical
-from partita.core.trees.answer import TreeAnswer, method_names
-from partita.core.wording import counted, listed, number
+from partita.core.errors import unknown_name
+from partita.core.trees.answer import TreeAnswer
+from partita.core.wording import counted, number
 from partita.report.canvas import WIDTH, Canvas, boxes
-from partita.report.labels import Rows, label
+from partita.report.labels import Rows
 from partita.report.palette import INK, MUTED, colour, ink_on
 from partita.report.plots import Plot
-from partita.report.plots.branches import MOST_NAMED, Branches, level_places, rows_facing
+from partita.report.plots.branches import MOST_NAMED, Branches, level_places
 from partita.report.subject import Subject
 
-_TREE_WIDTH, _UNNAMED_HEIGHT = 4.8, 6.0
-_MOST_LEVELS_MARKED, _MOST_TIES = 8, 600
+_TREE_WIDTH, UNNAMED_HEIGHT = 4.8, 6.0
+_MOST_LEVELS_MARKED = 8
 _SUPPORTED = 0.95
 
 
@@ -48,7 +44,7 @@ def dendrogram(
         ax = canvas.axes(max(WIDTH, rows.width + _TREE_WIDTH), rows.height + 0.95)
         rows.put(ax)
     else:
-        ax = canvas.axes(WIDTH, _UNNAMED_HEIGHT)
+        ax = canvas.axes(WIDTH, UNNAMED_HEIGHT)
         ax.set(yticks=[], ylim=(tree.leaves, -1), ylabel=counted(tree.leaves, answer.noun))
         ax.spines["left"].set_visible(False)
     stroke = 1.3 if tree.leaves <= 60 else 0.8
@@ -59,7 +55,7 @@ def dendrogram(
     if start < 0:
         shades = [colour(cluster) for cluster in answer.partition[tree.order]]
         ax.hlines(range(tree.leaves), start, 0, shades, linewidth=stroke)
-    pitch = rows.pitch if is_named else _UNNAMED_HEIGHT / tree.leaves
+    pitch = rows.pitch if is_named else UNNAMED_HEIGHT / tree.leaves
     _cluster_strip(ax, answer, start - 0.055 * reach, 0.045 * reach, pitch)
     ax.set_xlim(start - 0.06 * reach, reach * 1.04)
     key = _mark_levels(ax, answer, branches)
@@ -141,67 +137,6 @@ def _write_support(ax: Axes, answer: TreeAnswer, branches: Branches) -> None:
         )
 
 
-def tanglegram(subject: Subject, canvas: Canvas, *, other: int | str | None = None) -> None:
-    titles = dict(zip((run.id for run in subject.done), method_names(subject.done), strict=True))
-    left, right = subject.tree(), subject.tree(_rival(subject, other, titles))
-    leaves, here = left.tree.leaves, left.tree.starts[: left.tree.leaves]
-    there, names = rows_facing(right.tree, here), left.names
-    sides = (
-        [Rows([names[leaf] for leaf in np.argsort(rows)], 0.175) for rows in (here, there)]
-        if leaves <= MOST_NAMED
-        else []
-    )
-    size = (
-        (max(WIDTH, 4.4 + 2 * sides[0].width), sides[0].height + 0.9)
-        if sides
-        else (WIDTH, _UNNAMED_HEIGHT)
-    )
-    first, middle, second = canvas.panels(3, 3, *size, width_ratios=[3, 2, 3])
-    for at, (ax, answer, rows) in enumerate([(first, left, here), (second, right, there)]):
-        branches = Branches(answer.tree, level_places(answer.tree), rows)
-        branches.draw(ax, answer.partition if at == 0 else np.full(leaves, -1), 1.0)
-        ax.axvline(branches.after(answer.k), color=INK, linestyle="--", linewidth=0.9)
-        ax.set(
-            xlim=(0, branches.places.max() * 1.04), ylim=(leaves - 0.5, -0.5), xticks=[], yticks=[]
-        )
-        ax.set_title(
-            f"{label(titles[answer.run.id], 24, 3)}\n{counted(answer.k, 'cluster')}", size=8
-        )
-        ax.spines[:].set_visible(False)
-        if ax is first:
-            ax.invert_xaxis()
-            ax.yaxis.tick_right()
-        if sides:
-            sides[at].put(ax)
-    some = np.unique(np.linspace(0, leaves - 1, min(leaves, _MOST_TIES)).astype(int))
-    ties = [np.c_[[0, 1], [here[leaf], there[leaf]]] for leaf in some]
-    middle.add_collection(
-        LineCollection(
-            ties, colors=[*map(colour, left.partition[some])], linewidths=1 if sides else 0.4
-        )
-    )
-    middle.set(xlim=(0, 1), ylim=(leaves - 0.5, -0.5))
-    middle.set_axis_off()
-    ari = float(adjusted_rand(crosstab(left.partition, right.partition)))
-    middle.set_title(f"ARI {number(ari)}", size=8)
-
-
-def _rival(subject: Subject, wanted: int | str | None, titles: dict[int, str]) -> Run:
-    """By default the best tree that has other clusters."""
-    if wanted is not None:
-        for run in subject.done:
-            if wanted in (run.id, titles[run.id]):
-                return run
-        raise InputError(f"There is no tree {wanted!r}. The trees are {listed(titles.values())}.")
-    own = canonical(subject.run.own.artifacts["partition"])
-
-    def merit(run: Run) -> tuple[bool, float]:
-        differs = not np.array_equal(canonical(run.own.artifacts["partition"]), own)
-        return differs, run.metrics.get("stat") or 0
-
-    return max((run for run in subject.done if run.id != subject.run.id), key=merit)
-
-
 def has_tree(subject: Subject) -> bool:
     return subject.analysis == "tree" and subject.shown is not None
 
@@ -214,13 +149,5 @@ PLOTS = (
         "(−) marks a variable that runs against its cluster.",
         dendrogram,
         has_tree,
-    ),
-    Plot(
-        "tanglegram",
-        "Two trees face to face",
-        "The tree that is shown, and the best one with other clusters if there is one. A line "
-        "joins a leaf to itself, in the colour of its cluster on the left.",
-        tanglegram,
-        lambda subject: has_tree(subject) and len(subject.done) > 1,
     ),
 )

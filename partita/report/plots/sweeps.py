@@ -46,7 +46,7 @@ class _Axis:
     def ticks(self) -> tuple[range, list[str]]:
         most = _MOST_TICKS if self.is_numeric or self.name == "seed" else 2 * _MOST_TICKS
         places = range(0, len(self.values), math.ceil(len(self.values) / most))
-        return places, [label(param_text(self.values[at]), 24) for at in places]
+        return places, [label(param_text(self.values[at])) for at in places]
 
     def put_across(self, ax: Axes, inches: float) -> None:
         places, labels = self.ticks()
@@ -75,7 +75,9 @@ def sweep(
         np.moveaxis(values, 0, -1)[cell] = [run.metrics.get(name) for name in metrics]
         regions[cell] = region.get(run.run, -1)
     if len(axes) == 1:
-        panels = canvas.panels(len(metrics), 1, WIDTH, 0.9 + 2.1 * len(metrics))
+        panels = canvas.panels(
+            len(metrics), 1, WIDTH, 0.4 + (2.2 + width_of(axes[0].ticks()[1])) * len(metrics)
+        )
     else:
         margin = width_of(axes[1].ticks()[1]), width_of(axes[0].ticks()[1])
         panels = canvas.panels(
