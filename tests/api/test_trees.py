@@ -110,6 +110,14 @@ def test_one_scale_serves_a_whole_sweep_of_epsilon():
     assert_allclose(study[2].linkage, avb.linkage)
 
 
+def test_copies_of_one_profile_make_one_cluster():
+    copies = np.outer(np.arange(1, 8), np.arange(11, 18))
+    criteria = "avb,average,ward,centroid,median"
+    study = partita.cluster_variables(copies, coefficient="affinity", criterion=criteria, **QUICK)
+    assert list(study.table.k) == [1] * 5
+    assert study["median"].linkage[:, 2].max() < 1e-12
+
+
 def test_a_cut_that_is_asked_for_inside_a_tie_is_given_and_explained():
     data = planted(groups=2, size=1).assign(x=lambda d: d.a0, y=lambda d: d.a0)
     study = partita.cluster_variables(data, k=3, criterion="average", **QUICK)

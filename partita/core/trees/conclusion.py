@@ -77,9 +77,7 @@ def _choice(best: Run, runs: list[Run]) -> str:
     k, stat = int(best.metrics["k"] or 1), best.metrics.get("stat")
     if stat is None:
         return (
-            ""
-            if "k" in best.params
-            else "The tree has no level between all apart and all together."
+            "" if "k" in best.params else "No pair is more alike than another, so there is no cut."
         )
     figures = f"stat {number(stat)}, SD {number(best.metrics.get('sd'), 3)}"
     if "k" in best.params:

@@ -68,7 +68,9 @@ class Criterion(Plugin):
         """The distance from A∪B to C, given the three distances and the three sizes."""
         if not self.squared:
             return _lance_williams(ac, bc, ab, *self.coefficients(a, b, c))
-        return np.sqrt(_lance_williams(ac**2, bc**2, ab**2, *self.coefficients(a, b, c)))
+        squares = _lance_williams(ac**2, bc**2, ab**2, *self.coefficients(a, b, c))
+        # Among copies of one variable, rounding can take the sum just below 0.
+        return np.sqrt(np.maximum(squares, 0))
 
     def weight(self, a: Number, b: Number) -> Number:
         """g, symmetric in the sizes: the pair with the largest (1 − q)^g merges."""

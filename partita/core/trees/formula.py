@@ -14,9 +14,9 @@ from partita.core.arrays import Floats, Ints
 from partita.core.kernels import kernel
 
 _ADD, _SUBTRACT, _MULTIPLY, _DIVIDE, _MINIMUM, _MAXIMUM, _SQRT, _POWER, _LOG = range(9)
-# From a single number to a row; a row plus, and a row times, a single number.
-_SPREAD, _SHIFT, _SCALE = range(9, 12)
-_WITH_A_NUMBER = {_ADD: _SHIFT, _MULTIPLY: _SCALE}
+# From a single number to a row; a row plus, times, and no less than a single number.
+_SPREAD, _SHIFT, _SCALE, _FLOOR = range(9, 13)
+_WITH_A_NUMBER = {_ADD: _SHIFT, _MULTIPLY: _SCALE, _MAXIMUM: _FLOOR}
 _CODES = {
     np.add: _ADD,
     np.subtract: _SUBTRACT,
@@ -29,8 +29,8 @@ _CODES = {
     np.log: _LOG,
 }
 _REWRITTEN: dict[np.ufunc, Callable[[Any], Any]] = {
-    np.negative: lambda x: 0.0 - x,
-    np.absolute: lambda x: np.maximum(x, 0.0 - x),
+    np.negative: lambda x: -1.0 * x,
+    np.absolute: lambda x: np.maximum(x, -x),
     np.square: lambda x: x * x,
 }
 
@@ -146,6 +146,9 @@ def replay(steps: Ints, registers: Floats, width: np.int64) -> None:
         elif code == _SCALE:
             for i in range(items):
                 out[i] = x[i] * single
+        elif code == _FLOOR:
+            for i in range(items):
+                out[i] = single if x[i] < single else x[i]
         elif code <= _SUBTRACT:
             sign = 1.0 if code == _ADD else -1.0
             for i in range(items):

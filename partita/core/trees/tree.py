@@ -60,6 +60,8 @@ class Tree(Hierarchy):
         """The cut: where the user asked, or else at the level with the highest `stat`."""
         if self._asked:
             return self._asked
+        if not self.clustered.ranking().squares:  # all pairs are equally alike
+            return 1
         return (
             int(np.nan_to_num(np.where(self.is_level, self.stat, np.nan), nan=-np.inf).argmax()) + 1
         )
