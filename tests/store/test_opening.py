@@ -184,3 +184,13 @@ def test_no_password_is_shown(server, cli):
 def test_a_read_only_server_is_refused(server):
     with pytest.raises(InputError, match="read-only"):
         toy.experiment(store=f"{server}?options=-cdefault_transaction_read_only%3Don")
+
+
+@pytest.mark.parametrize("new_address", ["postgresql"], indirect=True)
+def test_no_password_is_stored(address, sql, cli):
+    Path("a.csv").write_text("group,x,y\na,30,40\nb,50,20\n")
+    Path("study.toml").write_text(f"analysis = 'table'\ndata = 'a.csv'\nstore = '{address}'\n")
+    shown = cli("sweep", "study.toml").output + cli("table", "a.csv", "--store", address).output
+    stored = repr([sql(f"SELECT * FROM {table}") for table in schema.metadata.tables])
+    assert "study.toml" in stored
+    assert make_url(address).password not in stored + shown + cli("show", "--json").output
