@@ -16,6 +16,7 @@ from partita.core.trees import conclusion
 from partita.core.trees import exhibits as trees
 from partita.core.wording import counted, listed
 from partita.report.cells import open_cells
+from partita.report.discretion import WITHHELD
 from partita.report.subject import UNNAMED_ROWS, Subject
 
 Entry: TypeAlias = Exhibit | str
@@ -76,6 +77,7 @@ def _classes(part: Subject) -> Outline:
             *flags,
             *reasons,
         )
+    reasons = (*reasons, *[WITHHELD] * bool(part.withheld_classes))
     further, inferred = classes.further(run), {each.title for each in inference_findings(run)}
     sections: Sections = {
         "How many classes": choice,

@@ -14,6 +14,7 @@ from partita.core.runs import Conclusion, Experiment, Run
 from partita.core.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.table import Dataset, Table
 from partita.core.trees.answer import TreeAnswer
+from partita.report.discretion import tiny_classes, without_profiles
 
 UNNAMED_ROWS = (
     "The names of the rows are left out, since they could identify people. If they do not, add "
@@ -93,9 +94,15 @@ class Subject:
     def done(self) -> list[Run]:
         return [run for run in self.experiment.runs if run.status == "done"]
 
-    @property
+    @cached_property
+    def withheld_classes(self) -> set[int]:
+        run = self.chosen or self.experiment.recommended
+        return set() if run is None or self.row_names else tiny_classes(run, self.dataset)
+
+    @cached_property
     def shown(self) -> Run | None:
-        return self.chosen or self.experiment.recommended
+        run = self.chosen or self.experiment.recommended
+        return run and without_profiles(run, self.withheld_classes)
 
     @property
     def run(self) -> Run:

@@ -54,7 +54,7 @@ def test_two_hundred_variables_and_ten_classes():
     frame = ratings(200, 10, 200, MANY_LONG)
     fit = partita.select_classes(frame, k=10, bootstrap=0, **QUICK)[10]
     fit.rename(dict(enumerate([*HOSTILE, LONG[1]], 1)))
-    assert faults(fit, "items", "profiles", "components", "silhouettes") == {}
+    assert faults(fit, "items", "profiles", "components", "silhouettes", "missing") == {}
     found = partita.cluster_variables(frame, criterion="avl", permutations=0, no_store=True)
     assert faults(found, "dendrogram", "levels", "similarity") == {}
 

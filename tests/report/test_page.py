@@ -2,8 +2,10 @@
 
 import re
 import shlex
+from io import StringIO
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -159,6 +161,20 @@ def test_a_cell_of_one_respondent_in_many_ways_is_not_shown(cli, survey):
     page = Page(Path("page.html"))
     assert not any("residuals" in name for name in page.figures)
     assert any("summed over q2 and q3" in line for line in page.words_in("mosaic"))
+
+
+@pytest.mark.parametrize("errors", [None, "analytic"])
+def test_a_class_of_one_does_not_show_its_answers(errors):
+    crowd = ratings(12, 1, 60, missing=0).clip(2, 3)
+    frame = pd.concat([crowd, crowd[:1] * 0 + 4], ignore_index=True)
+    fit = partita.select_classes(frame, k=2, bootstrap=0, errors=errors, no_store=True)[2]
+    assert fit.labels.tolist() == [1] * 60 + [2]
+    page = Page(fit.report("page.html"))
+    sheet = next(each["data-csv"] for name, each in page.figures.items() if "by class" in name)
+    assert pd.read_csv(StringIO(sheet))["2"].isna().all()
+    assert not any("standard errors" in name for name in page.figures)
+    assert np.isnan(fit.plot_profiles().lines[1].get_xdata()).all()
+    assert not np.isnan(fit.plot_profiles(row_names=True).lines[1].get_xdata()).any()
 
 
 def test_the_store_gives_the_same_page_and_says_what_needs_the_file(cli, survey):

@@ -111,7 +111,10 @@ def missing(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None
     patterns, rows = patterns[:_MOST_PATTERNS], Rows(names)
     across = max(0.24 * len(patterns), 2.4)
     size = max(WIDTH, rows.width + across + 2.2), rows.height + 1.2
-    bars, grid = canvas.panels(2, 2, *size, width_ratios=[2, across])
+    panels = (
+        canvas.panels(2, 2, *size, width_ratios=[2, across]) if patterns else [canvas.axes(*size)]
+    )
+    bars, grid = panels[0], panels[-1]
 
     shares = [lacking[name] for name in names]
     boxes(bars, 0, np.arange(len(names)) - 0.35, shares, 0.7, facecolor=MUTED)
@@ -120,13 +123,15 @@ def missing(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None
     bars.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5]))
     bars.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:.3g}%"))
     bars.grid(axis="x")
-    bars.set_xlabel("Missing" + selection(len(names), len(gappy), "with gaps"))
+    bars.set_xlabel("Missing" + selection(len(names), len(gappy), "with most gaps"))
+    if not patterns:
+        return
 
     marks = np.array([[name in each.columns for each in patterns] for name in names], bool)
     for is_missing, shade in (False, FAINT), (True, INK):
         row, column = np.nonzero(marks == is_missing)
         boxes(grid, column - 0.42, row - 0.42, 0.84, 0.84, facecolor=shade)
-    grid.set(xlim=(-0.5, max(len(patterns), 1) - 0.5), ylim=bars.get_ylim(), yticks=[])
+    grid.set(xlim=(-0.5, len(patterns) - 0.5), ylim=bars.get_ylim(), yticks=[])
     grid.set_xticks(range(len(patterns)), [f"{each.n:,.0f}" for each in patterns], rotation=90)
     grid.tick_params(length=0)
     grid.spines[:].set_visible(False)
