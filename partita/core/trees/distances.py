@@ -84,7 +84,9 @@ def row_distances(table: Table, name: str) -> Floats:
 
 def _euclidean(values: Floats) -> Floats:
     """From differences, as scipy's: products would lose the digits of rows that are alike."""
-    rows, across = len(values), np.ascontiguousarray(values.T)
+    rows, columns = values.shape
+    across = np.zeros((columns + -columns % 4, rows))
+    across[:columns] = values.T
     distances, starts = np.empty(pair_count(rows)), row_starts(rows)
     parallel_map(partial(_fill_euclidean, across, starts, distances), range(0, rows, _BAND))
     return distances
@@ -92,7 +94,7 @@ def _euclidean(values: Floats) -> Floats:
 
 @kernel
 def _fill_euclidean(across: Floats, starts: Ints, distances: Floats, first: int) -> None:
-    """A band of rows against the later rows, a tile at a time."""
+    """A band of rows against the later rows, a tile and four columns at a time."""
     rows = len(starts)
     for tile in range(first, rows, _TILE):
         end = min(tile + _TILE, rows)
@@ -100,21 +102,23 @@ def _fill_euclidean(across: Floats, starts: Ints, distances: Floats, first: int)
             begin = max(tile, row + 1)
             sums = distances[starts[row] + begin : starts[row] + end]
             sums[:] = 0
-            for column in range(len(across)):
-                own, others = across[column, row], across[column, begin:end]
+            for c in range(0, len(across), 4):
+                w, x = across[c, begin:end], across[c + 1, begin:end]
+                y, z = across[c + 2, begin:end], across[c + 3, begin:end]
+                w0, x0 = across[c, row], across[c + 1, row]
+                y0, z0 = across[c + 2, row], across[c + 3, row]
                 for at in range(len(sums)):
-                    sums[at] += (others[at] - own) ** 2
+                    half = (w[at] - w0) ** 2 + (x[at] - x0) ** 2
+                    sums[at] += half + ((y[at] - y0) ** 2 + (z[at] - z0) ** 2)
             for at in range(len(sums)):
                 sums[at] = np.sqrt(sums[at])
 
 
-def require_defined(distances: Floats, table: Table, name: str) -> None:
-    if np.isfinite(distances.sum()):
-        return
+def undefined_distance(distances: Floats, table: Table, name: str) -> InputError:
     pair = np.array(pair_at(table.rows, int(np.isfinite(distances).argmin())))
     first, second = 1 + (pair if table.source_rows is None else table.source_rows[pair])
     cause = "they share no answered column" if name == "gower" else "one is all 0 or constant"
-    raise InputError(
+    return InputError(
         f"The distance {name!r} between data rows {first} and {second} is undefined: {cause}. "
         "Remove one of them, or choose another distance with --coefficient."
     )

@@ -12,7 +12,7 @@ from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.trees.criterion import Criterion, Proximities
-from partita.core.trees.distances import check_distance, require_defined, row_distances
+from partita.core.trees.distances import check_distance, row_distances, undefined_distance
 from partita.core.trees.engine import GRAIN, row_starts
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count, transform
@@ -59,7 +59,8 @@ class Observations(Leaves):
 
         def examine() -> None:
             check_distance(self.table, self.distance)
-            require_defined(self.proximities("raw").values, self.table, self.distance)
+            if np.isnan((proximities := self.proximities("raw")).grain):
+                raise undefined_distance(proximities.values, self.table, self.distance)
 
         self.shared("distance check", examine)
 
@@ -110,6 +111,8 @@ def with_gaps_filled(distances: Floats) -> Floats:
 
 
 def _scaled(distances: Floats) -> Proximities:
-    """Distances have units, so what counts as a tie follows their mean."""
+    """Distances have units, so the grain of ties follows their mean; NaN if one is undefined."""
     distances.flags.writeable = False
-    return Proximities("raw", distances, grain=GRAIN * 2.0 ** int(np.frexp(distances.mean())[1]))
+    mean = distances.mean()
+    grain = GRAIN * 2.0 ** int(np.frexp(mean)[1]) if np.isfinite(mean) else np.nan
+    return Proximities("raw", distances, grain=grain)
