@@ -24,7 +24,7 @@ MOST_SIMULATED = 5_000_000
 """Respondents in one sample. Frequencies can stand for more than fit in memory."""
 _TOL = 1e-7
 """For each respondent. The statistic is only compared with the observed one."""
-_NEAR = 3.0
+_NEAR = 4.0
 """Times the root of a statistic: about how far a longer search can still raise it."""
 _FAR_FROM_SIGNIFICANT = 0.15
 
