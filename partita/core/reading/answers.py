@@ -19,7 +19,9 @@ from partita.core.reading.scales import scale_order
 from partita.core.reading.selection import Header
 
 _GLANCE = 200
-_NUMBERED = re.compile(r"\(?(-?\d{1,3})(?: ?[-–=:.)] ?| ?\()[^\W\d].*")
+_NUMBERED = re.compile(
+    r"\(?(-?\d{1,3})(?:(?: ?[-–=:.)] ?| ?\()[^\W\d].*|\+| (?:or|ou|oder|o) m\w+)"
+)
 _TICKS = re.compile(r"(\d),(\d)")
 
 
@@ -161,7 +163,7 @@ class Interpreter:
 
 
 def _with_leading_codes(cells: Cells) -> Cells:
-    """Answers such as "1 - Never" and "5 (Always)" are codes with labels."""
+    """Answers such as "1 - Never", "5 (Always)" and "4 or more" are codes with labels."""
     if cells.is_numeric or cells.distinct > _GLANCE:
         return cells
     numbers, labels = cells.numbers.copy(), dict[float, str]()
@@ -173,7 +175,9 @@ def _with_leading_codes(cells: Cells) -> Cells:
                 return cells
         elif not is_marker(text):
             return cells
-    return replace(cells, numbers=numbers) if len(labels) > 1 else cells
+    # One alone must top the numbers: "5+" does, and "3 (approx.)" among them is a remark.
+    tops = len(labels) == 1 and max(labels) - 1 == np.fmax.reduce(cells.numbers)
+    return replace(cells, numbers=numbers) if len(labels) > 1 or tops else cells
 
 
 def _refuse_ticked_options(cells: Cells, marked: Sequence[int]) -> None:

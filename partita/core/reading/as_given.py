@@ -13,10 +13,10 @@ from partita.core.reading.answers import Interpreter
 from partita.core.reading.cells import Cells, folded, mapped, numeral
 from partita.core.reading.choice import guess_id
 from partita.core.reading.intake import Intake, load_rows
-from partita.core.reading.missing import refuse_undeclared_codes
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.selection import Header
+from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
 from partita.core.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.wording import counted, listed

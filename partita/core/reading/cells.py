@@ -34,6 +34,8 @@ class Cells:
     """What the input itself says that the column is."""
     had_na: bool = False
     """Whether cells that read NA have already been made blank."""
+    names_rows: bool = False
+    """Whether a Total among the cells has shown that the others, even numbers, name their rows."""
 
     @property
     def rows(self) -> int:

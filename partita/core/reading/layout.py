@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from statistics import median
 
 from partita.core.errors import InputError
@@ -20,7 +20,9 @@ HEAD_ROWS = 100
 EMPTY = "The file is empty. It needs a row of column names, then the answers."
 NAMELESS = re.compile(r"(Unnamed: \d+)?")
 _GLANCE = 40
+_RECORD_COLUMNS = 4
 _YEAR = re.compile(r"(19|20)\d\d")
+_ITEM_NUMBER = re.compile(r"\d+\.\d*")
 _Rows = Sequence[Sequence[str]]
 
 
@@ -39,6 +41,8 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     if header is not None:
         return _as_told(head, whole_numbers(header, "--header", 0, len(head)))
     at = _first_full_row(head)
+    if at and is_second_header(head[at - 1], head[at], head[at + 1 :]):
+        at -= 1
     if any(map(any, head[:at])):
         notes.add(
             f"The table starts on row {at + 1}; skipped {counted(at, 'row')} above it "
@@ -51,6 +55,23 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
         )
         return Layout(_numbered(head[at:]), [], at)
     return Layout(_with_corner(head[at], head[at + 1 :]), [], at + 1)
+
+
+def is_second_header(names: Sequence[str], row: Sequence[str], below: _Rows) -> bool:
+    """Whether `row` lists the items under headings that span columns, as SurveyMonkey's does.
+
+    It is blank under the leading columns, such as the identifier, that every other row fills.
+    """
+    lead = next((at for at, cell in enumerate(row) if cell), 0)
+    if not (lead and below and all(names[:lead]) and any(names[lead:])):
+        return False
+    if not all(all(other[: min(lead, _RECORD_COLUMNS)]) for other in below[:10]):
+        return False
+    items = [cell for cell in row[:_GLANCE] if cell]
+    if lead >= _RECORD_COLUMNS:
+        return 2 * sum(map(is_number, items)) < len(items) and _recurring(row, below) < len(items)
+    spans = any(cell and not name for name, cell in zip_longest(names, row))
+    return spans and not any(map(is_number, items)) and 2 * _recurring(row, below) < len(items)
 
 
 def name_columns(sheet: Sheet) -> None:
@@ -104,7 +125,10 @@ def _is_data(row: Sequence[str], below: _Rows) -> bool:
     numbers = [cell for cell in rest if not is_marker(cell)]
     if numbers and all(map(is_number, numbers)):
         has_gaps = is_marker(row[0]) or len(numbers) < len(rest)
-        return has_gaps or not _are_numbered_names(row[0], rest)
+        return has_gaps or not (_are_numbered_names(row[0], rest) or _are_item_numbers(rest, below))
+    firsts = [other[0] for other in below if other]
+    if row[0] and not (is_number(row[0]) or is_marker(row[0])) and all(map(is_number, firsts)):
+        return False
     # A second header row may repeat some of the names.
     answers = below[1:] if len(below) > 3 else below
     return 4 * _recurring(row, answers) >= 3 * min(len(rest), _GLANCE) > 3
@@ -120,6 +144,12 @@ def _are_numbered_names(corner: str, numbers: Sequence[str]) -> bool:
         return row in positions or all(map(_YEAR.fullmatch, row))
     steady = len({a < b for a, b in pairwise(map(number_in, numbers))}) == 1 and len(numbers) > 4
     return len(set(numbers)) == len(numbers) and (steady or all(map(str.isdigit, numbers)))
+
+
+def _are_item_numbers(cells: Sequence[str], below: _Rows) -> bool:
+    """1.1, 1.2 and 2.1 over answers that are all whole."""
+    whole = not any("." in cell for other in below for cell in other[1:_GLANCE] if len(cell) > 1)
+    return whole and len(below) > 3 and all(_ITEM_NUMBER.fullmatch(cell) for cell in cells)
 
 
 def _recurring(row: Sequence[str], below: _Rows) -> int:

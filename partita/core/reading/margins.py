@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.arrays import Bools, Floats
 from partita.core.reading.cells import Cells, Sheet, folded, tidy
+from partita.core.reading.layout import is_second_header, name_columns
 from partita.core.reading.missing import is_marker
 from partita.core.reading.numerals import is_number, number_in
 from partita.core.wording import counted
@@ -16,7 +17,7 @@ _TOTAL = re.compile(
     r"totais|gesamt(summe|ergebnis)?|insgesamt|summe|итого|всего|合计|合計",
     re.IGNORECASE,
 )
-_PERHAPS_TOTAL = re.compile(r"all|sum|soma|suma|somme|ensemble|overall|margin", re.IGNORECASE)
+_PERHAPS_TOTAL = re.compile(r"all|sum|soma|suma|somme|ensemble|overall|margin|n", re.IGNORECASE)
 _SUMMARY = re.compile(
     r"mean|average|median|sd|std\.? ?dev\w*|%|percent(age)?|mittelwert|média|moyenne", re.IGNORECASE
 )
@@ -31,16 +32,39 @@ def take_subheaders(sheet: Sheet) -> int:
     if sheet.rows < 3 or not any(cells.words for cells in columns):
         return 0
     marked = [all('"ImportId"' in cells.text_in(row) for cells in columns[:3]) for row in (0, 1)]
-    count = 1 if marked[0] else 2 if marked[1] else int(_is_subheader(columns))
+    count = 1 if marked[0] else 2 if marked[1] else int(_has_items(sheet) or _is_subheader(columns))
     if count and not marked[0]:
-        for cells in columns:
-            cells.label = tidy(cells.text_in(0))
+        _name_by_subheader(sheet)
     if count:
         sheet.notes.add(
             f"Skipped {counted(count, 'further header row')} below the names "
             "(--header ROW reads every row below ROW as data)."
         )
     return count
+
+
+def _has_items(sheet: Sheet) -> bool:
+    columns = sheet.columns[:_GLANCE]
+    row, *below = ([c.text_in(at) for c in columns] for at in range(min(sheet.rows, _GLANCE)))
+    return is_second_header(_headings(columns), row, below)
+
+
+def _headings(columns: Sequence[Cells]) -> list[str]:
+    return ["" if c.name == f"column {at}" else c.name for at, c in enumerate(columns, 1)]
+
+
+def _name_by_subheader(sheet: Sheet) -> None:
+    """The first row labels a column. Under a heading that spans several, it names each."""
+    headings, heading = _headings(sheet.columns), ""
+    texts = [tidy(cells.text_in(0)) for cells in sheet.columns]
+    spanned = [bool(text and not own) for own, text in zip(headings, texts, strict=True)]
+    for at, (cells, below) in enumerate(zip(sheet.columns, texts, strict=True)):
+        heading = headings[at] or heading
+        if below and any(spanned[at : at + 2]):
+            cells.name, cells.label = below, heading
+        elif below != "Response":
+            cells.label = below
+    name_columns(sheet)
 
 
 def _is_subheader(columns: Sequence[Cells]) -> bool:
@@ -96,25 +120,38 @@ def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:
 
 
 def _empty_rows(sheet: Sheet) -> Bools:
-    """A ruling of dashes counts as empty."""
-    empty = np.ones(sheet.rows, bool)
+    """A ruling of dashes counts as empty, unless they are also answers."""
+    blank = np.ones(sheet.rows, bool)
+    ruled = blank.copy()
     for cells in sheet.columns:
-        if not empty.any():
-            break
+        if not ruled.any():
+            return ruled
+        blank &= ~cells.answered()
         if cells.words and cells.distinct < _GLANCE:
-            empty &= ~cells.rows_with([not word or bool(word.strip(" -–")) for word in cells.words])
+            ruled &= ~cells.rows_with([not word or bool(word.strip(" -–")) for word in cells.words])
         else:
-            empty &= ~cells.answered()
-    return empty
+            ruled &= ~cells.answered()
+    return ruled if (ruled != blank).any() and _stand_alone(sheet.columns, ruled) else blank
 
 
 def _repeated_headers(sheet: Sheet) -> Bools:
-    rows = np.full(sheet.rows, len(sheet.columns) > 1)
-    for cells in sheet.columns[1:4]:
-        if cells.name not in cells.words:
-            return np.zeros(sheet.rows, bool)
-        rows &= cells.rows_with([word == cells.name for word in cells.words])
-    return rows
+    none, columns = np.zeros(sheet.rows, bool), sheet.columns[1:4]
+    if not columns or any(cells.name not in cells.words for cells in columns):
+        return none
+    repeats = [cells.rows_with([word == cells.name for word in cells.words]) for cells in columns]
+    rows: Bools = np.logical_and.reduce(repeats)
+    # A column of ticks holds its own name, and one called 3 may hold a 3.
+    return rows if _stand_alone(columns, rows) else none
+
+
+def _stand_alone(columns: Sequence[Cells], rows: Bools) -> bool:
+    """Whether the cells in those rows stand in no other row."""
+    for cells in columns:
+        if cells.words:
+            codes = cells.positions[rows & cells.answered()]
+            if cells.counts[np.unique(codes)].sum() > len(codes):
+                return False
+    return True
 
 
 def _footnotes(sheet: Sheet) -> Bools:
@@ -170,6 +207,8 @@ def _total_rows(sheet: Sheet, framing: Bools) -> Bools:
                 rows[row] = True
             elif once and (_PERHAPS_TOTAL.fullmatch(text) or (named and not text)):
                 rows[row] = _sums_up(sheet, labels, row, framing)
+        if labels is sheet.columns[0] and rows.any():
+            labels.names_rows = labels.distinct == labels.counts.sum()
         if named and labels.distinct < 10_000:
             rows |= labels.rows_with([bool(_TOTAL.fullmatch(tidy(w))) for w in labels.words])
     return rows

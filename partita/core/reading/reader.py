@@ -15,9 +15,9 @@ from partita.core.reading.choice import Choice
 from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
 from partita.core.reading.intake import Intake, any_answer
-from partita.core.reading.missing import refuse_undeclared_codes
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions, each
+from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
 from partita.core.table import Column, Table, Weighting
 from partita.core.wording import counted

@@ -26,34 +26,46 @@ _ID_NAME = re.compile(
 )
 _PERSONAL_NAME = re.compile(r"((first|last|full|sur|user)[ _]?)?name|e-?mail.*", re.IGNORECASE)
 _ADDRESS = re.compile(r"[^@\s]+@[^@\s]+\.\w+|\d{1,3}(\.\d{1,3}){3}|https?://\S+")
-_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt|[a-z]{3,4})?([+-]\d\d?:?(\d\d)?)?"
+_CLOCK = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?"
+_ZONE = r" ?([ap]m)? ?(z|[a-z]{3,4})?([+-]\d\d?:?(\d\d)?)?"
 _MONTH = (
     r"(jan|f[eé][bv]|m[aä]r|a[pbv]r|ma[iy]|ju[nil]|a[uog]|se[pt]|o[cku]t|nov|d[eéi][czs])\w*\.?"
 )
 _DATE = re.compile(
     rf"(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?|"
-    rf"\d\d?\.?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(,?[ t]{_CLOCK})?|{_CLOCK}",
+    rf"\d\d?\.?[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH} \d\d?,? \d{{4}})(,?[ t]{_CLOCK}.{{0,24}})?|"
+    rf"{_CLOCK}{_ZONE}",
     re.IGNORECASE,
 )
+_YEAR_NAME = re.compile(r"years?|ano|año|anno|jahr|année|jaar", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(.*[ _.-])?(date|datum|fecha|timestamp)([ _.-].*)?", re.IGNORECASE)
-# What Qualtrics, LimeSurvey and SoSci Survey add to an export.
+# What Qualtrics, SurveyMonkey, LimeSurvey and SoSci Survey add to an export.
 _RECORDS = [
     re.compile(names, re.IGNORECASE)
     for names in (
         r"StartDate|EndDate|Status|IPAddress|Progress|Duration \(in seconds\)|Finished|"
         r"RecordedDate|ResponseId|Recipient(LastName|FirstName|Email)|ExternalReference|"
         r"Location(Latitude|Longitude)|DistributionChannel|UserLanguage",
+        r"(Respondent|Collector)[ _]ID|(Start|End) Date|date_(created|modified)|"
+        r"(IP|Email)[ _]Address|(First|Last)[ _]Name|Custom Data \d|custom_\d",
         r"submitdate|lastpage|startlanguage|seed|token|startdate|datestamp|ipaddr|refurl",
         r"SERIAL|REF|QUESTNNR|MODE|STARTED|TIME(0\d\d|_SUM|_RSI)|MAILSENT|LASTDATA|FINISHED|"
         r"Q_VIEWER|LASTPAGE|MAXPAGE|MISSING|MISSREL|DEG_TIME",
     )
 ]
+_REDCAP_SIGN = re.compile(r"redcap_\w+|record[ _]id|Complete\?", re.IGNORECASE)
+_REDCAP = re.compile(
+    r"redcap_\w+|\w+_complete|Complete\?(_\d+)?|Event Name|Data Access Group|"
+    r"Repeat (Instrument|Instance)"
+)
 _WEIGHT_NAME = re.compile(r".*(weight|wgt|wght|gewicht|poids|peso|pond).*|wt\w*", re.IGNORECASE)
 _FREQUENCY_NAME = re.compile(r"counts?|freq|frequency|n|anzahl|effectif", re.IGNORECASE)
 
 
 def bookkeeping(names: Sequence[str]) -> set[str]:
     """The columns that a survey tool adds to an export, if this is one."""
+    if any(map(_REDCAP_SIGN.fullmatch, names)):
+        return set(filter(_REDCAP.fullmatch, names))
     found = max((set(filter(tool.fullmatch, names)) for tool in _RECORDS), key=len)
     return found if len(found) > 3 and not all(name[-1].isdigit() for name in found) else set()
 
@@ -87,6 +99,8 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     """Judged on the cells as typed, since a million different names need no further reading."""
     if cells.declared == "date":
         return "date"
+    if cells.names_rows and leads:
+        return "identifier"
     if cells.is_numeric or cells.declared == "ordinal":
         return "answers"
     worded = np.flatnonzero(np.isnan(cells.numbers))
@@ -131,15 +145,24 @@ def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> 
         return False
     if leads and cells.name == "column 1":
         return True
-    others = (other for other in table if other is not cells)
+    others = [other for other in table if other is not cells]
     steps = np.diff(cells.numbers[cells.positions[cells.answered()]])
+    least, most = cells.numbers.min(), cells.numbers.max()
+    if leads and _YEAR_NAME.fullmatch(cells.name) and least > 1000:
+        return True
     if cells.distinct >= 10 and (steps == 1).all() and (leads or cells.distinct >= 30):
-        return not any(other.distinct == cells.distinct and other.is_whole for other in others) or (
-            cells.distinct >= 30
+        # The first judge's ranks are often in order.
+        ranked = any(
+            other.is_whole and other.distinct == cells.distinct == np.ptp(other.numbers) + 1
+            for other in others
         )
+        return cells.distinct >= 30 or not ranked
     if not leads or cells.distinct < 30 or len(table) < 3:
         return False
-    return all(natural_kind(other) != "continuous" for other in others)
+    # Incomes differ too, but they are neither sorted, nor dense, nor of one length.
+    like_keys = (steps > 0).all() or most - least < 10 * cells.distinct
+    like_keys = like_keys or len(f"{least:.0f}") == len(f"{most:.0f}")
+    return bool(like_keys) and all(natural_kind(other) != "continuous" for other in others)
 
 
 def _names_a_key(cells: Cells) -> bool:

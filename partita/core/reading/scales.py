@@ -1,12 +1,14 @@
 """The usual rating scales, whose words have an order that no file states."""
 
+import re
 from collections.abc import Sequence
 
 # Steps rise from left to right; a slash separates wordings of one step.
 _SCALES = (
     "no < yes",
     "n < y",
-    "false < true",
+    "false/falsch/falso/faux < true/wahr/verdadeiro/verdadero/vrai",
+    "unchecked < checked",
     "non < oui",
     "nein < ja",
     "nee < ja",
@@ -52,6 +54,10 @@ _SCALES = (
     "stimme überhaupt nicht zu/stimme gar nicht zu < stimme nicht zu < stimme eher nicht zu < "
     "teils/teils-teils/weder noch/neutral < stimme eher zu < stimme zu < "
     "stimme voll zu/stimme voll und ganz zu",
+    "trifft überhaupt nicht zu/trifft gar nicht zu < trifft nicht zu < "
+    "trifft eher nicht zu/trifft wenig zu/trifft kaum zu < teils/teils-teils/weder noch/neutral/"
+    "trifft teilweise zu < trifft eher zu < trifft zu/trifft ziemlich zu < "
+    "trifft voll zu/trifft völlig zu/trifft genau zu/trifft voll und ganz zu",
     "nie < selten < manchmal/gelegentlich < oft/häufig < sehr oft < immer",
     "totalmente en desacuerdo/muy en desacuerdo < en desacuerdo < "
     "neutral/ni de acuerdo ni en desacuerdo < de acuerdo < muy de acuerdo/totalmente de acuerdo",
@@ -59,6 +65,8 @@ _SCALES = (
     "d'accord < tout à fait d'accord",
     "jamais < rarement < parfois < souvent < toujours",
 )
+_JOINT = re.compile(r" ?[/,-] ?(?=teils)| (?=teils)")
+_MOST_STEPS = 30
 _STEPS = [
     {word: step for step, words in enumerate(scale.split(" < ")) for word in words.split("/")}
     for scale in _SCALES
@@ -67,7 +75,8 @@ _STEPS = [
 
 def scale_order(words: Sequence[str]) -> list[str] | None:
     """Lower-case answers from low to high, if they are all steps of one scale."""
+    plain = {word: _JOINT.sub("-", word) for word in words[:_MOST_STEPS]}
     for steps in _STEPS:
-        if all(word in steps for word in words):
-            return sorted(words, key=lambda word: (steps[word], word))
+        if all(plain.get(word) in steps for word in words):
+            return sorted(words, key=lambda word: (steps[plain[word]], word))
     return None

@@ -56,7 +56,9 @@ class Header:
 
     def _terms(self, given: object) -> list[str]:
         terms: list[str] = []
-        for item in map(str, each(given)):
+        for term in each(given):
+            # A MultiIndex's names are its levels, joined by spaces.
+            item = " ".join(map(str, term)).strip() if isinstance(term, list | tuple) else str(term)
             parts = [item] if self.find(item) else item.split(",")
             terms += [part.strip() for part in parts if part.strip()]
         return terms

@@ -67,7 +67,9 @@ def test_wrong_options_are_named(survey, options, message):
         (["Agree", "Disagree", "Strongly agree"] * 9, "ordinal"),
         (pd.Categorical(["b", "a"] * 9, ["b", "unused", "a"], ordered=True), "ordinal"),
         (pd.Categorical([1, 2] * 9), "nominal"),
-        (["0", "1", "2", "3 or more"] * 9, "nominal"),
+        (["0", "1", "2", "3 or more"] * 9, "ordinal"),
+        (["0", "1", "2", "lots"] * 9, "nominal"),
+        (["trifft zu", "teils/teils", "trifft nicht zu"] * 9, "ordinal"),
     ],
 )
 def test_kinds(values, kind):

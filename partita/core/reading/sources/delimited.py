@@ -27,7 +27,6 @@ _SEPARATORS = [",", ";", "\t", "|"]
 # Answers are full of spaces, so only files of these kinds may be separated by them.
 _SPACED_SUFFIXES = (".txt", ".dat", ".prn", ".raw")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_JUDGED_BYTES = 2**24  # The first accent may stand in the last row of a survey.
 _SAMPLE_BYTES = 200_000
 _SAMPLE_CHARACTERS = 3_000
 _HEAD_CELLS = 10_000
@@ -69,7 +68,9 @@ def read_delimited(content: bytes, options: ReadOptions, suffix: str = "") -> Sh
 def _encoding(content: bytes) -> str:
     import chardet
 
-    found = chardet.detect(content, max_bytes=_JUDGED_BYTES, include_encodings=_ENCODINGS)
+    # The first accent may stand in the last row.
+    judged = _SAMPLE_BYTES if content.isascii() else len(content)
+    found = chardet.detect(content, max_bytes=judged, include_encodings=_ENCODINGS)
     if found["encoding"] is None:
         raise InputError(
             "The file is not text. Give it the ending of its format (.xlsx, .xls, .ods, .sav, "

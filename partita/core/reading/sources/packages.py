@@ -12,6 +12,7 @@ from partita.core.errors import InputError
 from partita.core.reading import limits
 from partita.core.reading.cells import Cells, Sheet, folded, numeral, tidy
 from partita.core.reading.options import ReadOptions
+from partita.core.reading.scales import scale_order
 from partita.core.reading.sources.frames import from_frame
 
 PACKAGES = {
@@ -51,6 +52,7 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
                 )
             cells = cells if "markers" in options.kept else cells.without(declared)
         sheet.columns[at] = _labelled(cells, about.variable_value_labels.get(cells.name, {}))
+    _declare_nominal(sheet, about.variable_measure)
     return sheet
 
 
@@ -78,6 +80,16 @@ def _keywords(path: Path, function: str, options: ReadOptions) -> dict[str, Any]
         catalogues = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
         how["catalog_file"] = next(filter(Path.exists, catalogues), None)
     return how
+
+
+def _declare_nominal(sheet: Sheet, measures: Mapping[str, str]) -> None:
+    """SPSS calls every short scale nominal unless told otherwise, so most must have been set."""
+    coded = [c for c in sheet.columns if c.words and c.is_numeric and c.distinct > 2]
+    nominal = [cells for cells in coded if measures.get(cells.name) == "nominal"]
+    if len(nominal) <= sum(measures.get(cells.name) == "ordinal" for cells in coded):
+        for cells in nominal:
+            if not scale_order([folded(word) for word in cells.words]):
+                cells.declared = "nominal"
 
 
 def _declared_missing(cells: Cells, ranges: Sequence[Mapping[str, Any]]) -> list[bool]:

@@ -1,0 +1,192 @@
+"""Codes for no answer that nobody declared. The data cannot say whether they are answers.
+
+−99 and 999 give themselves away. A 9 or a −1 does only by the gap between it and the other values,
+and only if chance does not explain that gap, in its own column or in all columns of its scale.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from partita.core.arrays import Floats
+from partita.core.errors import InputError
+from partita.core.reading.cells import Cells, numeral
+from partita.core.reading.kinds import MOST_CODES
+from partita.core.reading.missing import FAR_CODES, is_off_scale, says_no_answer
+from partita.core.wording import listed
+
+_FAR = frozenset(FAR_CODES.tolist())
+_CHANCE_ALONE = 0.002
+_CHANCE_TOGETHER = 0.02
+_FEW_ROWS = 12
+
+
+def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> None:
+    found: dict[str, list[float]] = {}
+    for cells, code in _suspects([cells for cells in columns if cells.codes is not None]):
+        if not _is_labelled_as_answer(cells, code):
+            found.setdefault(cells.name, []).append(code)
+    if found and named_rows:
+        # In a table of counts, 999 is a count like any other.
+        usual = max(map(_largest_answer, columns))
+        largest = np.inf if columns[0].rows <= _FEW_ROWS and usual >= MOST_CODES else 4 * usual
+        found = {name: [c for c in found[name] if not 0 < c < largest] for name in found}
+    codes = [numeral(code) for code in sorted({c for stray in found.values() for c in stray})]
+    if codes:
+        options = " ".join(f"--missing {code}" for code in codes)
+        one = len(codes) == 1
+        raise InputError(
+            f"{listed(codes)} {'lies' if one else 'lie'} far from the other values in "
+            f"{listed(cells.name for cells in columns if found.get(cells.name))}, like "
+            f"{'a code' if one else 'codes'} for no answer. If so, add {options} "
+            "(or --missing COLUMN=CODE for one column). To analyse such values as answers, "
+            "add --keep codes."
+        )
+
+
+@dataclass(frozen=True)
+class _Gap:
+    """Values at one end of a column, beyond a stretch that nobody chose."""
+
+    cells: Cells
+    strays: list[float]
+    edges: tuple[float, float]
+    width: float
+    """How many of the column's steps it skips."""
+
+    @property
+    def log_chance(self) -> float:
+        """That all these rows miss the gap, were its steps as likely as the strays."""
+        rows = self.cells.counts[np.isin(self.cells.numbers, self.strays)].sum()
+        return float(-rows * np.log1p(self.width / len(self.strays)))
+
+
+def _suspects(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
+    gaps: dict[tuple[float, float], list[_Gap]] = {}
+    scales: Counter[tuple[float, float]] = Counter()
+    ordinary: dict[Cells, Floats] = {}
+    for cells in columns:
+        far = _far_codes(cells)
+        yield from ((cells, code) for code in far)
+        numbers = cells.numbers[~np.isin(cells.numbers, far)] if far else cells.numbers
+        if cells.is_numeric and len(numbers) > 1:
+            ordinary[cells] = numbers
+            below = _gap_below(cells, numbers)
+            numbers = numbers[len(below.strays) :] if below else numbers
+            above = _gap_above(cells, numbers)
+            scale = numbers[0], above.edges[0] if above else numbers[-1]
+            scales[scale] += 1
+            gaps.setdefault(scale, []).extend(filter(None, (below, above)))
+    yield from _lone_minus_ones(ordinary)
+    if not any(gaps.values()):
+        return
+    # Nearly every table has a 0 somewhere, in a column of no and yes.
+    holders = Counter(
+        step
+        for numbers in ordinary.values()
+        if numbers[-1] > 1
+        for step in set(np.rint(numbers[np.abs(numbers) < MOST_CODES]).tolist())
+    )
+    for scale, alike in gaps.items():
+        together = sum(gap.log_chance for gap in alike)
+        for gap in alike:
+            low, high = gap.edges
+            rivals = max((count for step, count in holders.items() if low < step < high), default=0)
+            if _is_no_accident(gap, together, scales[scale], rivals):
+                yield from ((gap.cells, code) for code in gap.strays)
+
+
+def _is_no_accident(gap: _Gap, together: float, alike: int, rivals: int) -> bool:
+    """`alike` columns have this one's scale, and `rivals` hold a value within its gap."""
+    is_usual = alike > 2 * rivals
+    if is_usual and alike > 2 and gap.width >= 2:
+        return True
+    if gap.strays[0] > 9:
+        return False
+    if not rivals and gap.edges[1] == 1 and _is_scale(gap.cells.numbers[gap.cells.numbers > 0]):
+        return True  # A scale with negative steps would have a 0 somewhere.
+    if is_usual and gap.width >= 5 and gap.strays[-1] <= -7:
+        return True
+    return bool(
+        gap.log_chance < np.log(_CHANCE_ALONE) or (is_usual and together < np.log(_CHANCE_TOGETHER))
+    )
+
+
+def _is_scale(numbers: Floats) -> bool:
+    """A few whole numbers, most of them in a row: not 1, 3, 5, 7."""
+    steps = numbers[-1] - numbers[0] + 1
+    dense = 1 < steps <= MOST_CODES and len(numbers) > 0.7 * steps
+    return bool(dense and numbers[-1] <= MOST_CODES and not (numbers % 1).any())
+
+
+def _gap_above(cells: Cells, numbers: Floats) -> _Gap | None:
+    """7, 8 and 9 beyond a scale; or one slip of the finger, such as 55 beside 1 to 5."""
+    if numbers[-1] < 8 or len(numbers) > MOST_CODES + 1 or not cells.is_whole:
+        return None
+    for at in np.flatnonzero((np.diff(numbers) > 1) & (numbers[1:] >= 7))[:1] + 1:
+        slip = at == len(numbers) - 1 and numbers[0] == 1 and numbers[at - 1] == at
+        if (numbers[-1] <= 9 or slip) and _is_scale(numbers[:at]):
+            low, high = numbers[at - 1 : at + 1].tolist()
+            return _Gap(cells, numbers[at:].tolist(), (low, high), high - low - 1)
+    return None
+
+
+def _gap_below(cells: Cells, numbers: Floats) -> _Gap | None:
+    """Negative codes below values that are not negative; −9, −8 and −7 below any."""
+    if numbers[0] >= 0:
+        return None
+    for at in np.searchsorted(numbers, [0, -6.5]).tolist():
+        strays, rest = numbers[:at], numbers[at:]
+        if not at or len(rest) < 2 or (strays % 1).any() or rest[0] - strays[-1] <= 1:
+            continue
+        if strays[-1] == -1 and -strays[0] >= rest[-1] and _is_scale(-strays[::-1]):
+            continue  # −2, −1, 1, 2 is a scale with no middle.
+        if strays[0] >= -9 or _is_scale(rest):
+            step = max((rest[-1] - rest[0]) / (len(rest) - 1), 1)
+            width = max((rest[0] - strays[-1]) / step - 1, 0)
+            return _Gap(cells, strays.tolist(), (strays[-1], rest[0]), width)
+    return None
+
+
+def _lone_minus_ones(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, float]]:
+    """−1 leaves no gap beside 0 to 10, but a scale that often reaches −1 would reach −2 too."""
+    signed = {cells: n for cells, n in ordinary.items() if n[0] < 0 and n[-1] >= 3 and 0 in n}
+    lone = [cells for cells, numbers in signed.items() if tuple(numbers[:2]) == (-1, 0)]
+    rows = sum(cells.counts[cells.numbers == -1].sum() for cells in lone)
+    if rows >= 20 and 3 * len(lone) > 2 * len(signed) and all(cells.is_whole for cells in lone):
+        yield from ((cells, -1.0) for cells in lone)
+
+
+def _far_codes(cells: Cells) -> list[float]:
+    """Codes of two digits or more. Expects the distinct numbers in rising order."""
+    numbers = cells.numbers
+    if not cells.is_numeric:
+        # Survey tools write -99 for a skipped question even where the answers are words.
+        return [float(number) for number in numbers[np.isin(numbers, FAR_CODES)]]
+    low, high = 0, cells.distinct
+    while low < high and numbers[low] < -9 and numbers[low] in _FAR:
+        low += 1
+    while high > low and numbers[high - 1] > 9 and numbers[high - 1] in _FAR:
+        high -= 1
+    if high - low in (0, cells.distinct):
+        return []
+    least, most = numbers[low], numbers[high - 1]
+    floor = 0 if least >= -9 and cells.is_whole else 5 * min(least, -most, -10) * (least < 0)
+    is_short = cells.is_whole and most < MOST_CODES
+    ceiling = 0 if is_short else 5 * abs(most) if high - low > 2 else np.inf
+    ends = [*numbers[:low].tolist(), *numbers[high:].tolist()]
+    return [code for code in ends if not floor <= code <= ceiling]
+
+
+def _is_labelled_as_answer(cells: Cells, code: float) -> bool:
+    """Having no opinion can be a category, but not a measurement."""
+    word = cells.word(int(np.argmax(cells.numbers == code)))
+    measured = cells.distinct > MOST_CODES and is_off_scale(word)
+    return bool(word) and not (measured or says_no_answer(word))
+
+
+def _largest_answer(cells: Cells) -> float:
+    ordinary = cells.numbers[~np.isin(cells.numbers, FAR_CODES)]
+    return float(np.fmax.reduce(ordinary, initial=0))
