@@ -170,7 +170,7 @@ WIDE = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (50, 14))).add_prefi
         ("g,x,y\na,3,\nb,5,1\nc,2,4\n", [], "row 'a' of column 'y' is blank"),
         ("g,x,y\na,0.3,0.7\nb,0.5,0.5\n", [], "0.3, which is no count"),
         ("g,x,y\na,0,0\nb,5,1\n", [], "two rows and two columns"),
-        ("g,x,y,remark\na,130,41,ok\nb,52,17,ok\nc,9,80,late\n", [], "--exclude 'remark'"),
+        ("g,x,y,z,u,v\na,130,41,7,k,p\nb,52,17,70,k,q\nc,9,80,33,m,p\n", [], "--exclude 'u,v'"),
         (ROWS.assign(age=np.linspace(18, 80, 57)), [], "'age' holds measurements"),
         (ROWS, ["--columns", "sex"], "needs two variables"),
         (ROWS, ["--model", "sex*vot"], "Did you mean 'vote'"),
@@ -183,6 +183,12 @@ WIDE = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (50, 14))).add_prefi
 def test_bad_input_is_named_and_nothing_is_stored(cli, content, words, message):
     assert message in " ".join(cli("table", written(content), *words, status=2).stderr.split())
     assert not Path("partita.db").exists()
+
+
+def test_a_column_of_remarks_beside_counts_is_left_out():
+    counts = pd.DataFrame({"g": ["a", "b", "c"], "x": [130, 52, 9], "y": [41, 17, 80]})
+    remarked = analyse_table(counts.assign(remark=["ok", "ok", "late"]))
+    assert remarked.recommended.run.metrics == analyse_table(counts).recommended.run.metrics
 
 
 def test_the_best_run_is_chosen_among_models_of_the_same_ways():

@@ -37,6 +37,8 @@ def layout_of(table: Table, wanted: str | None) -> str:
         return wanted
     if table.weighting != "none":
         return "rows"
+    if _remarks(table):
+        return "counts"
     if not all(map(_holds_numbers, table.columns)):
         _refuse_undeclared_counts(table)
         _refuse_words_among_counts(table)
@@ -67,6 +69,13 @@ def _has_named_rows(table: Table) -> bool:
     # A filtered DataFrame's index is the old positions, which name nothing.
     nameless = not table.origin and (not table.roster or table.roster.id_name in ("", "index"))
     return not (nameless and table.row_labels.dtype.kind in "iu")
+
+
+def _remarks(table: Table) -> str | None:
+    """The one column of words beside named rows of counts. Alone, it crosses with nothing."""
+    words = [column.name for column in table.columns if not _holds_numbers(column)]
+    large = sum(not column.is_categorical for column in table.columns)
+    return words[0] if len(words) == 1 and large > 1 and _has_named_rows(table) else None
 
 
 def _refuse_undeclared_counts(table: Table) -> None:
@@ -170,9 +179,11 @@ def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
         raise InputError("A two-way table of counts takes no weights. Drop them, or --layout.")
     numbered = range(1, table.rows + 1)
     labels = tuple(map(str, numbered if table.row_labels is None else table.row_labels))
-    for column in table.columns:
+    remarks = _remarks(table)
+    columns = [column for column in table.columns if column.name != remarks]
+    for column in columns:
         _check_counts(column, labels)
-    counts = np.ascontiguousarray(table.numbers())
+    counts = np.column_stack([column.numbers() for column in columns])
     if counts.size > MOST_CELLS:
         raise InputError(f"The table has more than {MOST_CELLS:,} cells. Join or drop some rows.")
     if min(np.count_nonzero(counts.sum(axis=axis)) for axis in (0, 1)) < 2:
@@ -182,8 +193,9 @@ def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
         )
     return Crosstab(
         ways=tuple(ways),
-        levels=(labels, tuple(table.names)),
+        levels=(labels, tuple(column.name for column in columns)),
         counts=counts,
+        notes=(f"Left out {remarks}, which holds words, not counts.",) if remarks else (),
         is_aggregate=table.rows <= _MOST_NAMED_CATEGORIES
         and not identifies_respondents(table)
         and bool(counts[counts > 0].min() >= FEWEST_IN_A_STORED_CELL),
