@@ -76,14 +76,16 @@ def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[s
     return [{name: options[name] for name in group if name in options} for group in known]
 
 
-def table_for(plan: Plan, data: Any, reading: Mapping[str, Any]) -> Table:
+def table_for(
+    plan: Plan, data: Any, reading: Mapping[str, Any], progress: Progress | None = None
+) -> Table:
     if isinstance(data, Table):
         return data
     defaults = plan.reading_defaults()
     options = {**defaults, **reading}
     if "keep" in defaults and "keep" in reading:
         options["keep"] = ",".join(names([defaults["keep"], reading["keep"]]))
-    return read_table(data, extras=plan.extra_columns(), **options)
+    return read_table(data, extras=plan.extra_columns(), progress=progress, **options)
 
 
 def plugin_settings(registry: Registry) -> dict[str, Any]:
@@ -98,7 +100,7 @@ def conduct(
     planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
     plan, how = plan_class(**planning), RunOptions(**running)
     registry = how.registry()
-    table = table_for(plan, data, reading)
+    table = table_for(plan, data, reading, how.progress)
     part = Part(table, plan, registry)
     settings = plan.settings() | plugin_settings(registry)
     name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"

@@ -70,7 +70,10 @@ def predict(run: int, data: Any, **options: Any) -> pd.DataFrame:
         if line.startswith(UNSEEN):
             warnings.warn(line, stacklevel=2)
     rows = prediction.rows
-    return rows.set_axis(data.index) if isinstance(data, pd.DataFrame) else rows
+    if isinstance(data, pd.DataFrame) and len(rows) <= len(data):
+        # Titles and names may have taken up the frame's first rows.
+        return rows.set_axis(data.index[len(data) - len(rows) :])
+    return rows
 
 
 def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Prediction:

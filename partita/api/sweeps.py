@@ -111,7 +111,7 @@ def sweep(
     written = read_study({} if study is None else study, options)
     how = RunOptions(**{**written.running, **running})
     registry = Registry([*written.running.get("plugin", ()), *how.plugin_paths])
-    parts = _parts(written, registry)
+    parts = _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)
     settings = {"study": written.path, "parts": [_settings(part) for part in parts]}
@@ -126,7 +126,7 @@ def sweep(
     return Sweep(experiment, [part.table for part in parts])
 
 
-def _parts(study: Study, registry: Registry) -> list[Part]:
+def _parts(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
     """Entries that read a file in the same way share one table, and so its derived work."""
     tables: dict[object, Table] = {}
     parts = []
@@ -136,7 +136,7 @@ def _parts(study: Study, registry: Registry) -> list[Part]:
         same = source, repr([entry.reading, plan.extra_columns(), plan.reading_defaults()])
         try:
             if same not in tables:
-                tables[same] = table_for(plan, entry.data, entry.reading)
+                tables[same] = table_for(plan, entry.data, entry.reading, how.progress)
             parts.append(Part(tables[same], plan, registry))
         except InputError as error:
             if len(study.entries) == 1:

@@ -173,5 +173,6 @@ def tidy(text: str) -> str:
 
 def folded(text: str) -> str:
     """What is left of an answer or a name when its way of typing is set aside."""
-    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().split()).replace("’", "'")
+    plain = " ".join(unicodedata.normalize("NFKC", text).casefold().replace("\0", "").split())
+    plain = plain.replace("’", "'")
     return plain.rstrip(".") or plain

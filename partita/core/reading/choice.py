@@ -24,6 +24,7 @@ _WHY = {
     "total": "totals (--keep totals keeps them)",
     "empty": "empty (--keep empty keeps them)",
     "constant": "constant (--keep constant keeps them)",
+    "ticks": "constant or blank (if they are ticks, --recode 'COLUMNS: =0' makes blanks answers)",
 }
 
 
@@ -75,6 +76,8 @@ class Choice:
                 why = "constant" if cells.distinct else "empty"
                 if why in kept:
                     continue
+                if cells.distinct and 0.05 < cells.counts[0] / cells.rows < 0.95:
+                    why = "ticks"
             elif not cells.is_numeric and name not in self._insisted and self._too_many(cells):
                 why = "many"
             else:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from partita.core.arrays import Bools, Floats, Ints
 from partita.core.reading import limits
+from partita.core.runner import Progress
 from partita.core.table import Column
 
 _TREES = 50
@@ -17,7 +18,9 @@ _MOST_ROWS_PER_TREE = 10_000
 _MOST_ROWS_PER_FOREST = 50_000
 
 
-def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
+def imputed(
+    columns: Sequence[Column], weights: Floats, progress: Progress | None = None
+) -> tuple[Column, ...]:
     """Each gap filled with what a forest predicts from the other columns. Always seeded alike."""
     fix = "Choose fewer with --columns, or drop --impute: missing answers need no filling in."
     limits.refuse_beyond(len(columns), limits.MOST_IMPUTED_COLUMNS, "columns to impute from", fix)
@@ -25,9 +28,12 @@ def imputed(columns: Sequence[Column], weights: Floats) -> tuple[Column, ...]:
     filled = np.column_stack([_roughly_filled(column) for column in columns])
     incomplete = [at for at, gap in enumerate(gaps) if gap.any() and not gap.all()]
     incomplete.sort(key=lambda at: gaps[at].sum())
-    for _ in range(_MOST_ROUNDS if len(columns) > 1 else 0):
+    steps = _MOST_ROUNDS * len(incomplete)
+    for lap in range(_MOST_ROUNDS if len(columns) > 1 else 0):
         before = filled.copy()
-        for at in incomplete:
+        for step, at in enumerate(incomplete, lap * len(incomplete)):
+            if progress:
+                progress("imputing", step, steps)
             gap, known = gaps[at], _rows_to_learn_from(gaps[at])
             forest = _forest(columns[at], len(known))
             forest.fit(np.delete(filled[known], at, axis=1), filled[known, at], weights[known])

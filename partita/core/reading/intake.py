@@ -58,7 +58,7 @@ class Intake:
             present = [name for name in names if name in columns]
             if check and present:
                 recoding.check_rules([columns[name] for name in present], rules)
-            described = "; ".join(f"{old} → {new or 'missing'}" for old, new in rules)
+            described = "; ".join(" → ".join(side or "missing" for side in rule) for rule in rules)
             for name in present:
                 columns[name] = recoding.recoded(columns[name], rules)
                 self.notes.about(name, f"Recoded {described} in {{}}.")

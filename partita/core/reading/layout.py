@@ -67,6 +67,8 @@ def is_second_header(names: Sequence[str], row: Sequence[str], below: _Rows) -> 
         return False
     if not all(all(other[: min(lead, _RECORD_COLUMNS)]) for other in below[:10]):
         return False
+    if len({other[0] for other in below[:10]}) < len(below[:10]):
+        return False
     items = [cell for cell in row[:_GLANCE] if cell]
     if lead >= _RECORD_COLUMNS:
         return 2 * sum(map(is_number, items)) < len(items) and _recurring(row, below) < len(items)

@@ -24,6 +24,7 @@ _SUMMARY = re.compile(
 _ALSO_A_NAME = re.compile(r"sd|average|média|moyenne")
 _GLANCE = 50
 _MOST_FOOTNOTES = 20
+_FEWEST_SUMMED, _MOST_SUMMED = 5, 100_000
 
 
 def take_subheaders(sheet: Sheet) -> int:
@@ -96,6 +97,9 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
     summaries = none if "totals" in kept else _summary_rows(sheet, framing)
     framing |= summaries
     totals = none if "totals" in kept else _total_rows(sheet, framing)
+    if "totals" not in kept and not sheet.in_memory:
+        summaries = summaries | _computed_rows(sheet, framing | totals)
+        framing |= summaries
     for rows, line in [
         (empty, "Left out {} with every cell empty."),
         (repeats, "Skipped {} repeating the header (--keep notes keeps them)."),
@@ -191,6 +195,28 @@ def _summarises(sheet: Sheet, row: int) -> bool:
         if values[row] % 1 > 0 and np.count_nonzero(values % 1 > 0) <= min(5, sheet.rows / 3):
             return True
     return not _ALSO_A_NAME.fullmatch(folded(sheet.columns[0].text_in(row)))
+
+
+def _computed_rows(sheet: Sheet, framing: Bools) -> Bools:
+    """Last rows that hold the sum, mean or SD of each column above, whatever their label."""
+    rows, last = np.zeros(sheet.rows, bool), np.flatnonzero(~framing)[_FEWEST_SUMMED:][-4:]
+    if not len(last):
+        return rows
+    columns = [c for c in sheet.columns[1:_GLANCE] if is_number(c.text_in(last[-1]))]
+    # No respondent's answers are new in most columns. Among measurements, that shows nothing.
+    new = sum(c.codes is not None and c.counts[c.codes[last[-1]]] == 1 for c in columns)
+    if new < 2 or 2 * new <= len(columns) or sheet.rows > _MOST_SUMMED:
+        return rows
+    values = np.column_stack([_rough_values(cells) for cells in columns])
+    for start in last:
+        above = np.ma.masked_invalid(values[:start][~framing[:start]])
+        below = last[last >= start]
+        figures = [above.sum(0), above.mean(0), above.std(0, ddof=1)]
+        fits = [(abs(values[below] - figure) <= 0.05).filled(False).all(1) for figure in figures]
+        if np.any(fits, axis=0).all() and (above % 1 == 0).all():
+            rows[below] = True
+            break
+    return rows
 
 
 def _total_rows(sheet: Sheet, framing: Bools) -> Bools:

@@ -19,23 +19,30 @@ from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions, each
 from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
+from partita.core.runner import Progress
 from partita.core.table import Column, Table, Weighting
 from partita.core.wording import counted
 
 
 def read_table(
-    data: Any, *, extras: Sequence[str] = (), required: Sequence[str] = (), **options: Any
+    data: Any,
+    *,
+    extras: Sequence[str] = (),
+    required: Sequence[str] = (),
+    progress: Progress | None = None,
+    **options: Any,
 ) -> Table:
     """Read a path ("-" is standard input), a DataFrame or an array.
 
     The keywords are the fields of ReadOptions. Columns named in `extras` are read beside those
     that are analysed; so are those in `required`, and rows that lack one of them are left out.
-    Each decision made on the way is a line in the table's `notes`.
+    Each decision made on the way is a line in the table's `notes`. Imputing reports its
+    `progress`.
     """
     intake = Intake(data, ReadOptions.of(options))
     needed = list(map(str, each(required)))
     beside = list(dict.fromkeys([*map(str, each(extras)), *needed]))
-    return _Reading(intake, beside, needed).table()
+    return _Reading(intake, beside, needed).table(progress)
 
 
 class _Reading:
@@ -49,7 +56,7 @@ class _Reading:
         beside = {"extras": extras, "required": required}
         self.reading = self.options.given() | {key: names for key, names in beside.items() if names}
 
-    def table(self) -> Table:
+    def table(self, progress: Progress | None) -> Table:
         analysed = self.choice.answers()
         answers = analysed | {name: self.intake.answers(name) for name in self.extras.values()}
         self.intake.recode(answers, check=True)
@@ -63,7 +70,7 @@ class _Reading:
         columns = tuple(self._column(cells) for cells in analysed.values())
         gaps = sum(map(_gaps, analysed.values()))
         if self.options.impute and gaps:
-            columns = imputed(columns, weights)
+            columns = imputed(columns, weights, progress)
             self.notes.add(f"Imputed {counted(gaps, 'missing answer')} by random forest.")
         summary = _summary(columns, weights, self.weighting, gaps)
         return Table(

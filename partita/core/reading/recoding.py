@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.errors import InputError
-from partita.core.reading.cells import Cells, folded, numeral, tidy
+from partita.core.reading.cells import Cells, compact, folded, numeral, tidy
 from partita.core.reading.missing import matching
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import number_in
@@ -25,7 +25,7 @@ def recodings(given: Any, header: Header) -> list[tuple[list[str], Rules]]:
     found = []
     for columns, rules in header.settings(given, ":"):
         if isinstance(rules, Mapping):
-            pairs = [[old, "" if new is None else new] for old, new in rules.items()]
+            pairs = [["" if side is None else side for side in pair] for pair in rules.items()]
         else:
             pairs = [rule.rsplit("=", 1) for rule in str(rules).split(";") if rule.strip()]
         if columns is None or not pairs or any(len(pair) != 2 for pair in pairs):
@@ -41,7 +41,7 @@ def check_rules(columns: list[Cells], rules: Rules) -> None:
     """A word that no column holds is a slip of the pen. A code that nobody chose is not."""
     for old, _ in rules:
         known = all(_names_something(columns, part) for part in old.split(","))
-        if not (known or _is_one_answer(columns, old)):
+        if old and not (known or _is_one_answer(columns, old)):
             answers = dict.fromkeys(text for cells in columns for text in cells.coded().texts())
             raise InputError(
                 f"--recode names {old!r}, but the answers in "
@@ -59,11 +59,13 @@ def _is_one_answer(columns: list[Cells], term: str) -> bool:
 
 
 def recoded(cells: Cells, rules: Rules) -> Cells:
-    """The first rule that names an answer decides. An empty new value means missing."""
+    """The first rule that names an answer decides. An empty value, old or new, means missing."""
     cells = cells.coded()
     new: dict[int, str] = {}
+    if (fill := dict(rules).get("")) and not cells.answered().all():
+        cells, new[0] = _with_gaps_first(cells), fill
     for old, value in rules:
-        for at in np.flatnonzero(matching(cells, old)).tolist():
+        for at in np.flatnonzero(matching(cells, old)).tolist() if old else ():
             new.setdefault(at, value)
     keys = [_key(cells, at, new.get(at)) for at in range(cells.distinct)]
     order = list(dict.fromkeys(key for key in keys if key != ""))
@@ -81,6 +83,12 @@ def recoded(cells: Cells, rules: Rules) -> Cells:
     in_order = (cells.is_numeric or cells.declared == "ordinal") and (np.diff(runs) >= 0).all()
     result.declared = "" if numeric else "ordinal" if in_order else "nominal"
     return result
+
+
+def _with_gaps_first(cells: Cells) -> Cells:
+    words = [" ", *map(cells.word, range(cells.distinct))]
+    codes = compact(cells.positions.astype(np.intp) - MISSING, len(words))
+    return replace(cells, codes=codes, numbers=np.append(np.nan, cells.numbers), words=words)
 
 
 def _key(cells: Cells, at: int, new: str | None) -> float | str:

@@ -108,7 +108,7 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     glance = [cells.words[at].strip() for at in worded[::step]]
     words = [word for word in glance if not is_number(word) or _TOO_LONG.fullmatch(word)]
     if len(words) * step < min(cells.distinct / 2, 6):
-        return "answers"
+        return "identifier" if _are_numbered_keys(cells, leads=leads) else "answers"
     if 2 * sum(bool(_DATE.fullmatch(word)) for word in words) > len(words):
         return "date"
     if 2 * sum(bool(_ADDRESS.fullmatch(word)) for word in words) > len(words):
@@ -121,6 +121,19 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     if named and (cells.distinct > MOST_CODES or 2 * once > answered):
         return "identifier"
     return "text" if _is_free_text(cells, answered, once) else "answers"
+
+
+def _are_numbered_keys(cells: Cells, *, leads: bool) -> bool:
+    """Serial numbers with a 17b among them."""
+    if cells.distinct < max(cells.rows, 20) or not (leads or is_id_name(cells.name)):
+        return False
+    if all(map(str.isdigit, cells.words)):
+        return False
+    numbers = np.array([number_in(text) for text in cells.texts()])
+    odd = [cells.words[at] for at in np.flatnonzero(np.isnan(numbers)).tolist()]
+    if all(is_number(word) or is_marker(word) for word in odd):
+        return False
+    return is_id_name(cells.name) or bool(np.nanmedian(np.diff(np.sort(numbers))) == 1)
 
 
 def _is_free_text(cells: Cells, answered: int, once: int) -> bool:

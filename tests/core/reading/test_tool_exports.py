@@ -112,3 +112,42 @@ def test_the_first_accent_may_come_late(saved):
     text = "a,b\n" + "Concordo totalmente,Nunca\nDiscordo totalmente,Sempre\n" * 330_000
     table = read_table(saved(text + "Não concordo nem discordo,Às vezes\n", encoding="cp1252"))
     assert table.column("b").categories == ("Nunca", "Às vezes", "Sempre")
+
+
+@pytest.mark.parametrize("figures", [["sum"], ["mean"], ["sum", "mean", "std"]])
+@pytest.mark.parametrize("name", ["data.csv", "data.xlsx"])
+def test_formulas_below_the_answers_need_no_label(figures, name):
+    frame = pd.DataFrame(drawn([1, 2, 3, 4], 3), columns=list("abc"))
+    whole = pd.concat([frame, frame.agg(figures).round(2).set_axis([None] * len(figures))])
+    (whole.to_csv if name.endswith("csv") else whole.to_excel)(name, index_label="id")
+    assert_array_equal(read_table(name).numbers(), frame)
+
+
+def test_a_first_respondent_who_skipped_the_start_is_no_header():
+    frame = pd.DataFrame(drawn(AGREEMENT, 7), columns=list("abcdefg")).assign(comment="")
+    frame.loc[0] = ["", "", "", "", *AGREEMENT, "my own words"]
+    assert read_table(frame).rows == ROWS
+
+
+def test_imputing_reports_its_progress():
+    frame, seen = pd.DataFrame(drawn([1, 2, np.nan], 2), columns=list("ab")), []
+    read_table(frame, impute="forest", progress=lambda *step: seen.append(step))
+    assert seen[:2] == [("imputing", 0, 6), ("imputing", 1, 6)]
+
+
+@pytest.mark.parametrize("tick", ["1", "Bus"])
+def test_unticked_boxes_become_answers_by_recoding(tick):
+    ticked = drawn([0, 1], 2)
+    frame = pd.DataFrame({"bus": np.where(ticked[:, 0], tick, None), "q": ticked[:, 1]})
+    assert any("bus: constant or blank" in line for line in read_table(frame).notes)
+    bus = read_table(frame, recode="bus: =0").column("bus")
+    assert bus.categories == ("0", tick)
+    assert_array_equal(bus.values, ticked[:, 0])
+
+
+@pytest.mark.parametrize("name", ["id", "Fragebogen"])
+def test_serial_numbers_with_one_letter_label_the_rows(name):
+    keys = [*range(1, ROWS), "17b"]
+    pd.DataFrame(drawn([1, 2, 3], 2), keys, list("ab")).to_csv("data.csv", index_label=name)
+    table = read_table("data.csv")
+    assert (table.names, table.row_labels[-1]) == (["a", "b"], "17b")
