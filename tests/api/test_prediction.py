@@ -35,6 +35,12 @@ def test_new_rows_are_prepared_as_the_fitted_ones_were(survey, fit):
     assert list(rows["who"]) == list(some["who"])
 
 
+def test_a_frame_whose_header_is_a_title_keeps_its_index(survey, fit):
+    Path("titled.csv").write_text("My survey,,,,,\n" + survey.to_csv(index=False))
+    rows = partita.predict(fit.id, pd.read_csv("titled.csv"))
+    pd.testing.assert_frame_equal(rows, partita.predict(fit.id, survey).set_axis(range(1, 201)))
+
+
 def test_predicting_the_fitted_file_gives_its_export(survey, fit, cli):
     fit.export("fitted.csv")
     cli("predict", fit.id, "survey.csv", "--export", "predicted.csv")

@@ -14,6 +14,7 @@ from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.selection import Header
 from partita.core.reading.sources import load
+from partita.core.reading.subheaders import take_subheaders
 from partita.core.table import Roster
 
 
@@ -25,7 +26,7 @@ class Intake:
         sheet = load_rows(data, options)
         self.options, self.sheet, self.notes = options, sheet, sheet.notes
         trims = not (new_rows and sheet.in_memory)
-        skipped = margins.take_subheaders(sheet) if trims and options.header is None else 0
+        skipped = take_subheaders(sheet) if trims and options.header is None else 0
         if skipped and not sheet.in_memory:
             _keep_rows(sheet, slice(skipped, None))
         self.header = Header([cells.name for cells in sheet.columns], lenient=new_rows)
