@@ -12,15 +12,15 @@ from benchmarks.suites.mixtures import TOL, at_same_optimum, cpu, fit
 
 def rows() -> Iterator[Row]:
     with threadpool_limits(1):
-        yield _gaussian("diagonal", "diag", 64)
-        yield _gaussian("full", "full", 16)  # 64 would take the peer minutes
+        yield _gaussian("diagonal", "diag")
+        yield _gaussian("full", "full")
 
 
-def _gaussian(covariance: str, their_name: str, starts: int) -> Row:
+def _gaussian(covariance: str, their_name: str) -> Row:
     frame = planted(10_000, 5, measures=10, correlated=covariance == "full")
-    peer = GaussianMixture(5, covariance_type=their_name, n_init=starts, random_state=0)
+    peer = GaussianMixture(5, covariance_type=their_name, n_init=64, random_state=0)
     peer.set_params(tol=TOL / len(frame), max_iter=20_000)
     seconds = cpu(lambda: peer.fit(frame), 1)[0]
-    work = f"Gaussian, {covariance}, 10,000 × 10, k = 5, {starts} starts, against scikit-learn"
-    ours = fit(frame, 5, starts, covariance=covariance)
+    work = f"Gaussian, {covariance}, 10,000 × 10, k = 5, 64 starts, against scikit-learn"
+    ours = fit(frame, 5, 64, covariance=covariance)
     return at_same_optimum(work, ours, seconds, peer.score(frame) * len(frame), 5)
