@@ -68,7 +68,7 @@ class Affinity(SignedAffinity):
     Each column is turned into shares of its own total, so its size plays no part. s is 1 for
     proportional columns, and 0 if no row has both. It is the default for frequency tables. Most
     values lie near 1, so read their order; where row totals differ much, they make all columns
-    look alike. Matusita (1955); Bacelar-Nicolau (1988).
+    look alike. Matusita (1955), brought to clustering by Bacelar-Nicolau.
     """
 
     name = "affinity"

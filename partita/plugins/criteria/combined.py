@@ -1,6 +1,6 @@
 """Criteria that combine all ab links between two clusters, as tests are combined.
 
-Each Γ is a cdf under independent, uniform links (Lerman; Kojadinovic 2010). They are not
+Each Γ is a cdf under independent, uniform links (Lerman; Kojadinovic). They are not
 reducible: a merge can be lower than the one before it.
 """
 
@@ -55,7 +55,7 @@ class Fisher(_Combination):
         1 − Γ = the upper χ² tail of −2 Σ ln q, on 2ab degrees of freedom
 
     Each of the ab links γ between clusters of sizes a and b has a p-value q = 1 − γ. A few very
-    strong links can carry a merge. A merge can be lower than the one before. Kojadinovic (2010).
+    strong links can carry a merge. A merge can be lower than the one before. After Kojadinovic.
     """
 
     name = "fisher"

@@ -23,7 +23,7 @@ class ValidityLink(Single):
     a and b are the clusters' sizes, and max γ is the strongest link between their members.
     The pair with the largest Γ merges. Large clusters have more chances of one strong link, and g
     takes that advantage away. `epsilon` (ε) = 0 is `sl`, which chains. With ε = 1, `xi` (ξ) = ½ is
-    `avb` and ξ = 1 is `avl`, which favours equal sizes. Nicolau and Bacelar-Nicolau (1998).
+    `avb` and ξ = 1 is `avl`, which favours equal sizes. After Nicolau and Bacelar-Nicolau.
     """
 
     name = "vl"
@@ -77,7 +77,7 @@ class Lerman(Single):
     a and b are the clusters' sizes, and max γ is the strongest link between their members.
     Γ is the probability that ab unrelated links would all be weaker. A link of 0.99 between
     clusters of 4 and 4 counts as 0.85. So small clusters merge first, and sizes come out even.
-    It is `vl` at ε = ξ = 1. Lerman (1970).
+    It is `vl` at ε = ξ = 1. Lerman (1981).
     """
 
     name = "avl"

@@ -16,7 +16,7 @@ _MODELS = {
 }
 _INDICES = {
     "bic": "BIC (Schwarz, 1978)",
-    "icl_exact": "the exact integrated completed likelihood (Biernacki et al., 2010)",
+    "icl_exact": "the exact integrated complete-data likelihood (Marbac & Sedki, 2017)",
     "entropy": "relative entropy",
     "asw": "the mean silhouette width (Rousseeuw, 1987)",
 }

@@ -2,12 +2,6 @@
 
 WORKS = {
     "Agresti, 2013": "Agresti, A. (2013). Categorical data analysis (3rd ed.). Wiley.",
-    "Bacelar-Nicolau, 1988": "Bacelar-Nicolau, H. (1988). Two probabilistic models for "
-    "classification of variables in frequency tables. In H. H. Bock (Ed.), Classification and "
-    "related methods of data analysis (pp. 181–186). North-Holland.",
-    "Biernacki et al., 2010": "Biernacki, C., Celeux, G., & Govaert, G. (2010). Exact and Monte "
-    "Carlo calculations of integrated likelihoods for the latent class model. Journal of "
-    "Statistical Planning and Inference, 140(11), 2991–3002.",
     "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
     "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
     "50(13), 1–16.",
@@ -29,10 +23,16 @@ WORKS = {
     "Lance & Williams, 1967": "Lance, G. N., & Williams, W. T. (1967). A general theory of "
     "classificatory sorting strategies: 1. Hierarchical systems. The Computer Journal, 9(4), "
     "373–380.",
-    "Lerman, 2016": "Lerman, I. C. (2016). Foundations and methods in combinatorial and "
-    "statistical data analysis and clustering. Springer.",
+    "Lerman, 1981": "Lerman, I. C. (1981). Classification et analyse ordinale des données. Dunod.",
+    "Lerman, 1991": "Lerman, I. C. (1991). Foundations of the likelihood linkage analysis "
+    "classification method. Applied Stochastic Models and Data Analysis, 7, 63–76.",
     "Lezhnina & Kismihók, 2022": "Lezhnina, O., & Kismihók, G. (2022). Latent class cluster "
     "analysis: Selecting the number of clusters. MethodsX, 9, 101747.",
+    "Marbac & Sedki, 2017": "Marbac, M., & Sedki, M. (2017). Variable selection for model-based "
+    "clustering using the integrated complete-data likelihood. Statistics and Computing, 27(4), "
+    "1049–1063.",
+    "Matusita, 1955": "Matusita, K. (1955). Decision rules, based on the distance, for problems of "
+    "fit, two samples, and estimation. The Annals of Mathematical Statistics, 26(4), 631–640.",
     "McLachlan & Peel, 2000": "McLachlan, G. J., & Peel, D. (2000). Finite mixture models. Wiley.",
     "Olsson, 1979": "Olsson, U. (1979). Maximum likelihood estimation of the polychoric "
     "correlation coefficient. Psychometrika, 44(4), 443–460.",

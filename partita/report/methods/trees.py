@@ -10,7 +10,7 @@ from partita.report.methods.phrases import plugins_used, span, with_settings
 from partita.report.subject import Subject
 
 _MEASURES = {
-    "affinity": "the affinity coefficient (Bacelar-Nicolau, 1988)",
+    "affinity": "the affinity coefficient (Matusita, 1955)",
     "pearson": "Pearson's correlation",
     "spearman": "Spearman's rank correlation",
     "polychoric": "the polychoric correlation (Olsson, 1979)",
@@ -18,10 +18,14 @@ _MEASURES = {
     "pair (Chavent et al., 2012)",
     "matrix": "the given similarities",
 }
-_VALIDITY = "(Bacelar-Nicolau, 1988; Lerman, 2016)"
 _FAMILIES = {
-    f"of the validity linkage family {_VALIDITY}": ("vl", "sl", "avb", "avl"),
-    "of likelihood linkage analysis (Lerman, 2016)": ("fisher", "normal", "uniform", "maximum"),
+    "of the validity linkage family of Lerman and Bacelar-Nicolau (see Lerman, 1991)": (
+        "vl",
+        "sl",
+        "avb",
+        "avl",
+    ),
+    "of likelihood linkage analysis (Lerman, 1991)": ("fisher", "normal", "uniform", "maximum"),
     "of the classical family (Lance & Williams, 1967)": (
         *("single", "complete", "average", "weighted", "centroid", "median", "flexible"),
         "lance-williams",
@@ -53,7 +57,7 @@ def sentences(part: Subject) -> Iterator[str]:
         yield f"The cut was set beforehand, at {span(cuts)} clusters."
     else:
         yield (
-            "Each tree was cut at the level with the highest ordinal index L (Lerman, 2016), "
+            "Each tree was cut at the level with the highest ordinal index L (Lerman, 1981), "
             "whose local maxima mark the significant levels."
         )
     if len(runs) > 1:

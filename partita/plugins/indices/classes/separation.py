@@ -53,7 +53,7 @@ class ExactIcl(Index):
 
     Shares and item probabilities have Dirichlet(½) priors. It is on the scale of the
     log-likelihood, so higher is better. For continuous columns it depends on their units.
-    Biernacki, Celeux and Govaert (2010).
+    See Marbac and Sedki (2017).
     """
 
     name = "icl_exact"
