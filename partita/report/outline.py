@@ -11,6 +11,7 @@ from partita.core.classes.spec import FLAGS, flags_of
 from partita.core.contingency import exhibits as tables
 from partita.core.contingency.wording import findings
 from partita.core.exhibits import Exhibit
+from partita.core.metrics import varied
 from partita.core.sweeps import exhibits as sweeps
 from partita.core.trees import conclusion
 from partita.core.trees import exhibits as trees
@@ -134,20 +135,25 @@ _ANALYSES: dict[str, Callable[[Subject], Outline]] = {
 
 
 def _survival(part: Subject) -> Iterable[str]:
-    answer = part.robustness
-    if answer.consensus is not None:
-        clusters = answer.consensus.clusters
-        if len(answer.regions) == 1:
-            yield (
-                f"All {len(part.done):,} runs over {listed(answer.varied)} give the same partition."
-            )
-            return
-        yield (
-            f"The {len(part.done):,} runs over {listed(answer.varied)} give "
-            f"{counted(len(answer.regions), 'distinct partition')}. Of the "
-            f"{counted(len(clusters), 'cluster')} of their consensus, every run finds "
-            f"{len(answer.consensus.everywhere) or 'none'}."
-        )
+    """Other numbers of classes give other partitions anyway, so they say nothing against one."""
+    answer, runs, scope = part.robustness, part.done, ""
+    if answer.consensus is None:
+        return
+    if is_over_k := "k" in answer.varied and part.analysis == "classes" and part.shown is not None:
+        runs = [run for run in runs if k_of(run) == k_of(part.run)]
+        scope = f" with k = {k_of(part.run)}"
+    if len(runs) == 1:
+        return
+    compared, ids = f"{len(runs):,} runs{scope}", {run.id for run in runs}
+    compared += f" over {listed(varied(run.params for run in runs))}"
+    partitions = sum(not ids.isdisjoint(region.runs) for region in answer.regions)
+    if partitions == 1:
+        yield f"All {compared} give the same partition."
+        return
+    found = sorted(each.found for each in answer.consensus.clusters)
+    shares = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (found[0], found[-1])))
+    consensus = f" Each cluster of their consensus is found in {shares} of them."
+    yield f"The {compared} give {partitions:,} distinct partitions.{consensus * (not is_over_k)}"
 
 
 def _failures(part: Subject) -> Exhibit:

@@ -139,14 +139,19 @@ class Subject:
         return table and replace(table, row_labels=None, roster=None)
 
     @property
+    def is_of_counts(self) -> bool:
+        """Whether the file is itself a table of counts, whose rows are no cases."""
+        return any(
+            run.outcome.artifacts.get("is_counts") or run.params.get("layout") == "counts"
+            for run in self.done
+        )
+
+    @property
     def hides_row_names(self) -> bool:
         """Whether the result speaks of rows that have names in the file, and does not use them."""
         if self.row_names or self.shown is None:
             return False
-        params, is_counts = self.run.params, self.run.outcome.artifacts.get("is_counts")
-        if not (
-            is_counts or params.get("of") == "observations" or params.get("layout") == "counts"
-        ):
+        if not (self.is_of_counts or self.run.params.get("of") == "observations"):
             return False
         table = self.table_if_found
         return table is not None and table.row_labels is not None

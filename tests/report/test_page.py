@@ -78,7 +78,7 @@ def test_the_methods_follow_the_settings_and_cite_what_they_list(cli, survey):
     cli("table", survey, "--columns", "q0,q1", "--report", "d.html")
     said = {
         "a": ["2, 3 and 5 classes", "7 random starts", "3 bootstrap resamples", "seed 11"],
-        "b": ["200 rows with 6 variables", "1 to 3 classes", "4 random starts"],
+        "b": ["200 cases on 1 binary and 5 ordinal variables", "1 to 3 classes", "4 random starts"],
         "c": ["Spearman", "xi = 0.25", "29 random tables", "12 resamples"],
         "d": ["independence in the 2 × 4 table"],
     }
@@ -267,3 +267,29 @@ def test_a_notebook_shows_the_answer_a_picture_and_tables(study, tree):
 def test_a_study_with_no_sound_fit_has_a_page():
     found = partita.select_classes((ratings(4, 3, missing=0) > 2) * 1, k=3, bootstrap=0, **QUICK)
     assert "No number of classes is recommended" in Page(found.report("page.html")).text
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_the_methods_do_not_say_that_overlapping_classes_met_the_thresholds():
+    data = partita.simulate(k=3, n=1500, items=6, separation=0.3)[0]
+    found = partita.select_classes(data, k="2-3", bootstrap=0, **QUICK)
+    assert found.table.entropy.max() < 0.6
+    assert "No model met them" in Page(found.report("page.html")).text
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_the_methods_know_a_table_of_counts_and_a_tie_among_trees():
+    counts = partita.simulate("counts", separation=0.9)[0]
+    found = partita.cluster_variables(
+        counts, criterion="average,complete", k=4, permutations=0, no_store=True
+    )
+    text = Page(found.report("page.html")).text
+    assert "a table of counts with 30 rows and 16 columns" in text
+    assert "with 4 clusters; it was one of 2 with the highest L" in text
+
+
+@pytest.mark.usefixtures("undrawn")
+def test_other_numbers_of_classes_do_not_count_against_a_partition():
+    found = partita.select_classes(ratings(6, 2, 200), k="1-3", seed=[1, 2], bootstrap=0, **QUICK)
+    said = "All 2 runs with k = 2 over seed give the same partition."
+    assert said in Page(found.report("page.html")).text

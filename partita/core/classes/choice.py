@@ -135,6 +135,10 @@ class Choice:
         ]
 
 
+def holds(run: Run) -> bool:
+    return not _faults(run)
+
+
 def _faults(run: Run) -> list[str]:
     """Why the run's classes do not hold. Stability counts once it has been measured."""
     if k_of(run) == 1:

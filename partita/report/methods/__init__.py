@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from partita.core.exhibits import Exhibit
 from partita.core.metrics import values_taken
 from partita.core.sweeps.exhibits import outside_indices
+from partita.core.table import Dataset
 from partita.core.wording import counted, listed
 from partita.report.methods import classes, tables, trees
 from partita.report.methods.phrases import span
@@ -47,17 +48,18 @@ def _data(part: Subject) -> Iterator[str]:
             f"{counted(len(dataset.variables), 'variable')}."
         )
         return
-    kinds = listed(
-        f"{count:,} {kind}" for kind, count in Counter(v.kind for v in dataset.variables).items()
-    )
-    variables = f"{counted(len(dataset.variables), 'variable')} ({kinds})"
-    if dataset.weighting == "frequency":
+    if part.is_of_counts:
         yield (
-            f"The data were {dataset.n:,.0f} cases on {variables}, given as "
+            f"The data were a table of counts with {counted(dataset.rows, 'row')} and "
+            f"{counted(len(dataset.variables), 'column')}."
+        )
+    elif dataset.weighting == "frequency":
+        yield (
+            f"The data were {dataset.n:,.0f} cases on {_variables(dataset)}, given as "
             f"{counted(dataset.rows, 'row')} with frequencies."
         )
     else:
-        yield f"The data were {counted(dataset.rows, 'row')} with {variables}."
+        yield f"The data were {counted(dataset.rows, 'case')} on {_variables(dataset)}."
     if required := reading.get("required"):
         yield f"Rows without a value of {listed(required)} were left out."
     if dataset.weighting == "survey":
@@ -75,10 +77,18 @@ def _data(part: Subject) -> Iterator[str]:
         yield "Missing answers were imputed once, by random forests (Stekhoven & Bühlmann, 2012)."
 
 
+def _variables(dataset: Dataset) -> str:
+    kinds = Counter("binary" if len(v.categories) == 2 else v.kind for v in dataset.variables)
+    counts = listed(f"{count:,} {kind}" for kind, count in kinds.items())
+    return f"{counts} variable{'s' * (len(dataset.variables) > 1)}"
+
+
 def _study(part: Subject) -> Iterator[str]:
     if part.is_study and (answer := part.robustness).varied:
         taken = values_taken([run.params for run in part.done], answer.varied)
-        varied = listed(f"{name} ({span(values)})" for name, values in taken.items())
+        varied = listed(
+            f"{name} ({span(values)})" for name, values in taken.items() if len(values) > 1
+        )
         yield (
             f"To check robustness, the analysis was run {len(part.done):,} times, varying {varied}."
         )

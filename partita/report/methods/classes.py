@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from partita.core.classes.choice import LEAST_ARI, LEAST_CLASS_JACCARD, LEAST_ENTROPY, k_of
+from partita.core.classes.choice import LEAST_ARI, LEAST_CLASS_JACCARD, LEAST_ENTROPY, holds, k_of
 from partita.core.classes.spec import FLAGS
+from partita.core.runs import Run
 from partita.core.wording import counted, listed
 from partita.report.methods.phrases import follow_up, plugins_used, span, with_settings
 from partita.report.subject import Subject
@@ -30,12 +31,16 @@ def sentences(part: Subject) -> Iterator[str]:
     )
     ks = sorted({k_of(run) for run in runs})
     yield (
-        f"We fitted {models} with {span(ks)} class{'es' * (ks != [1])} by maximum likelihood, "
+        f"We fitted {models} with {span(ks)} class{'es' * (ks != [1])} by maximum "
+        f"{'pseudo-' * (part.dataset.weighting == 'survey')}likelihood, "
         "using the EM algorithm "
         "(Dempster et al., 1977) with SQUAREM acceleration (Varadhan & Roland, 2008)."
     )
     if not part.dataset.reading.get("impute"):
-        yield "Respondents with missing answers, if any, contributed the answers that they gave."
+        yield (
+            "Any missing answers were left out of their respondent's likelihood, which takes them "
+            "to be missing at random."
+        )
     yield from _search(part)
     indices = listed(
         words
@@ -58,17 +63,23 @@ def sentences(part: Subject) -> Iterator[str]:
         )
         yield (
             f"Weighing fit {'with separation and stability' if resampled else 'with separation'} "
-            "(Lezhnina & Kismihók, 2022), we went from the best fit by BIC towards fewer classes "
-            f"until one had an entropy of at least {LEAST_ENTROPY}{stable * bool(resampled)}; "
-            "these "
+            "(Lezhnina & Kismihók, 2022), we went from the best fit by BIC towards fewer classes, "
+            f"looking for an entropy of at least {LEAST_ENTROPY}{stable * bool(resampled)}; these "
             "thresholds are partita's own."
         )
         if chosen is not None:
-            yield f"The recommended model has {counted(k_of(chosen), 'class', 'classes')}."
+            yield _outcome(chosen)
     if flags := [flag for flag in FLAGS if any(run.metrics.get(flag) for run in runs)]:
         yield f"Fits that were {listed(flags)} were set aside."
     if part.chosen and (chosen is None or part.chosen.id != chosen.id):
         yield f"The model with {counted(k_of(part.chosen), 'class', 'classes')} is reported."
+
+
+def _outcome(chosen: Run) -> str:
+    classes = counted(k_of(chosen), "class", "classes")
+    if holds(chosen):
+        return f"The recommended model has {classes}."
+    return f"No model met them; the best fit by BIC has {classes}."
 
 
 def _search(part: Subject) -> Iterator[str]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from partita.core.trees.answer import method_names
+from partita.core.trees.conclusion import stat_of
 from partita.core.wording import counted, listed
 from partita.report.methods.phrases import plugins_used, span, with_settings
 from partita.report.subject import Subject
@@ -17,6 +18,11 @@ _MEASURES = {
     "mixed": "the squared correlation, correlation ratio or canonical correlation that suits each "
     "pair (Chavent et al., 2012)",
     "matrix": "the given similarities",
+}
+_DISTANCES = {
+    "gower": "Gower's distance (Gower, 1971)",
+    "euclidean": "the Euclidean distance",
+    "seuclidean": "the Euclidean distance on standardised variables",
 }
 _FAMILIES = {
     "of the validity linkage family of Lerman and Bacelar-Nicolau (see Lerman, 1991)": (
@@ -43,6 +49,9 @@ _SCALES = {
 def sentences(part: Subject) -> Iterator[str]:
     runs, answer = part.done, part.tree()
     yield f"We clustered the {answer.noun}s hierarchically, comparing them by {_measures(part)}."
+    is_whole = part.experiment.settings.get("matrix") or part.dataset.reading.get("impute")
+    if not (is_whole or part.is_of_counts):
+        yield "Any missing values were left out pair by pair."
     for scale in dict.fromkeys(str(run.params["scale"]) for run in runs):
         used = plugins_used([run for run in runs if run.params["scale"] == scale], "criterion")
         families: dict[str, list[str]] = {}
@@ -60,13 +69,7 @@ def sentences(part: Subject) -> Iterator[str]:
             "Each tree was cut at the level with the highest ordinal index L (Lerman, 1981), "
             "whose local maxima mark the significant levels."
         )
-    if len(runs) > 1:
-        is_best = part.run.id == part.experiment.conclusion.recommended
-        name = dict(zip((run.id for run in runs), method_names(runs), strict=True))[part.run.id]
-        yield (
-            f"Of the {len(runs):,} trees, we report "
-            f"{name}{', which had the highest L at its cut' * is_best}."
-        )
+    yield _reported(part)
     if (null := answer.artifact("null_stat")) is not None:
         kept = (
             "the same margins" if answer.artifact("null") == "margins" else "each column permuted"
@@ -87,12 +90,26 @@ def sentences(part: Subject) -> Iterator[str]:
         yield "The reliability of a cluster is coefficient alpha (Cronbach, 1951)."
 
 
+def _reported(part: Subject) -> str:
+    runs, clusters = part.done, counted(part.tree().k, "cluster")
+    if len(runs) == 1:
+        return "" if "k" in part.run.params else f"That gave {clusters}."
+    name = method_names(runs)[[run.id for run in runs].index(part.run.id)]
+    highest = max(map(stat_of, runs))
+    best = [run.id for run in runs if stat_of(run) == highest]
+    if part.run.id not in best:
+        why = ""
+    elif len(best) == 1:
+        why = "; it had the highest L at its cut"
+    else:
+        why = f"; it was one of {len(best):,} with the highest L at their cut"
+    return f"Of the {len(runs):,} trees, we report that of {name}, with {clusters}{why}."
+
+
 def _measures(part: Subject) -> str:
     if part.tree().is_of_observations:
         names = dict.fromkeys(run.params["distance"] for run in part.done)
-        return listed(
-            f"the {name} distance{' (Gower, 1971)' * (name == 'gower')}" for name in names
-        )
+        return listed(_DISTANCES.get(str(name), f"the {name} distance") for name in names)
     return listed(
         with_settings(_MEASURES.get(name, f"the coefficient {name}"), settings)
         for name, settings in plugins_used(part.done, "coefficient").items()
