@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -22,7 +23,8 @@ def kernel(function: F) -> F:
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT:
-        compiled._cache = _DependencyCache(function)
+        with suppress(RuntimeError):  # No folder can be written, so it compiles each time.
+            compiled._cache = _DependencyCache(function)
     return cast(F, compiled)
 
 
