@@ -22,7 +22,7 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from partita.core.errors import InputError
-from partita.report.labels import POINTS, height_of, label, width_of
+from partita.report.labels import POINTS, distinct_labels, height_of, label, width_of
 from partita.report.palette import FAINT, INK, MUTED
 
 Target: TypeAlias = Axes | Figure | SubFigure | None
@@ -160,30 +160,30 @@ class Canvas:
 
     def legend(self, entries: Sequence[tuple[Artist, str]], title: str = "") -> None:
         """Under the plot, in as many columns as fit. A new figure grows to hold it."""
-        labels = [label(words, 44, 2) for _, words in entries]
+        texts = distinct_labels((words for _, words in entries), 44, 2)
         handles, title = [handle for handle, _ in entries], label(title, 80, 3)
         if isinstance(self._target, Axes) and len(self._panels) == 1:
             self._target.legend(
-                handles, labels, title=title, loc="upper left", bbox_to_anchor=(1.02, 1)
+                handles, texts, title=title, loc="upper left", bbox_to_anchor=(1.02, 1)
             )
             return
         room = self.figure.bbox.width / self.figure.dpi - 0.2
         rows = next(
-            (rows for rows in range(1, len(labels)) if _legend_width(labels, rows) <= room),
-            len(labels),
+            (rows for rows in range(1, len(texts)) if _legend_width(texts, rows) <= room),
+            len(texts),
         )
-        across = math.ceil(len(labels) / rows)
-        order = _by_column(len(labels), across)
+        across = math.ceil(len(texts) / rows)
+        order = _by_column(len(texts), across)
         in_order = [at for column in order for at in column]
         self.figure.legend(
             [handles[at] for at in in_order],
-            [labels[at] for at in in_order],
+            [texts[at] for at in in_order],
             loc="outside lower center",
             ncols=across,
             title=title,
         )
         if self._target is None and isinstance(self.figure, Figure):
-            extra = rows * (height_of(labels) + 0.04) + 0.1 + height_of([title]) * bool(title)
+            extra = rows * (height_of(texts) + 0.04) + 0.1 + height_of([title]) * bool(title)
             self.figure.set_figheight(self.figure.get_figheight() + extra)
 
 
@@ -192,9 +192,9 @@ def _by_column(count: int, across: int) -> list[range]:
     return [range(first, count, across) for first in range(across)]
 
 
-def _legend_width(labels: Sequence[str], rows: int) -> float:
-    columns = _by_column(len(labels), math.ceil(len(labels) / rows))
-    return sum(width_of(labels[at] for at in column) + 0.39 for column in columns)
+def _legend_width(texts: Sequence[str], rows: int) -> float:
+    columns = _by_column(len(texts), math.ceil(len(texts) / rows))
+    return sum(width_of(texts[at] for at in column) + 0.39 for column in columns)
 
 
 def swatch(colour: Any, **style: Any) -> Patch:

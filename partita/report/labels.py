@@ -1,8 +1,10 @@
 """Users' words on a plot: shown as typed, and given the room that they need."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from os.path import commonprefix
 
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
@@ -17,7 +19,7 @@ _UNPRINTABLE = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " "
 
 def label(words: object, width: int = _ONE_LINE, lines: int = 1) -> str:
     """In so many lines of so many letters. What does not fit is left out of the middle."""
-    plain = " ".join(str(words).translate(_UNPRINTABLE).split())
+    plain = _plain(words)
     if len(plain) <= width:
         wrapped = [plain]
     elif len(wrapped := textwrap.wrap(plain, width)) > lines:
@@ -27,15 +29,39 @@ def label(words: object, width: int = _ONE_LINE, lines: int = 1) -> str:
     return "\n".join(wrapped).replace("$", r"\$")
 
 
-def width_of(labels: Iterable[str], points: float = POINTS) -> float:
+def distinct_labels(names: Iterable[object], width: int = _ONE_LINE, lines: int = 1) -> list[str]:
+    """As `label`. Names that would look alike lose their common start, or else are numbered."""
+    whole, lead = [_plain(name) for name in names], width // 5
+    shown = {name: label(name, width, lines) for name in whole}
+    for group in _alike(shown):
+        shared = commonprefix(group)  # noqa: RUF071 (these are no paths)
+        if (cut := max(shared.rfind(" ") + 1, len(shared) - lead)) > lead:
+            shown |= {name: label(f"{name[:lead]}…{name[cut:]}", width, lines) for name in group}
+    for group in _alike(shown):
+        shown |= {name: f"{shown[name]} ({at})" for at, name in enumerate(sorted(group), 1)}
+    return [shown[name] for name in whole]
+
+
+def _alike(shown: Mapping[str, str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for name, text in shown.items():
+        groups[text].append(name)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _plain(words: object) -> str:
+    return " ".join(str(words).translate(_UNPRINTABLE).split())
+
+
+def width_of(texts: Iterable[str], points: float = POINTS) -> float:
     """Of the widest line, in inches."""
-    lines = sorted({line for each in labels for line in each.split("\n")}, key=len)[-30:]
+    lines = sorted({line for each in texts for line in each.split("\n")}, key=len)[-30:]
     return max(map(_ems, lines), default=0.0) * points / 72
 
 
-def height_of(labels: Iterable[str], points: float = POINTS) -> float:
+def height_of(texts: Iterable[str], points: float = POINTS) -> float:
     """Of the label with most lines, in inches."""
-    return max((each.count("\n") + 1 for each in labels), default=1) * _LINE * points / 72
+    return max((each.count("\n") + 1 for each in texts), default=1) * _LINE * points / 72
 
 
 @lru_cache(maxsize=4096)
@@ -52,7 +78,7 @@ class Rows:
         is_long = len(names) > _MANY_ROWS
         self.points = 6.5 if is_long else POINTS
         lines = 3 if len(names) <= _FEW_ROWS else 2
-        self.labels = [label(name) if is_long else label(name, _WRAPPED, lines) for name in names]
+        self.labels = distinct_labels(names) if is_long else distinct_labels(names, _WRAPPED, lines)
         self.pitch = max(height_of(self.labels, self.points) + 0.025, 0 if is_long else pitch)
         self.width = width_of(self.labels, self.points) + 0.1
         self.height = max(self.pitch * len(names), 0.8)

@@ -2,12 +2,14 @@
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 import partita
 from partita.report.canvas import styled
 from partita.report.catalogue import PLOTS, figure_of, plots_of
-from partita.report.labels import label
+from partita.report.labels import distinct_labels, label
 from tests.pictures import ANSWERS, HOSTILE, LONG, QUICK, drawn_text, layout_faults, ratings, worded
 
 MANY_LONG = [f"{LONG[at % 2]} {at}" for at in range(200)]
@@ -100,3 +102,22 @@ def test_a_long_name_keeps_both_its_ends():
     assert label("a" * 30 + " middle " + "z" * 30, 21) == "a" * 10 + "…" + "z" * 10
     assert label("one two three four five six seven", 9, 2) == "one two\nthre…even"
     assert label("bell\x07\nand line") == "bell and line"
+
+
+def test_names_that_differ_only_in_the_middle_keep_that_part():
+    stem = "In the last twelve months, how often did you see your {} outside work or school hours?"
+    names = [stem.format(who) for who in ("mother", "father", "father-in-law")]
+    shown = distinct_labels(names, 44)
+    assert [each.split("…")[1].split()[0] for each in shown] == [
+        "mother",
+        "father",
+        "father-in-law",
+    ]
+
+
+@given(st.sets(st.text("ab", min_size=1, max_size=4), max_size=8), st.integers(9, 52))
+def test_no_two_names_look_alike(middles, width):
+    names = ["x" * 70 + ("y" * 40).join(middle) + "z" * 70 for middle in middles]
+    shown = distinct_labels(names, width)
+    assert len(set(shown)) == len(names)
+    assert all(len(each) <= width + len(" (1)") for each in shown)

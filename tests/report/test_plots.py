@@ -17,7 +17,7 @@ import partita
 from partita.core.reading import read_table
 from partita.report.palette import colour
 from partita.report.plots.mosaic import tiles
-from partita.report.plots.separation import principal_components
+from partita.report.plots.separation import draw_outlines, principal_components
 from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 
@@ -224,3 +224,14 @@ def test_covariates_and_outcomes_are_drawn_and_reported(frame, tmp_path):
     assert "[bold]" in page.words_in("outcomes")
     assert "Vermunt, J. K. (2010)" in page.text
     assert any("odds ratios" in name for name in page.figures)
+
+
+@pytest.mark.parametrize("rows", [300, 20_000])
+def test_the_outlines_hold_half_and_nine_tenths_of_a_class(rows):
+    scores = np.random.default_rng(0).normal(size=(rows, 2)) @ [[1, 0.6], [0, 0.5]]
+    ax = Figure().subplots()
+    draw_outlines(ax, scores, np.ones(rows), "red")
+    held = [region.get_paths()[0].contains_points(scores).mean() for region in ax.collections]
+    assert_allclose(held, [0.9, 0.5], atol=0.01)
+    ax.figure.draw_without_rendering()
+    assert all(region.get_facecolor()[0, 3] < 0.5 for region in ax.collections)

@@ -62,21 +62,18 @@ def fit(subject: Subject, canvas: Canvas) -> None:
                 if name
                 else {"color": INK, "marker": "o"}
             )
-            (line,) = ax.plot(ks, values, markersize=3.5, zorder=3 - series / 10, **style)
+            spread = _values(runs, f"{metric}_sd")
+            # Side by side, so that one's error bars do not hide the other's.
+            xs = ks + 0.14 * (series - (len(metrics) - 1) / 2) * np.isfinite(spread).any()
+            (line,) = ax.plot(xs, values, markersize=3.5, zorder=3 - series / 10, **style)
             line.set_label(name or "_")
-            ax.errorbar(
-                ks,
-                values,
-                _values(runs, f"{metric}_sd"),
-                fmt="none",
-                ecolor=line.get_color(),
-                elinewidth=0.8,
-            )
-            ax.plot(ks[unsound], values[unsound], linestyle="none", zorder=4, **_CROSS)
+            ax.errorbar(xs, values, spread, fmt="none", ecolor=line.get_color(), elinewidth=0.8)
+            ax.plot(xs[unsound], values[unsound], linestyle="none", zorder=4, **_CROSS)
             if (best := _choice_of(subject, runs, metric)) is not None:
-                ax.plot(k_of(best), best.metrics[metric] or 0, zorder=4, **_RING)
+                ax.plot(xs[ks == k_of(best)], best.metrics[metric] or 0, zorder=4, **_RING)
             if metric in _THRESHOLDS:
-                ax.axhline(_THRESHOLDS[metric], color=MUTED, linestyle=":", linewidth=0.9)
+                shade = line.get_color() if name else MUTED
+                ax.axhline(_THRESHOLDS[metric], color=shade, linestyle=":", linewidth=0.9)
         if subject.shown:
             ax.axvspan(k_of(subject.run) - 0.4, k_of(subject.run) + 0.4, color=FAINT, zorder=0)
         ax.set_title(label(title, 26, 2), loc="left")
@@ -144,7 +141,7 @@ PLOTS = (
         "fit",
         "Fit, separation and stability by number of classes",
         "A ring marks each criterion's own choice. Stability is measured for a shortlist, and "
-        "shown with its standard deviation over the resamples.",
+        "shown with its standard deviation over the resamples. Its threshold is for the ARI.",
         fit,
         lambda subject: len(over_k(subject)) > 1,
     ),

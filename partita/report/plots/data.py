@@ -9,7 +9,7 @@ from partita.core.description import missing_patterns
 from partita.core.table import Column, Table, Variable
 from partita.core.trees.favour import SMALLEST_GROUP
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
-from partita.report.labels import Rows, height_of, label, width_of
+from partita.report.labels import Rows, distinct_labels, height_of, width_of
 from partita.report.palette import FAINT, INK, MUTED, answer_colours, ink_on
 from partita.report.plots import Plot
 from partita.report.plots.items import (
@@ -38,7 +38,7 @@ def likert(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
         Rows([items[at].name for at in o], 0.21)
         for (_, items), o in zip(scales, orders, strict=True)
     ]
-    keys = [[label(answer, 24, 2) for answer in scale] for scale, _ in scales]
+    keys = [distinct_labels(scale, 24, 2) for scale, _ in scales]
     is_single = len(scales) == 1
     heights = [
         max(each.height, 0 if is_single else len(key) * (height_of(key) + 0.05))

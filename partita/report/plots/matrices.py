@@ -14,7 +14,7 @@ from partita.core.trees.pairs import pair_positions
 from partita.core.trees.similarity import similarity_of
 from partita.core.wording import counted
 from partita.report.canvas import WIDTH, Canvas, boxes
-from partita.report.labels import label, width_of
+from partita.report.labels import distinct_labels, width_of
 from partita.report.palette import DIVERGING, FAINT, INK, SEQUENTIAL
 from partita.report.plots import Plot
 from partita.report.plots.dendrograms import has_tree, leaf_names
@@ -70,7 +70,7 @@ def _matrix(
 ) -> None:
     """`values` are those of the variables in `order`, in which each cluster is in one piece."""
     count = len(order)
-    labels = [label(names[at], 44) for at in order] if count <= _MOST_NAMED else []
+    labels = distinct_labels((names[at] for at in order), 44) if count <= _MOST_NAMED else []
     points = 8 if count <= 30 else 6.5
     side = (
         np.clip(0.3 * count, 2.2, max(4.4, count * points * 1.35 / 72)) if labels else WIDTH - 1.3

@@ -13,7 +13,7 @@ from partita.core.contingency.layout import FEWEST_IN_A_STORED_CELL
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.cells import cells_to_sum, open_cells
-from partita.report.labels import height_of, label, width_of
+from partita.report.labels import distinct_labels, height_of, label, width_of
 from partita.report.palette import DIVERGING, FAINT, MUTED
 from partita.report.plots import Plot
 from partita.report.subject import Subject
@@ -42,7 +42,7 @@ def mosaic(subject: Subject, canvas: Canvas) -> None:
     shown = _largest_categories(_margin(subject))
     corners, sizes = tiles(shown.counts)
     ways = range(shown.counts.ndim)
-    names = [[label(each, 26, 2 if len(c) <= 12 else 1) for each in c] for c in shown.categories]
+    names = [distinct_labels(c, 26, 2 if len(c) <= 12 else 1) for c in shown.categories]
     down, across = (math.prod(shown.counts.shape[first::2]) for first in (0, 1))
     line = max(map(height_of, names)) + 0.03
     height, width = max(3.4, down * line * (2 if down <= 16 else 1.1)), max(4.6, across * line)

@@ -13,7 +13,7 @@ from partita.core.classes.naming import class_titles
 from partita.core.runs import Run
 from partita.core.table import Variable
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
-from partita.report.labels import Rows, height_of, label
+from partita.report.labels import Rows, distinct_labels, height_of, label
 from partita.report.palette import FAINT, MUTED, answer_colours, colour, marker
 from partita.report.plots import Plot
 from partita.report.plots.items import (
@@ -93,7 +93,8 @@ def items(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
             variables = _best(run, variables, len(variables) - 1)
         rows = Rows([f"{v.name}: {answer}" for v in variables for answer in v.categories], 0.16)
         shares = np.concatenate([stored[each.name]["probability"] for each in variables])
-    titles = {c: label(title, 16, 4) for c, title in class_key(run).items()}
+    key = class_key(run)
+    titles = dict(zip(key, distinct_labels(key.values(), 16, 4), strict=True))
     down = math.ceil(len(titles) / _CLASSES_ACROSS)
     across = math.ceil(len(titles) / down)
     width = max(WIDTH, rows.width + 1.35 * across)
@@ -140,7 +141,7 @@ def profiles(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> Non
     variables = _best(run, every, most)
     names, means, what, scale = _profile(variables, stored, run.own.levels["share"])
     rows = Rows(names[: 2 * int(most)], 0.22)
-    ticks = [label(answer, max(9, 56 // len(scale)), 3) for answer in scale]
+    ticks = distinct_labels(scale, max(9, 56 // (len(scale) or 1)), 3)
     width = max(WIDTH, rows.width + max(4.4, 0.75 * len(scale)))
     ax = canvas.axes(width, rows.height + 0.6 + height_of(ticks))
     key = []

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from scipy.ndimage import map_coordinates
 
 from partita.core.arrays import Floats, Ints
 from partita.core.table import Column, Table
@@ -16,7 +17,9 @@ from partita.report.plots.profiles import class_key, has_classes
 from partita.report.subject import Subject
 
 _MOST_CELLS, _MOST_ROWS = 2_000_000, 20_000
-_BINS = 72
+_BINS, _ROWS_FOR_BANDWIDTH = 72, 100
+_LEVELS = np.array([1e-4, 0.9])
+"""Of the peak. Rows that all lie at one spot would else get a region without area."""
 _HELD = {0.9: 0.13, 0.5: 0.38}
 """The share of a class that an outline holds, and how opaque it is."""
 
@@ -48,7 +51,7 @@ def components(subject: Subject, canvas: Canvas) -> None:
         if weights[members].sum() < SMALLEST_GROUP:
             key.append((Line2D([], [], linestyle="none"), f"{title}: too few to draw"))
             continue
-        _outline(ax, scores[members], weights[members], colour(c))
+        draw_outlines(ax, scores[members], weights[members], colour(c))
         x, y = np.average(scores[members], axis=0, weights=weights[members])
         (centre,) = ax.plot(
             x,
@@ -112,10 +115,14 @@ def _standardised(column: Column, shares: Floats) -> Floats:
     return np.asarray(values / np.where(spread > 0, spread, 1))
 
 
-def _outline(ax: Axes, scores: Floats, weights: Floats, shade: str) -> None:
-    """The densest regions of a kernel estimate, with Scott's bandwidth."""
+def draw_outlines(ax: Axes, scores: Floats, weights: Floats, shade: str) -> None:
+    """The densest regions of a kernel estimate, each just wide enough for its share of the rows.
+
+    The bandwidth is Scott's, but stops narrowing: ratings lie on a lattice, which many rows would
+    trace in ever more detail.
+    """
     spread = np.sqrt(np.diag(np.cov(scores.T, aweights=weights, ddof=0)))
-    bandwidths = np.maximum(spread * len(scores) ** (-1 / 6), 0.12)
+    bandwidths = np.maximum(spread * min(len(scores), _ROWS_FOR_BANDWIDTH) ** (-1 / 6), 0.12)
     low, high = np.quantile(scores, [0.002, 0.998], axis=0)
     grids = np.linspace(low - 3 * bandwidths, high + 3 * bandwidths, _BINS).T
     across, down = (
@@ -123,16 +130,19 @@ def _outline(ax: Axes, scores: Floats, weights: Floats, shade: str) -> None:
         for grid, along, bandwidth in zip(grids, scores.T, bandwidths, strict=True)
     )
     density = (down * weights) @ across.T
-    falling = np.sort(density, axis=None)[::-1]
-    reached, limits = np.cumsum(falling) / falling.sum(), ax.dataLim.frozen()
+    places = (scores - grids[:, 0]) / (grids[:, 1] - grids[:, 0])
+    at_rows = map_coordinates(density.T, places.T, order=1)
+    limits, corners = ax.dataLim.frozen(), []
     for held, alpha in _HELD.items():
-        level = falling[np.searchsorted(reached, held)]
-        ax.contourf(*grids, density, [level, falling[0] * 2], colors=shade, alpha=alpha)
-    level = falling[np.searchsorted(reached, max(_HELD))]
-    line = ax.contour(*grids, density, [level], colors=shade, linewidths=0.8)
+        level = np.quantile(at_rows, 1 - held, weights=weights, method="inverted_cdf")
+        level = np.clip(level, *_LEVELS * density.max())
+        region = ax.contourf(*grids, density, [level, 2 * density.max()], colors=[(shade, alpha)])
+        edge = 0.8 * (held == max(_HELD))
+        region.set(edgecolor=shade, linewidth=edge, antialiased=True)
+        corners.append(region.get_paths()[0].vertices)
     # The axes reach as far as the outlines, not the grids.
     ax.dataLim.set(limits)
-    ax.update_datalim(line.get_paths()[0].vertices)
+    ax.update_datalim(np.concatenate(corners))
     ax.autoscale()
 
 

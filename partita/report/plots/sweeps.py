@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import Colormap
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.arrays import Floats, Ints
@@ -17,7 +18,7 @@ from partita.core.sweeps.ranking import Ranked
 from partita.core.values import metric_text, param_text
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas
-from partita.report.labels import label, width_of
+from partita.report.labels import distinct_labels, label, width_of
 from partita.report.palette import FAINT, INK, MUTED, SEQUENTIAL, colour, ink_on
 from partita.report.plots import Plot
 from partita.report.subject import Subject
@@ -46,7 +47,7 @@ class _Axis:
     def ticks(self) -> tuple[range, list[str]]:
         most = _MOST_TICKS if self.is_numeric or self.name == "seed" else 2 * _MOST_TICKS
         places = range(0, len(self.values), math.ceil(len(self.values) / most))
-        return places, [label(param_text(self.values[at])) for at in places]
+        return places, distinct_labels(param_text(self.values[at]) for at in places)
 
     def put_across(self, ax: Axes, inches: float) -> None:
         places, labels = self.ticks()
@@ -93,7 +94,8 @@ def sweep(
             _line(ax, axes[0], each, regions)
             ax.set_ylabel(label(title, 30, 2))
         else:
-            _map(ax, canvas, axes, each.T, regions.T, title)
+            shades = SEQUENTIAL.reversed() if answer.judges.get(name) == "lower" else SEQUENTIAL
+            _map(ax, canvas, axes, each.T, regions.T, title, shades)
         ax.set_xlabel(
             label(axes[0].name) + f"\n(the best run over {label(listed(others))})" * bool(others)
         )
@@ -159,9 +161,15 @@ def _line(ax: Axes, axis: _Axis, values: Floats, regions: Ints) -> None:
 
 
 def _map(
-    ax: Axes, canvas: Canvas, axes: Sequence[_Axis], values: Floats, regions: Ints, title: str
+    ax: Axes,
+    canvas: Canvas,
+    axes: Sequence[_Axis],
+    values: Floats,
+    regions: Ints,
+    title: str,
+    shades: Colormap,
 ) -> None:
-    shades = SEQUENTIAL.with_extremes(bad=FAINT)
+    shades = shades.with_extremes(bad=FAINT)
     image = ax.imshow(values, shades, origin="lower", aspect="auto", interpolation="none")
     borders = [
         [(x + 0.5, y - 0.5), (x + 0.5, y + 0.5)] for y, x in np.argwhere(np.diff(regions, axis=1))

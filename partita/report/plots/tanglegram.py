@@ -10,7 +10,7 @@ from partita.core.sweeps.partitions import canonical
 from partita.core.trees.answer import method_names
 from partita.core.wording import counted, listed, number
 from partita.report.canvas import WIDTH, Canvas
-from partita.report.labels import Rows, label
+from partita.report.labels import Rows, distinct_labels
 from partita.report.palette import INK, colour
 from partita.report.plots import Plot
 from partita.report.plots.branches import MOST_NAMED, Branches, level_places, rows_facing
@@ -35,6 +35,7 @@ def tanglegram(subject: Subject, canvas: Canvas, *, other: int | str | None = No
         if sides
         else (WIDTH, UNNAMED_HEIGHT)
     )
+    heads = distinct_labels((titles[each.run.id] for each in (left, right)), 24, 3)
     first, middle, second = canvas.panels(3, 3, *size, width_ratios=[3, 2, 3])
     for at, (ax, answer, rows) in enumerate([(first, left, here), (second, right, there)]):
         branches = Branches(answer.tree, level_places(answer.tree), rows)
@@ -43,9 +44,7 @@ def tanglegram(subject: Subject, canvas: Canvas, *, other: int | str | None = No
         ax.set(
             xlim=(0, branches.places.max() * 1.04), ylim=(leaves - 0.5, -0.5), xticks=[], yticks=[]
         )
-        ax.set_title(
-            f"{label(titles[answer.run.id], 24, 3)}\n{counted(answer.k, 'cluster')}", size=8
-        )
+        ax.set_title(f"{heads[at]}\n{counted(answer.k, 'cluster')}", size=8)
         ax.spines[:].set_visible(False)
         if ax is first:
             ax.invert_xaxis()
