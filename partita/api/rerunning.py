@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from partita.api.conduct import RunOptions, split_options
+from partita.api.reporting import Told
 from partita.core.errors import InputError
 from partita.core.origins import DataUnavailableError, read_again, unchanged_plugin_files
 from partita.core.plans import plan_class
@@ -14,11 +15,12 @@ from partita.core.runner import Part
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import restore_spec
 from partita.core.table import Dataset, Table
+from partita.core.wording import counted, listed
 from partita.store import Store
 
 
-@dataclass(frozen=True)
-class Rerun:
+@dataclass(frozen=True, repr=False)
+class Rerun(Told):
     runs: int
     """How many were computed again, with follow-ups."""
     differences: dict[int, list[str]]
@@ -29,6 +31,20 @@ class Rerun:
     @property
     def reproduced(self) -> bool:
         return not self.differences
+
+    @property
+    def headline(self) -> str:
+        computed = f"{counted(self.runs, 'result')} computed again from the same data"
+        if self.reproduced:
+            return f"Reproduced: {computed}."
+        return f"Not reproduced: {len(self.differences):,} of {computed}."
+
+    @property
+    def details(self) -> list[str]:
+        return [
+            *(f"Run {run}: {listed(them, 4)}." for run, them in self.differences.items()),
+            *["The version of partita or of a plugin has changed since."] * self.code_changed,
+        ]
 
 
 def rerun(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from partita.api.conduct import RunOptions, plugin_settings, table_for
-from partita.api.reporting import ClassPlots, TablePlots, TreePlots
+from partita.api.reporting import ClassPlots, TablePlots, Told, TreePlots
 from partita.core.errors import InputError
 from partita.core.plans import as_json
 from partita.core.plugins.registry import Registry
@@ -19,6 +19,7 @@ from partita.core.runs import Conclusion, Experiment, Run
 from partita.core.sweeps.robustness import Robustness, robustness
 from partita.core.sweeps.study import Study, read_study
 from partita.core.table import Table
+from partita.core.wording import counted
 from partita.store import Store
 from partita.store.tabulating import tabulate_experiment
 
@@ -28,14 +29,19 @@ if TYPE_CHECKING:
 StudySource = str | Path | Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class Forecast:
+@dataclass(frozen=True, repr=False)
+class Forecast(Told):
     """What a sweep would do. Follow-ups depend on its results, and are not counted."""
 
     runs: int
     stored: int
     failed: int
     to_do: int
+
+    @property
+    def headline(self) -> str:
+        failed = f", {self.failed:,} failed earlier" * bool(self.failed)
+        return f"{counted(self.runs, 'run')}: {self.stored:,} stored{failed}, {self.to_do:,} to do."
 
 
 @dataclass(frozen=True, repr=False)

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 
@@ -261,6 +262,17 @@ def test_a_notebook_shows_the_answer_a_picture_and_tables(study, tree):
         assert "table" in shown.tags
         assert "script" not in shown.tags
     assert study.reasons[0] in Page(study._repr_html_()).text
+
+
+def test_a_notebook_says_what_a_sweep_would_do_and_whether_a_run_repeats(survey):
+    study = {"analysis": "tree", "data": str(survey), "criterion": "average", "permutations": 0}
+    assert (
+        "1 run: 0 stored, 1 to do." in Page(partita.sweep(study, dry_run=True)._repr_html_()).text
+    )
+    repeated = partita.rerun(partita.sweep(study).recommended.id)
+    assert repr(repeated).startswith("Reproduced")
+    failed = replace(repeated, differences={1: ["<script>"]})
+    assert "Run 1: <script>." in Page(failed._repr_html_()).text
 
 
 @pytest.mark.usefixtures("undrawn")

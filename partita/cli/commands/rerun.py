@@ -29,19 +29,13 @@ def command(as_json: bool, **options: Any) -> None:
     from partita.cli.output import RUN_FAILED, print_json
     from partita.cli.progress import waiting
     from partita.cli.terminal import bullets, say
-    from partita.core.wording import counted, listed
 
     with waiting() as progress:
         found = rerun(progress=progress, **given(options))
-    computed = f"{counted(found.runs, 'result')} computed again from the same data"
     if as_json:
         print_json({"reproduced": found.reproduced, **vars(found)})
-    elif found.reproduced:
-        say(f"Reproduced: {computed}.")
     else:
-        say(f"Not reproduced: {len(found.differences):,} of {computed}.")
-        bullets(f"Run {run}: {listed(them, 4)}." for run, them in found.differences.items())
-    if found.code_changed and not as_json:
-        say("The version of partita or of a plugin has changed since.")
+        say(found.headline)
+        bullets(found.details)
     if not found.reproduced:
         raise click.exceptions.Exit(RUN_FAILED)

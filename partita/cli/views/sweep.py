@@ -30,6 +30,4 @@ def print_forecast(forecast: "Forecast", *, as_json: bool) -> None:
     if as_json:
         print_json(vars(forecast))
         return
-    failed = f", {forecast.failed:,} failed earlier" * bool(forecast.failed)
-    total = counted(forecast.runs, "run")
-    say(f"{total}: {forecast.stored:,} stored{failed}, {forecast.to_do:,} to do.")
+    say(forecast.headline)
