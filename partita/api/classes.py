@@ -30,7 +30,16 @@ from partita.core.table import Table, Variable
 if TYPE_CHECKING:
     from partita.store import Store
 
-_HEADLINE = ["loglik", "n_params", "bic", "icl_exact", "entropy", "asw", "stability_ari"]
+_HEADLINE = [
+    "loglik",
+    "n_params",
+    "bic",
+    "bic_design",
+    "icl_exact",
+    "entropy",
+    "asw",
+    "stability_ari",
+]
 
 
 def select_classes(data: Any, **options: Any) -> ClassStudy:

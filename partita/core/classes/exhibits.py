@@ -71,7 +71,8 @@ def comparison(experiment: Experiment) -> Iterator[Exhibit]:
         return Exhibit(title, headers, rows, keys=len(names), notes=notes)
 
     starts = "starts: random starts at the maximum, of those tried (0: moves found it)."
-    yield table("Fit", _FIT, starts, starts=_starts, run=lambda run: run.id)
+    of_design = {"bic_design": ("design BIC", 1)} if "bic_design" in best else {}
+    yield table("Fit", _FIT | of_design, starts, starts=_starts, run=lambda run: run.id)
     if any("stability_ari" in run.metrics for run in runs):
         title = "Separation, and stability as mean ± sd over resamples"
         yield table(title, _HOLD, ARI=_spread("ari"), Jaccard=_spread("jaccard"))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from partita.core.arrays import Floats
+from partita.core.classes.choice import k_of
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.naming import class_labels
 from partita.core.runs import Run
@@ -63,9 +64,12 @@ def residual_findings(run: Run) -> Iterator[Finding]:
     if clear:
         summary += (
             f", led by {listed(clear[:_PAIRS_NAMED])}. Columns that are related beyond their "
-            "classes draw extra classes. Leave out one of two near-duplicates, or let "
-            "measurements correlate with --set covariance=full."
+            "classes draw extra classes. Leave out one of two near-duplicates"
         )
+        measured = set(run.outcome.artifacts["continuous"])
+        if any({a, b} <= measured for a, b, _, _ in largest[: len(clear)]):
+            summary += ", or let measurements correlate with --set covariance=full"
+        summary += "."
     else:
         summary += ", none by more than chance gives among so many." if large else "."
     shown = (f"These are the {len(largest)} largest of {pairs:,}.",) * (len(largest) < pairs)
@@ -82,5 +86,5 @@ def residual_findings(run: Run) -> Iterator[Finding]:
         notes=(summary, *shown),
         method="Local independence was checked by the bivariate residuals of all pairs of items.",
         is_detail=True,
-        gist=summary if clear else "",
+        gist=summary if clear and k_of(run) > 1 else "",
     )

@@ -1,7 +1,7 @@
 """What `partita classes` does: a grid over k, stability for a shortlist, a recommendation."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from numbers import Real
@@ -13,6 +13,7 @@ from partita.core.classes.fit import modelled
 from partita.core.classes.inference.request import InferenceOptions
 from partita.core.classes.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.mixture import Mixture
+from partita.core.classes.reasons import reasons
 from partita.core.classes.spec import ClassSpec
 from partita.core.classes.stability import StabilitySpec
 from partita.core.classes.truth import TRUTH_INDICES, known_labels, with_truth
@@ -90,7 +91,11 @@ class ClassPlan(InferenceOptions, Plan):
             if isinstance(spec, ClassSpec) and run.status == "done"
         }
         choices = _choices(table, runs)
-        wanted = [spec for fitted in fits.values() for spec in self._of_each_fit(fitted, fits)]
+        wanted: list[Spec] = [
+            LikelihoodRatioSpec(fitted=fitted, blrt=self._simulations())
+            for fitted in fits.values()
+            if self._simulations() and fitted.k > 1
+        ]
         shortlist = [run for each in choices for run in each.shortlist() if self._resamples()]
         indices = self._indices(registry, "of_resamples")
         wanted += [
@@ -102,31 +107,32 @@ class ClassPlan(InferenceOptions, Plan):
             )
             for run in sorted(shortlist, key=lambda run: list(fits).index(run.id))
         ]
-        chosen = choices[0].conclusion().recommended
+        chosen = choices[0].chosen
         # Stability can still overturn the recommendation, so inference waits for it.
         if chosen is not None and all(map(_has_stability, shortlist)):
-            wanted += self.inference(table, fits[chosen])
+            wanted += self.inference(table, fits[chosen.id])
         return wanted
 
-    def _of_each_fit(self, fitted: ClassSpec, fits: Mapping[int, ClassSpec]) -> Iterator[Spec]:
-        """Follow-ups for every finished fit. `fits` holds them all, by run id."""
-        if self._simulations() and fitted.k > 1:
-            yield LikelihoodRatioSpec(fitted=fitted, blrt=self._simulations())
-
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
-        first, *others = _choices(table, runs)
-        conclusion = first.conclusion()
-        chosen = next((k_of(r) for r in runs.values() if r.id == conclusion.recommended), None)
-        conclusion = replace(
-            conclusion, reasons=(*conclusion.reasons, *self.inference_remarks(chosen))
-        )
+        choice, *others = _choices(table, runs)
+        chosen, ids = choice.chosen, {run.id for run in choice.runs}
+        specs = [s for s, run in runs.items() if isinstance(s, ClassSpec) and run.id in ids]
+        larger = max(spec.k for spec in specs) + 1
+        is_exhausted = not replace(specs[0], k=larger).is_possible(table)
+        said = [
+            *reasons(choice, modelled(table, specs[0].model), is_exhausted=is_exhausted),
+            *self.inference_remarks(None if chosen is None else k_of(chosen)),
+        ]
         if others:
-            apart = (
+            said.append(
                 "Models that treat the columns as other kinds have likelihoods on another scale, "
                 "so only those like the first were compared."
             )
-            return replace(conclusion, reasons=(*conclusion.reasons, apart))
-        return conclusion
+        return Conclusion(
+            recommended=None if chosen is None else chosen.id,
+            reasons=tuple(said),
+            details={"best": {metric: run.id for metric, run in choice.picks.items()}},
+        )
 
     def _model_names(self, table: Table) -> list[str]:
         families = {_MODEL_OF_KIND[column.kind] for column in table.columns}
@@ -136,9 +142,8 @@ class ClassPlan(InferenceOptions, Plan):
         if self.k is not None:
             return grid.whole_numbers(self.k, "k", 1, MOST_CLASSES)
         one_class.check(table)
-        patterns = one_class.patterns(table)
-        possible = range(1, min(DEFAULT_MOST_CLASSES, patterns.rows) + 1)
-        return list(takewhile(lambda k: one_class.model.is_identified(patterns, k), possible))
+        usual = range(1, DEFAULT_MOST_CLASSES + 1)
+        return list(takewhile(lambda k: replace(one_class, k=k).is_possible(table), usual))
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
         methods = methods or ("of_fit", "of_partition", "of_resamples")

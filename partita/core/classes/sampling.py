@@ -70,6 +70,12 @@ class Sampling:
         return np.asarray(correction * totals.T @ totals)
 
 
+def effective_size(table: Table) -> float:
+    """How many unweighted respondents would tell as much: (Σw)²/Σw². Kish (1965)."""
+    weights = table.weights
+    return table.n**2 / float(weights @ weights) if table.weighting == "survey" else table.n
+
+
 def _groups(table: Table, name: str) -> Ints:
     column = table.column(name)
     if lacking := int((~column.answered()).sum()):

@@ -95,6 +95,12 @@ class Search:
         """How many random starts reached the best maximum."""
         return sum(abs(loglik - self.best.loglik) < SAME_MAXIMUM for loglik in self._reached)
 
+    @property
+    def collapsed(self) -> int:
+        """How many random starts led to degenerate fits that are as high as the best, or higher."""
+        margin = -SAME_MAXIMUM if self.best.degenerate else SAME_MAXIMUM
+        return sum(loglik > self.best.loglik + margin for loglik in self._reached)
+
     def solution(self) -> tuple[Floats, Parameters]:
         """The best shares and parameters, with classes in order of falling share."""
         if self.best.loglik == -math.inf:

@@ -19,6 +19,7 @@ from partita.core.classes.climb import LANES
 from partita.core.classes.fit import modelled, narrowed
 from partita.core.classes.mixture import Mixture, Parameters, mix
 from partita.core.classes.patterns import patterns_of
+from partita.core.classes.sampling import effective_size
 from partita.core.classes.search import Search
 from partita.core.errors import InputError
 from partita.core.runs import Outcome
@@ -27,7 +28,10 @@ from partita.core.table import Table
 if TYPE_CHECKING:
     from partita.core.classes.spec import ClassSpec
 
-_ADDITIVE = ("loglik", "n_params", "aic", "bic", "caic", "sabic", "icl", "icl_exact", "cv_loglik")
+_ADDITIVE = (
+    *("loglik", "n_params", "aic", "bic", "bic_design", "caic", "sabic"),
+    *("icl", "icl_exact", "cv_loglik"),
+)
 """Metrics that are sums over independent sets of columns."""
 _CLOSEST_CALLS = 5
 _TOL = 1e-7
@@ -48,7 +52,8 @@ def check_selectable(model: Mixture, table: Table) -> None:
 
 def fit_selected(spec: ClassSpec, table: Table) -> Outcome:
     """The run on the columns that separate its classes, with the likelihood of them all."""
-    kept, evidence = _Selection(spec.model, spec.patterns(table), spec.k, spec.rng(1)).best()
+    patterns, size = spec.patterns(table), effective_size(table)
+    kept, evidence = _Selection(spec.model, patterns, size, spec.k, spec.rng(1)).best()
     names, plain = list(compress(table.names, kept)), replace(spec, select_variables=None)
     outcome = plain.compute(narrowed(table, names), ())
     metrics = dict(outcome.metrics)
@@ -60,7 +65,7 @@ def fit_selected(spec: ClassSpec, table: Table) -> Outcome:
             metrics[name] = None if first is None or second is None else first + second
     gains = dict(zip(table.names, evidence.tolist(), strict=True))
     # Runs are comparable by the kinds of all their columns, kept or not.
-    measured = [each.name for each in spec.patterns(table).columns if each.kind == "continuous"]
+    measured = [each.name for each in patterns.columns if each.kind == "continuous"]
     return outcome | Outcome(
         metrics=metrics | {"n_selected": len(names)},
         artifacts={"kept": names, "selection": gains, "continuous": measured},
@@ -81,7 +86,10 @@ class _Subset:
 class _Selection:
     """A local search over subsets. Each column's evidence proposes, and a refit decides."""
 
-    def __init__(self, model: Mixture, table: Table, k: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self, model: Mixture, table: Table, size: float, k: int, rng: np.random.Generator
+    ) -> None:
+        self._size = size
         self._model, self._table, self._k, self._rng = model, table, k, rng
         self._singles = table.shared.get(
             "single columns", None, lambda: [replace(table, columns=(c,)) for c in table.columns]
@@ -156,7 +164,9 @@ class _Selection:
         return np.maximum(self._model.log_density(table, self._estimates(table, posteriors)), -1e9)
 
     def _bic(self, table: Table, loglik: float, k: int) -> float:
-        return -2 * loglik + self._model.n_parameters(table, k) * math.log(self._table.n)
+        """With sampling weights, the design BIC."""
+        penalty = self._model.n_parameters(table, k) * math.log(self._size)
+        return -2 * loglik * self._size / self._table.n + penalty
 
     def _columns(self, kept: Bools) -> Table:
         return replace(self._table, columns=tuple(compress(self._table.columns, kept)))

@@ -56,6 +56,11 @@ class ClassSpec(Spec):
             return self.model
         return Regressed(self.model, Design.of(table, names(self.covariates)))
 
+    def is_possible(self, table: Table) -> bool:
+        """Whether the table has the distinct rows, and the columns, to identify k classes."""
+        patterns = self.patterns(table)
+        return self.k <= patterns.rows and self.model.is_identified(patterns, self.k)
+
     def check(self, table: Table) -> None:
         self.searched(table).check(table)
         if self.select_variables:
@@ -79,6 +84,7 @@ class ClassSpec(Spec):
             search.run_exactly(self.starts, tol)
         fit = ClassFit.found(table, searched, *search.solution())
         partition = fit.labels.astype(np.min_scalar_type(-self.k))
+        measured = [column.name for column in patterns.columns if column.kind == "continuous"]
         own = Outcome(
             metrics={
                 "loglik": fit.loglik,
@@ -89,13 +95,15 @@ class ClassSpec(Spec):
                 "unidentified": int(not self.model.is_identified(patterns, self.k)),
                 "unconverged": int(not search.best.converged),
                 "degenerate": int(search.best.degenerate),
-            },
+            }
+            | ({"collapsed_starts": search.collapsed} if measured else {}),
             levels={"share": fit.shares},
             artifacts={
                 **fit.artifacts(),
+                "n": table.n,
                 "partition": partition,
                 "profiles": profiles(fit),
-                "continuous": [c.name for c in patterns.columns if c.kind == "continuous"],
+                "continuous": measured,
             },
         )
         return own | score_all(self.indices, lambda index: index.of_fit(fit))

@@ -17,6 +17,7 @@ _MODELS = {
 }
 _INDICES = {
     "bic": "BIC (Schwarz, 1978)",
+    "bic_design": "the design BIC, which is BIC at the effective sample size (Kish, 1965)",
     "icl_exact": "the exact integrated complete-data likelihood (Marbac & Sedki, 2017)",
     "entropy": "relative entropy",
     "asw": "the mean silhouette width (Rousseeuw, 1987)",
@@ -63,7 +64,8 @@ def sentences(part: Subject) -> Iterator[str]:
         )
         yield (
             f"Weighing fit {'with separation and stability' if resampled else 'with separation'} "
-            "(Lezhnina & Kismihók, 2022), we went from the best fit by BIC towards fewer classes, "
+            f"(Lezhnina & Kismihók, 2022), we went from the best fit by {_bic(runs[0])} towards "
+            "fewer classes, "
             f"looking for an entropy of at least {LEAST_ENTROPY}{stable * bool(resampled)}; these "
             "thresholds are partita's own."
         )
@@ -79,7 +81,11 @@ def _outcome(chosen: Run) -> str:
     classes = counted(k_of(chosen), "class", "classes")
     if holds(chosen):
         return f"The recommended model has {classes}."
-    return f"No model met them; the best fit by BIC has {classes}."
+    return f"No model met them; the best fit by {_bic(chosen)} has {classes}."
+
+
+def _bic(run: Run) -> str:
+    return "the design BIC" if "bic_design" in run.metrics else "BIC"
 
 
 def _search(part: Subject) -> Iterator[str]:

@@ -42,6 +42,7 @@ WORKS = {
     "Rousseeuw, 1987": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the "
     "interpretation and validation of cluster analysis. Journal of Computational and Applied "
     "Mathematics, 20, 53–65.",
+    "Kish, 1965": "Kish, L. (1965). Survey sampling. Wiley.",
     "Schwarz, 1978": "Schwarz, G. (1978). Estimating the dimension of a model. The Annals of "
     "Statistics, 6(2), 461–464.",
     "Shimodaira, 2002": "Shimodaira, H. (2002). An approximately unbiased test of phylogenetic "

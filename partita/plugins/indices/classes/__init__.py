@@ -23,6 +23,7 @@ def partita_indices() -> list[type[Plugin]]:
     return [
         information.Aic,
         information.Bic,
+        information.DesignBic,
         information.Caic,
         information.Sabic,
         separation.Icl,

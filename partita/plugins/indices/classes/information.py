@@ -4,7 +4,8 @@ import math
 from dataclasses import dataclass
 
 from partita.core.classes.fit import ClassFit
-from partita.core.plugins.index import Index
+from partita.core.classes.sampling import effective_size
+from partita.core.plugins.index import Index, Score, Scored
 
 
 class _Penalised(Index):
@@ -44,6 +45,26 @@ class Bic(_Penalised):
 
     def penalty(self, n: int) -> float:
         return math.log(n)
+
+
+@dataclass(frozen=True)
+class DesignBic(Index):
+    """BIC for sampling weights: −2 (m/n) ln L + p ln m, where m = (Σw)²/Σw².
+
+    L is the weighted likelihood, p the number of free parameters, n the number of respondents
+    and w their weights. Unequal weights leave the information of only m respondents, so plain
+    BIC takes chance for classes. With --survey-weight, this one chooses k. Kish (1965).
+    """
+
+    name = "bic_design"
+    better = "lower"
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        if fit.source.weighting != "survey":
+            return None
+        size = effective_size(fit.source)
+        value = -2 * fit.loglik * size / fit.n + fit.n_params * math.log(size)
+        return Score(value, details={"n": size})
 
 
 @dataclass(frozen=True)

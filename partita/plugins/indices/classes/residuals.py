@@ -9,6 +9,7 @@ import numpy as np
 from partita.core.arrays import Floats, Ints
 from partita.core.classes.fit import ClassFit
 from partita.core.classes.fit_checks import LARGE_RESIDUAL
+from partita.core.classes.sampling import effective_size
 from partita.core.parallel import checkpoint
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.table import MISSING, Column
@@ -47,9 +48,7 @@ class BivariateResidual(Index):
         items = [column for column in table.columns if column.categories]
         numeric = [column for column in table.columns if not column.is_categorical]
         chi2, df = _all_pairs(items, numeric, fit.pattern_posteriors.T * table.weights)
-        if fit.source.weighting == "survey":
-            weights = fit.source.weights
-            chi2 *= weights.sum() / (weights @ weights)  # Kish's effective sample size over n
+        chi2 *= effective_size(fit.source) / fit.n
         names = [column.name for column in items + numeric]
         is_related = np.isin(names, fit.model.related_columns(table))
         first, second = np.nonzero(np.triu(df > 0, 1) & ~np.outer(is_related, is_related))

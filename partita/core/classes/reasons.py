@@ -1,0 +1,182 @@
+"""Why the rule came to its choice of k, and what to mind about it, in plain sentences."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from partita.core.classes.choice import (
+    FEWEST_FOR_EACH_CLASS,
+    LEAST_ARI,
+    LEAST_CLASS_JACCARD,
+    LEAST_ENTROPY,
+    Choice,
+    faults,
+    k_of,
+    sound,
+    weakest_class,
+)
+from partita.core.classes.spec import FLAGS, flags_of
+from partita.core.runs import Run
+from partita.core.table import Table
+from partita.core.wording import counted, listed, number
+
+_SAME_FIT = 2
+"""A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
+_FAR = 8
+"""Standard deviations from the mean."""
+_HEAP = 0.1
+"""The share of respondents on one value."""
+
+
+def reasons(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[str]:
+    """`table` is as modelled. `is_exhausted`: it cannot identify a larger k than was tried."""
+    if (chosen := choice.chosen) is None:
+        yield from _flagged(choice)
+        yield from _causes_of_collapse(choice, table)
+        yield "No fit is sound, so none is recommended."
+        return
+    if is_exhausted and {k_of(run) for run in choice.runs} == {1}:
+        yield (
+            "These columns cannot identify two classes, so this says nothing of whether there are "
+            "any. It takes three items or more."
+        )
+        return
+    yield _agreement(choice)
+    for run in choice.rejected:
+        yield f"k = {k_of(run)} does not hold: {listed(faults(run))}."
+    yield from _verdict(choice, chosen)
+    yield from _rivals(choice, chosen, is_exhausted)
+    yield from _doubts(chosen, table)
+    yield from _flagged(choice)
+    yield from _causes_of_collapse(choice, table)
+
+
+def _agreement(choice: Choice) -> str:
+    best_k = k_of(choice.candidates[0])
+    if len({k_of(run) for run in sound(choice.runs)}) == 1:
+        if len({k_of(run) for run in choice.runs}) == 1:
+            return f"Only k = {best_k} was tried; leave out --k to compare it with others."
+        return f"There is no other sound k to compare k = {best_k} with."
+    by_k: dict[int, list[str]] = {}
+    for metric, name in choice.criteria.items():
+        # The silhouette cannot choose one class, so it has no say against that.
+        if metric in choice.picks and (metric != "asw" or best_k > 1):
+            by_k.setdefault(k_of(choice.picks[metric]), []).append(name)
+    choices = [
+        f"{listed(names)} choose{'s' * (len(names) == 1)} k = {k}" for k, names in by_k.items()
+    ]
+    return f"The criteria {'agree' if len(by_k) == 1 else 'disagree'}: {'; '.join(choices)}."
+
+
+def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
+    k, metrics, criterion = k_of(chosen), chosen.metrics, choice.criteria[choice.fit]
+    is_alone = len(sound(choice.runs)) == 1
+    if found := faults(chosen):
+        fit = "" if is_alone else " fits best of those tried, but"
+        yield (
+            f"k = {k}{fit} does not hold: {listed(found)}. "
+            "Compare it with fewer classes, down to one."
+        )
+    elif k > 1:
+        fit = "is the best fit that holds" if choice.rejected else f"fits best by {criterion}"
+        verdict = "" if is_alone else f"k = {k} {fit}. "
+        verdict += f"Its classes are distinct (entropy {number(metrics['entropy'])})"
+        if metrics.get("stability_ari") is None:
+            yield f"{verdict}; their stability was not tested."
+        else:
+            yield (
+                f"{verdict} and come back in resamples (ARI {number(metrics['stability_ari'])}; "
+                f"Jaccard of the weakest class {number(weakest_class(chosen)[1])})."
+            )
+    elif choice.rejected:
+        yield "Classes improve the fit, but no partition holds, so the answer is one class."
+    elif any(k_of(run) > 1 for run in sound(choice.runs)):
+        yield f"No model with classes fits better by {criterion}: the data show no classes."
+
+
+def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
+    k, tried = k_of(chosen), {k_of(run) for run in choice.runs}
+    if len(tried) > 1 and k == max(tried):
+        yield (
+            f"These columns cannot identify more than {k} classes, so more could not be tried."
+            if is_exhausted
+            else f"k = {k} is the largest tried; more classes may fit better."
+        )
+    if close := [k_of(run) for run in (*choice.rejected, chosen) if _is_close_call(run)]:
+        yield (
+            f"It is a close call: at k = {listed(close)} the ARI is within sampling error of "
+            f"{LEAST_ARI}. A larger --bootstrap would settle it."
+        )
+    if as_good := {
+        k_of(run)
+        for run in sound(choice.runs)
+        if abs(choice.misfit(run) - choice.misfit(chosen)) < _SAME_FIT and not faults(run)
+    } - {k}:
+        yield (
+            f"The fit at k = {listed(sorted(as_good))} is about as good: "
+            f"{choice.criteria[choice.fit]} differs by less than {_SAME_FIT}."
+        )
+
+
+def _is_close_call(run: Run) -> bool:
+    """Whether the verdict hangs on an ARI that more resamples could move across its threshold."""
+    ari, sd = run.metrics.get("stability_ari"), run.metrics.get("stability_ari_sd")
+    if ari is None or sd is None or (run.metrics.get("entropy") or 0) < LEAST_ENTROPY:
+        return False
+    error = sd / math.sqrt(run.metrics["n_resamples"] or 1)
+    return abs(ari - LEAST_ARI) < 2 * error and weakest_class(run)[1] >= LEAST_CLASS_JACCARD
+
+
+def _doubts(chosen: Run, table: Table) -> Iterator[str]:
+    metrics, n = chosen.metrics, table.n
+    if effective := metrics.get("bic_design_n"):
+        yield (
+            f"With these weights, {n:,} respondents tell as much as {effective:,.0f} unweighted "
+            "ones, which the design BIC allows for."
+        )
+    if k_of(chosen) == 1:
+        return
+    if (parameters := metrics["n_params"] or 0) >= n:
+        yield (
+            f"The model has {parameters:,.0f} parameters for {n:,} respondents, so BIC and the "
+            "entropy say little. Use fewer columns."
+        )
+    if (fewest := round((metrics["smallest_share"] or 0) * n)) < FEWEST_FOR_EACH_CLASS:
+        yield f"Class {k_of(chosen)} has about {counted(fewest, 'member')}, too few to describe."
+    if (metrics["best_replicated"] or 0) < 2:
+        yield "Fewer than two random starts reached this maximum; check it with another --seed."
+
+
+def _flagged(choice: Choice) -> Iterator[str]:
+    for flag, meaning in FLAGS.items():
+        if ks := sorted({k_of(run) for run in choice.runs if flag in flags_of(run)}):
+            yield f"Left out as {flag}, k = {listed(ks)}: {meaning}."
+
+
+def _causes_of_collapse(choice: Choice, table: Table) -> Iterator[str]:
+    """Where collapsing classes may have decided the choice, the columns that invite them."""
+    reach = math.inf if choice.chosen is None else k_of(choice.chosen) + 1
+    if not any(run.metrics.get("collapsed_starts") for run in choice.runs if k_of(run) <= reach):
+        return
+    far, heaped = [], []
+    for column in table.columns:
+        if column.kind == "continuous":
+            values, weights = column.values[column.answered()], table.weights[column.answered()]
+            squares = (values - np.average(values, weights=weights)) ** 2
+            if squares.max() > _FAR**2 * np.average(squares, weights=weights):
+                far.append(column.name)
+            ties = np.bincount(np.unique(values, return_inverse=True)[1], weights).max()
+            if ties >= max(_HEAP * weights.sum(), 2 * FEWEST_FOR_EACH_CLASS):
+                heaped.append(column.name)
+    passed_over = "Fits in which a class collapses were passed over."
+    if far:
+        yield (
+            f"{passed_over} Values far from the rest, in {listed(far)}, cause them and can hide "
+            "classes: correct those, or leave them out with --where."
+        )
+    elif heaped:
+        yield (
+            f"{passed_over} Many equal values, in {listed(heaped)}, cause them and leave the "
+            "likelihood without a maximum: use --set variances=equal, or read them as categories."
+        )
