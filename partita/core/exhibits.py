@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from partita.core.wording import Rounded
 
-class Best(str):
+
+class Best(Rounded):
     """A cell that stands out: starred in the terminal, bold in the page and in LaTeX."""
 
 

@@ -1,13 +1,25 @@
 """Numbers and lists as they appear in sentences and tables."""
 
 from collections.abc import Iterable
+from typing import Self
+
+
+class Rounded(str):
+    """A figure as it is shown, which still knows its value, for a spreadsheet."""
+
+    exact: float | None
+
+    def __new__(cls, shown: str, exact: float | None = None) -> Self:
+        text = super().__new__(cls, shown)
+        text.exact = getattr(shown, "exact", exact)
+        return text
 
 
 def number(value: float | None, digits: int = 2) -> str:
     """A fixed number of decimals, or a dash where there is no value."""
     if value is None or value != value:
         return "–"
-    return f"{round(value, digits) + 0:.{digits}f}"
+    return Rounded(f"{round(value, digits) + 0:.{digits}f}", value)
 
 
 def counted(count: int, singular: str, plural: str = "") -> str:

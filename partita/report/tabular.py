@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from partita.core.exhibits import Best, Exhibit
+from partita.core.wording import Rounded
 
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.ASCII)
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
@@ -35,8 +36,10 @@ def plain(cell: object) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(cell))
 
 
-def as_csv(exhibit: Exhibit) -> str:
+def as_csv(exhibit: Exhibit, *, rounded: bool = False) -> str:
     def field(cell: object, is_figure: bool) -> str:
+        if not rounded and isinstance(cell, Rounded) and cell.exact is not None:
+            return f"{cell.exact:.10g}"
         text = plain(cell)
         if is_figure and text == _UNDEFINED:
             return ""

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from partita.core.exhibits import Best, Exhibit
+from partita.core.wording import number
 from partita.report.tabular import as_csv, as_latex
 
 words = st.text(st.sampled_from("=+-@ \t\r\n\"',;\\{}$&%#_^~[]a1é"), max_size=8)
@@ -23,6 +24,12 @@ def test_numbers_stay_numbers_and_formulas_become_text():
         ["1,200", "+0.5", "-1e-05"],
         ["'-2+3", "'@x", "12%"],
     ]
+
+
+def test_a_sheet_has_the_digits_that_the_page_rounds_away():
+    table = Exhibit("", ["a", "b"], [[number(1 / 3), Best(number(-21037.754321, 1))]])
+    assert read(table)[1] == ["0.3333333333", "-21037.75432"]
+    assert as_csv(table, rounded=True).splitlines()[1] == '"0.33","-21037.8"'
 
 
 @given(words, words)

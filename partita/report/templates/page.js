@@ -24,9 +24,9 @@ function copy(button, forms) {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 }
 
-// It has the cells of the CSV, which hold no formula. Each is quoted, and none has a line break.
+// From a CSV of the figures as shown: no cell is a formula or has a line break, and each is quoted.
 function copyTable({ dataset }, button) {
-  const rows = dataset.csv.trimEnd().split("\n").map((line) => line.match(/"(?:[^"]|"")*"/g));
+  const rows = dataset.shown.trimEnd().split("\n").map((line) => line.match(/"(?:[^"]|"")*"/g));
   const table = document.createElement("table");
   for (const cells of rows) {
     const row = table.insertRow();
