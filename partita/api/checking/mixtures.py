@@ -145,7 +145,8 @@ def _range(trials: list[_Trial]) -> str:
         total = np.exp(trial.model.log_density(_all_patterns(trial.table), parameters)).sum(axis=0)
         fault = (
             "A class's probabilities sum to {} over all possible answers, not {}. Keep the "
-            "constant terms, or BIC cannot compare it with other models."
+            "constant terms, or BIC cannot compare it with other models. If the model is not "
+            "for categories, raise partita.InputError in `check` where a column `is_categorical`."
         )
         require_same(total, 1, fault, tolerance=1e-6)
     return "A class's probabilities sum to 1 over all possible answers."
