@@ -162,4 +162,4 @@ class Postgres:
 
     def compact(self) -> None:
         with self._engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
-            connection.exec_driver_sql("VACUUM run, param, metric, series, artifact, dataset")
+            connection.exec_driver_sql("VACUUM run, param, scalar, series, artifact, dataset")

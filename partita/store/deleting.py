@@ -38,7 +38,7 @@ def delete(connection: Connection, experiments: Iterable[int | str]) -> Deletion
     deletion = foresee(connection, experiments)
     ids = list(deletion.names)
     # A follow-up's results are filed under a run that may stay.
-    for table in (schema.metric, schema.series, schema.artifact):
+    for table in (schema.scalar, schema.series, schema.artifact):
         connection.execute(table.delete().where(table.c.source_id.in_(_only_of(ids))))
     connection.execute(schema.run.delete().where(_run.id.in_(_only_of(ids))))
     connection.execute(schema.experiment.delete().where(schema.experiment.c.id.in_(ids)))

@@ -103,7 +103,7 @@ class Fields:
         return form
 
     def _metric(self, name: str) -> ColumnElement[Any]:
-        metric = schema.metric.c
+        metric = schema.scalar.c
         query = select(metric.value).where(metric.run_id == _run.id, metric.name == name)
         if self._experiment is not None:
             query = query.where(is_in_experiment(metric.source_id, self._experiment))

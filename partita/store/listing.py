@@ -139,7 +139,7 @@ def statuses(connection: Connection, keys: Iterable[str]) -> dict[str, str]:
 def _read_metrics(
     connection: Connection, ids: Iterable[int], experiment: int | None
 ) -> dict[int, dict[str, float | None]]:
-    metric = schema.metric.c
+    metric = schema.scalar.c
     query = select(metric.run_id, metric.name, metric.value, metric.exact)
     query = query.order_by(metric.run_id, metric.source_id, metric.position)
     if experiment is not None:

@@ -62,7 +62,7 @@ def load_runs(connection: Connection, ids: Iterable[int]) -> dict[int, Run]:
     rows = list(rows_among(connection, schema.run.select(), schema.run.c.id, ids))
     shown_with = {row.id: row.describes or row.id for row in rows}
     params = read_params(connection, shown_with)
-    metrics = _results(connection, schema.metric, shown_with, _metric)
+    metrics = _results(connection, schema.scalar, shown_with, _metric)
     levels = _results(connection, schema.series, shown_with, decode_levels)
     artifacts = _results(connection, schema.artifact, shown_with, decode_artifact)
     class_names = read_class_names(connection, shown_with)

@@ -71,7 +71,7 @@ class StoreRecorder:
             return
         # Encoded first, so that other processes wait for the writing alone.
         results = {
-            schema.metric: [row for run in runs for row in _metric_rows(run)],
+            schema.scalar: [row for run in runs for row in _metric_rows(run)],
             schema.series: [row for run in runs for row in _series_rows(run)],
             schema.artifact: [row for run in runs for row in _artifact_rows(run)],
         }
@@ -79,7 +79,7 @@ class StoreRecorder:
             claimed = _claim(connection, runs)
             for table, rows in results.items():
                 insert(connection, table, [row for row in rows if row["source_id"] in claimed])
-            self._add_fields(connection, {(m["name"], "metric") for m in results[schema.metric]})
+            self._add_fields(connection, {(m["name"], "metric") for m in results[schema.scalar]})
             self._update(connection, self._experiment)
 
     def finish(self, experiment: Experiment) -> None:

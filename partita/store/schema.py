@@ -139,8 +139,8 @@ param = Table(
 
 # A result is filed under the run with which it is shown; `source_id` is the run that computed it:
 # the same one, or a follow-up.
-metric = Table(
-    "metric",
+scalar = Table(
+    "scalar",
     metadata,
     _link("run_id", "run"),
     _required("name", Text),
@@ -152,7 +152,8 @@ metric = Table(
     sqlite_with_rowid=False,
 )
 
-# One row holds all levels of a metric, which is several times quicker to write than a row each.
+# One row holds all levels of a metric. With a row each, reading a sweep back would take as long
+# as computing it.
 series = Table(
     "series",
     metadata,
@@ -218,19 +219,22 @@ _version = Table(
     PrimaryKeyConstraint("version_num", name=f"{VERSION_TABLE}_pkc"),
 )
 
-_LEVEL_VIEW = {
-    "sqlite": "CREATE VIEW level_metric AS"
-    " SELECT run_id, name, source_id, item.key + 1 AS level, CAST(item.value AS REAL) AS value"
+# What users' queries read: both kinds of metric as rows, with a level or without.
+_METRIC_VIEW = (
+    "CREATE VIEW metric AS"
+    " SELECT run_id, name, CAST(NULL AS INTEGER) AS level, value, source_id FROM scalar"
+    " UNION ALL SELECT run_id, name, {}"
+)
+_UNFOLDED = {
+    "sqlite": "CAST(item.key + 1 AS INTEGER), CAST(item.value AS REAL), source_id"
     " FROM series, json_each(numbers) AS item",
-    "postgresql": "CREATE VIEW level_metric AS"
-    " SELECT run_id, name, source_id, level,"
-    " replace(value, '9e999', 'Infinity')::float8 AS value"
-    " FROM series, json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
+    "postgresql": "level::integer, replace(value, '9e999', 'Infinity')::float8, source_id FROM"
+    " series, json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
 }
 
 
 def create(connection: Connection) -> None:
     """What the migrations would make of an empty database, without the time to import Alembic."""
     metadata.create_all(connection, checkfirst=False)
-    connection.exec_driver_sql(_LEVEL_VIEW[connection.dialect.name])
+    connection.exec_driver_sql(_METRIC_VIEW.format(_UNFOLDED[connection.dialect.name]))
     connection.execute(_version.insert().values(version_num=REVISION))

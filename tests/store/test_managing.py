@@ -49,7 +49,7 @@ def test_deleting_spares_shared_runs_and_leaves_nothing_behind(store, sql):
     assert store.runs()["stability"].max() == pytest.approx(0.06)
     store.delete(kept.id)
     tables = (
-        "run experiment dataset experiment_run param metric series artifact tag note class_name"
+        "run experiment dataset experiment_run param scalar series artifact tag note class_name"
     )
     assert [name for name in tables.split() if sql(f"SELECT * FROM {name}")] == []
     assert toy.experiment(k=1).runs[0].id > doomed.runs[1].id, "an id must never be used again"

@@ -57,10 +57,11 @@ def test_values_keep_their_types_and_order(store, sql):
 
 def test_levels_are_rows_to_plain_sql(store, sql):
     recorder, experiment = begun(store)
-    levels = Outcome(levels={"sd": np.array([np.nan, 1, np.inf, 1e-300])})
+    levels = Outcome(metrics={"sd": 2}, levels={"sd": np.array([np.nan, 1, np.inf, 1e-300])})
     recorder.save([replace(enrolled(recorder, experiment, {}), status="done", own=levels)])
-    found = sql("SELECT level, value / 4 FROM level_metric WHERE name = 'sd' ORDER BY level")
+    found = sql("SELECT level, value / 4 FROM metric WHERE name = 'sd' ORDER BY level NULLS FIRST")
     assert found == [
+        (None, 0.5),
         (1, None),
         (2, 0.25),
         (3, np.inf),

@@ -91,7 +91,7 @@ def _create_results() -> None:
         rowid=False,
     )
     for name, columns in {
-        "metric": _columns(value=sa.Double, exact=text, nullable=True),
+        "scalar": _columns(value=sa.Double, exact=text, nullable=True),
         "series": _columns(numbers=text),
         "artifact": _columns(format=text, content=sa.LargeBinary),
     }.items():
@@ -99,20 +99,24 @@ def _create_results() -> None:
             name,
             _columns(run_id=whole, name=text, source_id=whole, position=whole) + columns,
             key=("run_id", "name", "source_id"),
-            rowid=name != "metric",
+            rowid=name != "scalar",
         )
     _create(
         "field",
         _columns(name=text, role=text) + _columns(better=text, nullable=True),
         key=("name", "role"),
     )
-    levels = {
-        "sqlite": "item.key + 1 AS level, CAST(item.value AS REAL) AS value"
+    unfolded = {
+        "sqlite": "CAST(item.key + 1 AS INTEGER), CAST(item.value AS REAL), source_id"
         " FROM series, json_each(numbers) AS item",
-        "postgresql": "level, replace(value, '9e999', 'Infinity')::float8 AS value FROM series,"
-        " json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
+        "postgresql": "level::integer, replace(value, '9e999', 'Infinity')::float8, source_id FROM"
+        " series, json_array_elements_text(numbers::json) WITH ORDINALITY AS item(value, level)",
     }[op.get_bind().dialect.name]
-    op.execute(f"CREATE VIEW level_metric AS SELECT run_id, name, source_id, {levels}")
+    op.execute(
+        "CREATE VIEW metric AS"
+        " SELECT run_id, name, CAST(NULL AS INTEGER) AS level, value, source_id FROM scalar"
+        f" UNION ALL SELECT run_id, name, {unfolded}"
+    )
 
 
 def _create_remarks() -> None:
