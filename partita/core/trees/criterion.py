@@ -124,8 +124,9 @@ class Criterion(Plugin):
 
     def is_compiled(self, scale: str) -> bool:
         """Whether the engine does without calling back into Python."""
-        suits = scale == "raw" or self._only_selects
-        return not self.writes("rule") and suits and record_update(self.update) is not None
+        if self.writes("rule") or record_update(self.update) is None:
+            return False
+        return scale == "raw" or self._only_selects
 
     @cached_property
     def _is_weighted(self) -> bool:
