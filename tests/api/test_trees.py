@@ -127,3 +127,11 @@ def test_a_cut_that_is_asked_for_inside_a_tie_is_given_and_explained():
         2,
         1,
     ]
+
+
+def test_a_correlation_matrix_is_not_taken_for_rows_of_data():
+    matrix = planted().corr()
+    with pytest.raises(partita.InputError, match="--matrix"):
+        partita.cluster_variables(matrix, **QUICK)
+    assert partita.cluster_variables(matrix, matrix=True, **QUICK).k == 3
+    assert partita.cluster_variables(matrix, coefficient="pearson", **QUICK).data.rows == 15

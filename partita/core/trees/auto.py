@@ -1,5 +1,8 @@
 """The coefficient that suits a table when the user names none."""
 
+import numpy as np
+
+from partita.core.errors import InputError
 from partita.core.plugins.base import Scalar
 from partita.core.reading.roles import is_id_name
 from partita.core.table import Column, Table
@@ -15,11 +18,25 @@ def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
         return "mixed", {}, f"{listed(unordered, 3)} {verb} categories that have no order."
     if is_frequency_table(table):
         return "affinity", {}, "The table holds counts in named rows, so profiles are compared."
+    if _is_symmetric(table):
+        raise InputError(
+            "The table is square and symmetric, as a matrix of correlations is. If it is one, add "
+            "--matrix, and --n for the number of rows behind it. If its rows are observations, "
+            "add --coefficient pearson."
+        )
     sizes = {len(column.categories) for column in table.columns}
     what = "yes/no items" if sizes == {2} else "measurements" if sizes == {0} else "ratings"
     what = "numbers" if 0 in sizes and len(sizes) > 1 else what
     reason = f"The columns are {what}; the sign is ignored, so reversed ones stay with their group."
     return "pearson", {"absolute": True}, reason
+
+
+def _is_symmetric(table: Table) -> bool:
+    """Small tables of whole numbers can be so by chance."""
+    if not table.rows == len(table.columns) > 2:
+        return False
+    values = table.numbers()
+    return bool(np.allclose(values, values.T, equal_nan=True) and np.nan_to_num(values % 1).any())
 
 
 def is_unordered(column: Column) -> bool:
