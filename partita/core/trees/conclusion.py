@@ -17,6 +17,7 @@ S = TypeVar("S")
 LEVEL = 0.05
 _SPREAD_LEVEL = 0.025
 _SMALL_SHARE = 0.01
+_CLEAN_SD = 0.005
 CLUSTERS, LINKS_ONLY, NONE, UNTESTED = "clusters", "links only", "none", "untested"
 """The values of the conclusion's detail `evidence`."""
 
@@ -45,7 +46,7 @@ def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bo
         verdict,
     ]
     if evidence in (CLUSTERS, LINKS_ONLY):
-        reasons.append(_totals(best))
+        reasons += [_finer(best), _totals(best)]
     partition = best.own.artifacts["partition"]
     agreement = [
         {
@@ -116,6 +117,21 @@ def _outliers(best: Run) -> str:
     )
 
 
+def _finer(best: Run) -> str:
+    """Even a perfect level's `stat` is only √(3rs/(m + 1)), which merging its clusters raises."""
+    levels, k = best.own.levels, int(best.metrics["k"] or 1)
+    if "k" in best.params or not {"mantel", "sd"} <= levels.keys():
+        return ""
+    at, sd = int(np.nan_to_num(levels["mantel"], nan=-np.inf).argmax()), levels["sd"]
+    if at < k or not sd[at] <= min(sd[k - 1], _CLEAN_SD):
+        return ""
+    return (
+        "This cut may join distinct clusters, since stat favours few and large ones. The level "
+        f"with {at + 1:,} clusters distorts next to nothing (SD {number(sd[at], 3)}) and has the "
+        f"highest mantel index, which weighs the links' sizes too. See it with --k {at + 1}."
+    )
+
+
 def _totals(best: Run) -> str:
     residual, stat = best.metrics.get("residual_stat"), stat_of(best)
     if residual is None or residual >= stat / 2:
@@ -153,6 +169,8 @@ def _evidence(best: Run, trees: int, is_matrix: bool) -> tuple[str, str]:
             "is usual with few variables; --bootstrap 1000 shows which "
             "clusters hold."
         )
-    if 1 / (len(artifacts["null_stat"]) + 1) > LEVEL:
-        return UNTESTED, f"Too few permutations to decide: {test}."
+    # Links that beat every null table might have passed their test, had there been more tables.
+    least = 1 / (len(artifacts["null_stat"]) + 1)
+    if least > LEVEL or p_spread <= least:
+        return UNTESTED, f"Too few permutations to decide: {test}. Add --permutations 99."
     return NONE, f"There is no evidence of clusters: {test}."

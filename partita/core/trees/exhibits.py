@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 CUT, SIGNIFICANT = "▼", "▽"
 MOST_NAMES, _MOST_FAVOURING = 30, 5
-_LEVEL_COLUMNS = {"stat": 2, "dif": 2, "sd": 3, "stratum": 0, "stability_ari": 2}
+_LEVEL_COLUMNS = {"stat": 2, "dif": 2, "sd": 3, "stratum": 0, "mantel": 2, "stability_ari": 2}
 _RUN_COLUMNS = {
     "stat": 2,
     "residual_stat": 2,
@@ -86,6 +86,8 @@ def levels(answer: TreeAnswer, most: int | None = None) -> Exhibit:
     ]
     tail = "distance" if answer.run.params["scale"] == "raw" else "1 − Γ"
     notes = ["stat is the index L: higher is better. SD is distortion: 0 is none."]
+    if "mantel" in columns:
+        notes.append("mantel is like stat, but uses the links' sizes as well as their order.")
     if "stability_ari" in columns:
         notes.append("Stability is the mean ARI with the same level of the bootstrap trees.")
     return Exhibit(

@@ -10,8 +10,10 @@ from sklearn.metrics import adjusted_rand_score
 
 import partita
 from partita.core.agreement import crosstab, pair_jaccard
+from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import table_as_given
 from partita.core.trees import significance, support
+from partita.core.trees.criterion import Criterion
 from partita.core.trees.engine import GRAIN, agglomerate_many
 from partita.core.trees.hierarchy import Hierarchy
 from partita.core.trees.rules import Recurrence
@@ -206,3 +208,29 @@ def test_a_table_too_large_to_test_by_default_says_so():
     study = partita.cluster_variables(planted(groups=10, size=160, rows=10), no_store=True)
     assert "p_value" not in study.metrics
     assert "--permutations" in study.reasons[-1]
+
+
+def test_links_that_beat_all_of_19_null_tables_are_not_called_noise():
+    data = planted(groups=2, size=2, strength=2)
+    study = partita.cluster_variables(data, permutations=19, no_store=True)
+    assert study.experiment.conclusion.details["evidence"] == "untested"
+
+
+def test_every_criterion_gets_the_default_test():
+    for name in installed_plugins().offered(Criterion):
+        data = planted(groups=2, size=3, rows=30)
+        assert partita.cluster_variables(data, criterion=name, no_store=True).metrics["p_value"]
+
+
+def test_a_cut_that_joins_distinct_clusters_names_the_finer_level():
+    def advice(**options):
+        study = partita.cluster_variables(data, permutations=19, no_store=True, **options)
+        return study.k, [reason[-6:] for reason in study.reasons if "--k" in reason]
+
+    data = planted(groups=6, size=4, strength=5)
+    k, named = advice()
+    assert k < 6
+    assert named == ["--k 6."]
+    assert advice(k=k) == (k, [])
+    data = planted(groups=2, size=4, strength=5)
+    assert advice() == (2, [])
