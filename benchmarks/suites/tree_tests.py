@@ -57,7 +57,7 @@ def _on_noise(make: Maker) -> Row:
     )
 
 
-def _on_planted(make: Maker) -> Row:
+def _on_planted(make: Maker) -> Iterator[Row]:
     planted = [set(np.flatnonzero(group == GROUPS)) for group in set(GROUPS)]
     figures = []
     for seed in range(PLANTED_TABLES):
@@ -66,19 +66,27 @@ def _on_planted(make: Maker) -> Row:
         tree, support = study.answer.tree, study.answer.artifact("au")
         au = [p for at, p in enumerate(support) if set(tree.members(tree.leaves + at)) in planted]
         ari = adjusted_rand_score(GROUPS, study.members.cluster)
-        figures.append((study.metrics["p_value"] <= LEVEL, len(au), sum(au), ari))
-    power, found, au, ari = np.mean(figures, axis=0)
+        by_mantel = adjusted_rand_score(GROUPS, study.cut(study.levels.mantel.idxmax()))
+        figures.append((study.metrics["p_value"] <= LEVEL, len(au), sum(au), ari, by_mantel))
+    power, found, au, ari, by_mantel = np.mean(figures, axis=0)
     share, au = found / len(planted), au / found
-    return Row(
-        f"four planted clusters: {make.__name__}",
+    yield Row(
+        f"four planted clusters, the default cut: {make.__name__}",
+        f"mean ARI {ari:.2f}",
+        "≥ 0.90",
+        ari >= 0.9,
+        f"{PLANTED_TABLES} tables; the level with the highest mantel has {by_mantel:.2f}",
+    )
+    yield Row(
+        f"four planted clusters, test and support: {make.__name__}",
         f"p ≤ 0.05 in {power:.0%}; {share:.0%} are branches, with mean AU {au:.2f}",
         "each ≥ 90%",
         min(power, share, au) >= 0.9,
-        f"{PLANTED_TABLES} tables, default settings; the default cut has a mean ARI of {ari:.2f}",
+        f"{PLANTED_TABLES} tables, default settings",
     )
 
 
 def rows() -> Iterator[Row]:
     for make in measurements, ratings, counts:
         yield _on_noise(make)
-        yield _on_planted(make)
+        yield from _on_planted(make)
