@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import factorial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -67,7 +67,9 @@ class Permuted(Similarity):
         if self._at_once:
             values = self._condense(self._coefficient.matrix(self.table), self.p)
         else:
-            values = np.array([self._measure(x, y)(y.values) for x, y in self._pairs()])
+            values = np.array(
+                [self._measured(x, y, [np.arange(len(y.values))])[0] for x, y in self._pairs()]
+            )
         return self._finite(values, "its value")
 
     def common_z(self) -> Floats:
@@ -91,20 +93,16 @@ class Permuted(Similarity):
             x, y = (self.table.columns[at].take(both) for at in (first, second))
             yield (x, y) if x.name <= y.name else (y, x)
 
-    def _measure(self, x: Column, y: Column) -> Callable[[Any], float]:
-        """The coefficient as a function of y's values."""
+    def _measured(self, x: Column, y: Column, orders: Iterable[Ints]) -> list[float]:
+        """The coefficient for each order of y. A plugin may overwrite what it is given."""
         coefficient = self._coefficient
         if not len(x.values):
-            return lambda values: 0.0
+            return [0.0 for _ in orders]
         if not coefficient.writes("pair"):
-            return lambda values: self._condense(
-                coefficient.matrix(_table_of(x, replace(y, values=values))), 2
-            ).item()
-        numbers = x.numbers()
-        if not y.is_categorical:
-            return lambda values: float(coefficient.pair(numbers.copy(), values.copy()))
-        scores = replace(y, values=np.arange(len(y.categories))).numbers()
-        return lambda values: float(coefficient.pair(numbers.copy(), scores.take(values)))
+            tables = (_table_of(x, y.take(order)) for order in orders)
+            return [self._condense(coefficient.matrix(table), 2).item() for table in tables]
+        pair, first, second = coefficient.pair, x.numbers(), y.numbers()
+        return [float(pair(first.copy(), second[order])) for order in orders]
 
     def _moments_of_pair(self, x: Column, y: Column) -> tuple[float, float]:
         coefficient = self._coefficient
@@ -118,10 +116,7 @@ class Permuted(Similarity):
         x, y = _sorted(x), _sorted(y)
 
         def shuffled() -> tuple[float, float]:
-            measure = self._measure(x, y)
-            null = np.array(
-                [measure(y.values.take(order)) for order in self._orders(len(y.values))]
-            )
+            null = np.array(self._measured(x, y, self._orders(len(y.values))))
             return null.mean(), null.var()
 
         key = (coefficient, self._seed, _digest(x), _digest(y))
