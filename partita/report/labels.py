@@ -30,10 +30,11 @@ def label(words: object, width: int = _ONE_LINE, lines: int = 1) -> str:
 
 
 def distinct_labels(names: Iterable[object], width: int = _ONE_LINE, lines: int = 1) -> list[str]:
-    """As `label`. Names that would look alike lose their common start, or else are numbered."""
+    """As `label`. Names that begin alike lose that start instead; any still alike are numbered."""
     whole, lead = [_plain(name) for name in names], width // 5
     shown = {name: label(name, width, lines) for name in whole}
-    for group in _alike(shown):
+    heads = {name: text.rpartition("…")[0] for name, text in shown.items() if "…" in text}
+    for group in _alike(heads):
         shared = commonprefix(group)  # noqa: RUF071 (these are no paths)
         if (cut := max(shared.rfind(" ") + 1, len(shared) - lead)) > lead:
             shown |= {name: label(f"{name[:lead]}…{name[cut:]}", width, lines) for name in group}

@@ -24,6 +24,13 @@ Entry: TypeAlias = Exhibit | str
 """A table, or the name of a plot, which is left out where it does not apply."""
 Sections: TypeAlias = dict[str, Sequence[Entry]]
 
+_ABBREVIATED = {
+    "ASW": "mean silhouette width",
+    "AvePP": "mean probability of the class among those assigned to it",
+    "ARI": "adjusted Rand index with the class in resamples",
+    "Jaccard": "overlap with the class in resamples",
+}
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -92,7 +99,10 @@ def _classes(part: Subject) -> Outline:
         "Estimates": ["odds", "outcomes", *(each for each in further if each.title in inferred)],
         "Checks of the model": [each for each in further if each.title not in inferred],
     }
-    return Outline(headline, reasons, ["profiles", classes.classes(run)], sections)
+    sizes = classes.classes(run)
+    key = [f"{name}: {words}." for name, words in _ABBREVIATED.items() if name in sizes.headers]
+    sizes = replace(sizes, notes=[*sizes.notes, *key])
+    return Outline(headline, reasons, ["profiles", sizes], sections)
 
 
 def _tree(part: Subject) -> Outline:

@@ -71,7 +71,7 @@ CLAIMS = {
     ),
     "blrt": lambda fits: metric(fits, "blrt_p")[1] == 0.05 < metric(fits, "blrt_p")[2],
     "missing-answers": lambda fits: (fits["n"], best_k(fits, "bic")) == (300, 3),
-    "choosing-k": lambda fits: best_k(fits, "bic") != best_k(fits, "asw"),
+    "choosing-k": lambda fits: 6 > best_k(fits, "bic") > best_k(fits, "asw"),
     "robustness": lambda trees: len({json.dumps(r["clusters"]) for r in trees["runs"]}) > 1,
     "log-linear": lambda models: (
         "clear_lectures*useful_feedback + made_friends" in shown(models)["params"].values()

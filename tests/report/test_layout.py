@@ -107,6 +107,7 @@ def test_a_long_name_keeps_both_its_ends():
 def test_names_that_differ_only_in_the_middle_keep_that_part():
     stem = "In the last twelve months, how often did you see your {} outside work or school hours?"
     names = [stem.format(who) for who in ("mother", "father", "father-in-law")]
+    names[0] += " (−)"
     shown = distinct_labels(names, 44)
     assert [each.split("…")[1].split()[0] for each in shown] == [
         "mother",

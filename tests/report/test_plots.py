@@ -235,3 +235,11 @@ def test_the_outlines_hold_half_and_nine_tenths_of_a_class(rows):
     assert_allclose(held, [0.9, 0.5], atol=0.01)
     ax.figure.draw_without_rendering()
     assert all(region.get_facecolor()[0, 3] < 0.5 for region in ax.collections)
+
+
+def test_an_odds_ratio_names_the_category_that_it_is_compared_with(frame):
+    town = np.random.default_rng(0).choice(["Ayr", "Ayr", "Bath"], len(frame))
+    found = partita.select_classes(
+        frame.assign(town=town), k=2, bootstrap=0, covariates="town", **QUICK
+    )
+    assert ticks(found.plot_odds()) == ["town: Bath vs Ayr"]

@@ -22,6 +22,7 @@ from partita.report.subject import Subject
 
 _PANELS = {
     "Fit (lower is better)": {"bic": "BIC", "aic": "AIC", "sabic": "SABIC", "icl": "ICL"},
+    "Design BIC": {"bic_design": ""},
     "Exact ICL": {"icl_exact": ""},
     "Entropy": {"entropy": ""},
     "Silhouette width": {"asw": ""},

@@ -44,12 +44,22 @@ def _odds_ratios(subject: Subject) -> Estimates:
     ]
 
 
+def _compared(subject: Subject, term: str) -> str:
+    """A category's odds ratio means nothing without the category that it is compared with."""
+    for name, first in subject.run.outcome.artifacts["of_covariates"]["references"].items():
+        if first is not None and term.startswith(f"{name}: "):
+            return f"{term} vs {first}"
+    return term
+
+
 def odds(subject: Subject, canvas: Canvas) -> None:
     estimates, titles = _odds_ratios(subject), class_titles(subject.run)
     against = {row["against"] - 1 for row in estimates}
     terms = list(dict.fromkeys(row["term"] for row in estimates))
     classes = [c for c in titles if c not in against]
-    rows = Rows(terms[:MOST_ITEMS], 0.14 + _DOT * len(classes))
+    rows = Rows(
+        [_compared(subject, term) for term in terms[:MOST_ITEMS]], 0.14 + _DOT * len(classes)
+    )
     ax = canvas.axes(max(WIDTH, rows.width + 4.2), rows.height + 0.8)
     ax.set_xscale("log")
     _intervals(ax, estimates, "term", terms[:MOST_ITEMS], "odds_ratio", classes)
