@@ -33,6 +33,9 @@ def judges_of(runs: Sequence[Run]) -> dict[str, Better]:
     judges = dict(JUDGED_BY.get(runs[0].analysis, {}))
     if not have_one_scale(runs):
         del judges["bic"]
+    elif any(run.metrics.get("bic_design") is not None for run in runs):
+        # As the recommendation does: under survey weights, plain BIC finds classes in noise.
+        judges = {"bic_design": judges.pop("bic"), **judges}
     return {
         name: better
         for name, better in judges.items()

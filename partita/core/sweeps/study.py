@@ -110,10 +110,14 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
     planning, reading = ([field.name for field in fields(kind)] for kind in (plan, ReadOptions))
     for key in keys:
         if key not in planning + reading:
-            misspelt = unknown_name("key", key, [*planning, *reading, *_RUNNING_KEYS])
+            choices = [*planning, *reading, *_RUNNING_KEYS]
+            misspelt = unknown_name(f"key of the analysis {plan.analysis!r} named", key, choices)
             if key in _RUNNING_KEYS:
                 raise InputError(f"{key!r} holds for the whole study. Move it above [[data]].")
-            raise InputError(f"{misspelt} A plugin's parameters go under [set].")
+            raise InputError(
+                f"{misspelt} A plugin's parameters go under [set], and a key for one data set "
+                "under its [[data]]."
+            )
     return Entry(
         data,
         {key: keys[key] for key in reading if key in keys},

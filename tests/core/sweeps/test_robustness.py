@@ -161,3 +161,9 @@ def test_the_consensus_is_that_of_one_tree_over_all_variables():
         consensus = robustness(made_of(partitions, names=names))[0].consensus
         tree = linkage(squareform(1 - consensus.together), "average")
         assert groups(consensus.partition) == groups(fcluster(tree, 0.5, "distance"))
+
+
+def test_under_survey_weights_the_design_bic_ranks():
+    metrics = [{"bic": 1, "bic_design": 9}, {"bic": 2, "bic_design": 8}]
+    [answer] = robustness(made_of([[0, 1], [0, 0]], "classes", metrics=metrics))
+    assert [each.run for each in answer.ranking] == [2, 1]
