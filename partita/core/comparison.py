@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -14,9 +14,11 @@ from partita.core.arrays import Floats
 from partita.core.memo import Memo
 from partita.core.metrics import varied
 from partita.core.plugins.base import Scalar
+from partita.core.repeating import code_versions, plugins_in
 from partita.core.runs import Run
 from partita.core.sweeps import partitions
 from partita.core.table import Dataset
+from partita.core.values import options_text, table_text
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,21 +40,48 @@ class Pair:
 class Comparison:
     runs: tuple[Run, ...]
     params: dict[str, list[Scalar]]
-    """Those that differ, with a value for each run. `data` is among them if the tables differ."""
+    """Those that differ, with a value for each run; likewise the data, the indices and the code."""
     metrics: dict[str, list[float | None]]
     pairs: tuple[Pair, ...]
 
 
 def compare_runs(runs: Sequence[Run], datasets: Sequence[Dataset]) -> Comparison:
-    params = {n: [run.params.get(n) for run in runs] for n in varied(run.params for run in runs)}
-    if len({run.fingerprint for run in runs}) > 1:
-        data = [f"{Path(d.origin).name or 'memory'} {d.fingerprint[:6]}" for d in datasets]
-        params = {"data": [*data], **params}
+    params = _of_data(datasets) | _differing([run.params for run in runs]) | _of_code(runs)
     names = dict.fromkeys(name for run in runs for name in run.metrics)
     weights = Memo()
     pairs = (_pair(*a, *b, weights) for a, b in combinations(zip(runs, datasets, strict=True), 2))
     metrics = {name: [run.metrics.get(name) for run in runs] for name in names}
     return Comparison(tuple(runs), params, metrics, tuple(pairs))
+
+
+def _differing(records: Sequence[Mapping[str, Scalar]]) -> dict[str, list[Scalar]]:
+    return {name: [record.get(name) for record in records] for name in varied(records)}
+
+
+def _of_data(datasets: Sequence[Dataset]) -> dict[str, list[Scalar]]:
+    if len({each.fingerprint for each in datasets}) == 1:
+        return {}
+    return _differing(
+        [
+            {
+                "data": table_text(Path(each.origin).name, each.fingerprint),
+                "read with": options_text(each.reading) or None,
+            }
+            for each in datasets
+        ]
+    )
+
+
+def _of_code(runs: Sequence[Run]) -> dict[str, list[Scalar]]:
+    """What else makes two runs of the same parameters: other indices, or edited code."""
+    versions = _differing([code_versions(run) for run in runs])
+    found = {f"version of {n}": them for n, them in versions.items() if len({*them} - {None}) > 1}
+    indices = [{p["name"] for p in plugins_in(r.spec) if p["kind"] == "index"} for r in runs]
+    if len({run.analysis for run in runs}) == 1:
+        shared = set.intersection(*indices)
+        further = (", ".join(sorted(names - shared)) or None for names in indices)
+        found |= _differing([{"further indices": names} for names in further])
+    return found
 
 
 def _pair(first: Run, its_data: Dataset, second: Run, other_data: Dataset, memo: Memo) -> Pair:

@@ -13,7 +13,7 @@ _MOST_CROSSTABS, _MOST_CLUSTERS = 3, 15
 def exhibits(found: Comparison) -> Iterator[Exhibit]:
     ids = [f"run {run.id}" for run in found.runs]
     rows = [[name, *map(param_text, values)] for name, values in found.params.items()]
-    same = [] if rows else ["The runs have the same data and parameters."]
+    same = [] if rows else ["The runs have the same data, parameters and code."]
     yield Exhibit("Parameters", ["differs in", *ids], rows, 1 + len(ids), same)
     rows = [[name, *map(metric_text, values)] for name, values in found.metrics.items()]
     yield Exhibit("Metrics", ["metric", *ids], rows, 1)

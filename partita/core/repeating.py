@@ -54,6 +54,13 @@ def plugins_in(description: Any) -> Iterator[Mapping[str, Any]]:
         yield from plugins_in(list(description.get("fields", {}).values()))
 
 
+def code_versions(run: Run) -> dict[str, str]:
+    """Of partita, and of each outside plugin that the run used."""
+    own = run.spec.get("version", "")
+    outside = (plugin for plugin in plugins_in(run.spec) if plugin["version"] != own)
+    return {"partita": own} | {plugin["name"]: plugin["version"][:8] for plugin in outside}
+
+
 def differences(stored: Run, repeated: Run) -> list[str]:
     """In words; none if the run is reproduced."""
     if (stored.status, stored.error) != (repeated.status, repeated.error):

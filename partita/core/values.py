@@ -1,4 +1,4 @@
-"""Parameters and metrics of any analysis, as text."""
+"""Parameters, metrics and options of any analysis, as text."""
 
 from collections.abc import Iterable, Mapping
 
@@ -23,3 +23,21 @@ def param_text(value: Scalar) -> str:
 def params_text(params: Mapping[str, Scalar], names: Iterable[str]) -> str:
     given = (name for name in names if params.get(name) is not None)
     return " ".join(f"{name}={param_text(params[name])}" for name in given)
+
+
+def options_text(options: Mapping[str, object]) -> str:
+    """Options as they were given and stored."""
+    return " ".join(f"{name}={_option_text(value)}" for name, value in options.items())
+
+
+def _option_text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"({options_text(value)})"
+    if isinstance(value, list | tuple):
+        return ",".join(map(_option_text, value))
+    return param_text(value) if isinstance(value, int | float) else str(value)
+
+
+def table_text(name: str, fingerprint: str) -> str:
+    """One file gives several tables when it is edited, or read with other options."""
+    return f"{name or 'memory'} {fingerprint[:6]}"

@@ -82,6 +82,8 @@ class SqliteFile:
     """Keeps the rollback journal: in WAL mode a copy of the one file would lack recent runs."""
 
     def __init__(self, path: str) -> None:
+        if path == ":memory:":
+            raise InputError("A store is a file, not :memory:. To keep nothing, use --no-store.")
         self._path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (it never raises)
         self.name = str(self._path)
         self._writer, self._reader = (

@@ -13,6 +13,7 @@ from partita.store.filters import Comparer, Condition, Name, Operand
 
 _run, _link = schema.run.c, schema.experiment_run.c
 _ROLES = {"params": {"number", "text"}, "metrics": {"metric"}}
+_HOW_TO_TAG = "Filter by tags in quotes, as in tag == 'final' or tag in ('2024', 'pilot')."
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Fields:
             "seconds": Field(number=_run.seconds),
             "analysis": Field(text=_run.analysis),
             "status": Field(text=_run.status),
+            "fingerprint": Field(text=_run.fingerprint),
             "data": Field(text=data.order_by(dataset.id.desc()).limit(1).scalar_subquery()),
         }
 
@@ -69,7 +71,7 @@ class Fields:
     def compare(self, name: Name, comparer: Comparer, other: Operand) -> Condition:
         if name.text == "tag":
             if comparer not in (operator.eq, operator.ne) or not isinstance(other, Name | str):
-                raise InputError("Filter by tags with tag == 'final' or tag in ('a', 'b').")
+                raise InputError(_HOW_TO_TAG)
             tagged = _tagged([other.text if isinstance(other, Name) else other])
             return tagged if comparer is operator.eq else not_(tagged)
         field = self.named(name.text)
@@ -85,6 +87,8 @@ class Fields:
     def among(self, name: Name, values: list[float | str]) -> Condition:
         texts = [value for value in values if isinstance(value, str)]
         if name.text == "tag":
+            if texts != values:
+                raise InputError(_HOW_TO_TAG)
             return _tagged(texts)
         field, numbers = self.named(name.text), [v for v in values if not isinstance(v, str)]
         lists: list[tuple[bool, list[Any]]] = [(False, numbers), (True, texts)]

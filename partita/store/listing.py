@@ -41,6 +41,7 @@ class ListedRun:
     seconds: float
     data: str
     n: float
+    fingerprint: str
     params: Mapping[str, Scalar]
     metrics: Mapping[str, float | None]
     tags: Sequence[str]
@@ -93,7 +94,7 @@ def list_runs(
     sources = select(dataset.fingerprint, dataset.name, dataset.n).order_by(dataset.id)
     if experiment is not None:
         sources = sources.filter_by(experiment_id=experiment)
-    data = {key: (name, whole_if_possible(n)) for key, name, n in connection.execute(sources)}
+    data = {key: (name, whole_if_possible(n), key) for key, name, n in connection.execute(sources)}
     return [
         ListedRun(i, analysis, status, error, seconds, *data[table], params[i], metrics[i], tags[i])
         for i, analysis, status, error, seconds, table in map(rows.__getitem__, ids)

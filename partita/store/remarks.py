@@ -28,7 +28,10 @@ def owner(connection: Connection, run: int | None, experiment: int | str | None)
         raise InputError("Name either one run or one experiment.")
     if run is None:
         return {"experiment_id": lookup.experiment_row(connection, experiment).id}
-    return {"run_id": lookup.run_id(connection, run)}
+    # A follow-up is never listed, so what is said of it goes to the run that it describes.
+    known = lookup.run_id(connection, run)
+    described = connection.scalar(select(schema.run.c.describes).filter_by(id=known))
+    return {"run_id": described or known}
 
 
 def read_remarks(connection: Connection, of: Owner) -> Remarks:

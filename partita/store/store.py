@@ -182,4 +182,6 @@ class Store:
 
 
 def _several(names: str | Iterable[str]) -> list[str]:
-    return [names] if isinstance(names, str) else list(names)
+    """Commas separate tags, as they do the values of other options."""
+    given = [names] if isinstance(names, str) else names
+    return [tag.strip() for each in given for tag in str(each).split(",")]

@@ -10,7 +10,7 @@ from partita.store.listing import ListedRun
 if TYPE_CHECKING:
     from partita.core.table import Dataset
 
-_FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error")
+_FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error", "fingerprint")
 
 
 def tabulate(runs: Sequence[ListedRun]) -> dict[str, list[Any]]:
@@ -37,6 +37,6 @@ def tabulate_experiment(experiment: Experiment) -> dict[str, list[Any]]:
 
 
 def _listed(run: Run, dataset: "Dataset") -> ListedRun:
-    shared = "id", "analysis", "status", "error", "seconds", "params", "metrics"
+    shared = "id", "analysis", "status", "error", "seconds", "params", "metrics", "fingerprint"
     own = {name: getattr(run, name) for name in shared}
     return ListedRun(**own, data=Path(dataset.origin).name, n=dataset.n, tags=())

@@ -114,7 +114,7 @@ def test_rerun_computes_afresh_and_changes_nothing(fitted, cli, cli_json):
     expected = {"reproduced": True, "runs": 2, "differences": {}, "code_changed": False}
     assert cli_json("rerun", 2) == expected
     with sqlite3.connect("partita.db") as connection:
-        connection.execute("UPDATE metric SET value = 0.123 WHERE name = 'stability_ari'")
+        connection.execute("UPDATE scalar SET value = 0.123 WHERE name = 'stability_ari'")
     before = Path("partita.db").read_bytes()
     assert "stability_ari was 0.123" in cli("rerun", "--experiment", 1, status=1).stdout
     assert Path("partita.db").read_bytes() == before
@@ -141,3 +141,29 @@ def test_an_outside_index_is_queried_and_repeated_without_naming_its_file(fitted
     edited = cli_json("rerun", 3, "--plugin", "small.py", status=1)
     assert edited["code_changed"]
     assert edited["differences"]["3"][0].startswith("smallness was 0.33")
+
+
+def test_tables_from_one_file_can_be_told_apart(cli, cli_json):
+    shutil.copy(SUBJECTS, "s.csv")
+    trees = [
+        cli_json("tree", "s.csv", "--criterion", "avl", "--permutations", 0, "--exclude", column)
+        for column in ("Dance", "Music")
+    ]
+    ids, prints = [each["recommended"] for each in trees], Store().runs()["fingerprint"]
+    assert all(f"s.csv {each[:6]}" in cli("runs").stdout for each in prints)
+    assert Store().runs(f"fingerprint == '{prints[1]}'")["id"].tolist() == ids[1:]
+    assert partita.compare(*ids).params["read with"] == ["exclude=Dance", "exclude=Music"]
+    assert "Read with: exclude=Dance" in cli("show", ids[0]).stdout
+    assert "exclude=Music\nOptions: criterion=avl permutations=0" in cli("show").stdout
+
+
+def test_runs_of_edited_code_can_be_told_apart(fitted, cli):
+    ids = []
+    for formula in ("1 / fit.k", "2 / fit.k"):
+        Path("small.py").write_text(INDEX.replace("1 / fit.k", formula))
+        ids.append(fitted("--plugin", "small.py")["runs"][0]["id"])
+    [(name, versions)] = partita.compare(*ids).params.items()
+    assert name == "version of smallness"
+    assert f"smallness {versions[1]}" in cli("show", ids[1]).stdout
+    plain = fitted()["runs"][0]["id"]
+    assert partita.compare(ids[0], plain).params == {"further indices": ["smallness", None]}

@@ -80,3 +80,18 @@ def test_a_silent_experiment_on_another_machine_is_interrupted(store, sql, monke
     monkeypatch.setattr("partita.store.recorder.liveness.SIGN_OF_LIFE", timedelta(0))
     recorder.save([])
     assert store.experiment(running).status == "running"
+
+
+def test_no_tag_is_lost_to_a_filter(store):
+    [run] = toy.experiment(k=2, bootstrap=1).runs
+    store.tag(run.follow_ups[0].id, "2024, pilot")
+    assert store.runs("tag == 'pilot' and tag in ('2024')")["id"].tolist() == [run.id]
+    with pytest.raises(InputError, match="in quotes"):
+        store.runs("tag in (2024)")
+
+
+@pytest.mark.parametrize("address", [":memory:", "sqlite:///:memory:"])
+def test_asking_for_memory_leaves_no_file(address):
+    with pytest.raises(InputError, match="--no-store"):
+        toy.experiment(store=address)
+    assert not Path(":memory:").exists()

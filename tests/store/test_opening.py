@@ -136,7 +136,7 @@ def test_reading_and_bad_input_create_nothing(cli):
     assert list(Path().iterdir()) == []
 
 
-@pytest.mark.parametrize("name", ["a b?mode=ro#%41.db", "é.sqlite", ":memory:"])
+@pytest.mark.parametrize("name", ["a b?mode=ro#%41.db", "é.sqlite"])
 def test_the_store_is_one_file_with_the_name_given(name):
     toy.experiment(store=name)
     assert [file.name for file in Path().iterdir()] == [name]

@@ -3,7 +3,7 @@
 import csv
 import re
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +11,7 @@ from partita.cli.output import print_json
 from partita.cli.terminal import heading, print_table, say
 from partita.core.errors import unknown_name
 from partita.core.metrics import varied
-from partita.core.values import metric_text, params_text
+from partita.core.values import metric_text, params_text, table_text
 from partita.store.listing import ListedExperiment, ListedRun, Query
 from partita.store.tabulating import tabulate
 
@@ -38,9 +38,17 @@ def print_runs(runs: Sequence[ListedRun], query: Query, show: str | None, store:
     for run in runs:
         by_analysis[run.analysis].append(run)
     for analysis, group in by_analysis.items():
-        files = {run.data or "data in memory" for run in group}
-        heading(f"{analysis} of {min(files)}" if len(files) == 1 else analysis)
-        _print_group(group, [*_HEADLINES.get(analysis, ()), *named], with_data=len(files) > 1)
+        is_one = len({run.fingerprint for run in group}) == 1
+        heading(f"{analysis} of {group[0].data or 'data in memory'}" if is_one else analysis)
+        _print_group(group, [*_HEADLINES.get(analysis, ()), *named], with_data=not is_one)
+
+
+def _table_names(runs: Sequence[ListedRun]) -> list[str]:
+    tables = Counter({run.fingerprint: run.data for run in runs}.values())
+    return [
+        run.data if run.data and tables[run.data] == 1 else table_text(run.data, run.fingerprint)
+        for run in runs
+    ]
 
 
 def _print_group(runs: Sequence[ListedRun], wanted: Sequence[str], *, with_data: bool) -> None:
@@ -51,7 +59,7 @@ def _print_group(runs: Sequence[ListedRun], wanted: Sequence[str], *, with_data:
         say(f"All with {common}", "dim")
     words = {
         "id": [str(run.id) for run in runs],
-        "data": [run.data if with_data else "" for run in runs],
+        "data": _table_names(runs) if with_data else [],
         "parameters": [params_text(run.params, names) for run in runs],
         "status": ["" if run.status == "done" else run.status for run in runs],
         "tags": [", ".join(run.tags) for run in runs],
@@ -88,7 +96,7 @@ def print_runs_json(runs: Sequence[ListedRun], within: ListedExperiment | None) 
 
 def _run_document(run: ListedRun) -> dict[str, Any]:
     names = "id", "status", "params", "metrics", "analysis", "data", "n", "seconds", "tags"
-    document = {name: getattr(run, name) for name in names}
+    document = {name: getattr(run, name) for name in (*names, "fingerprint")}
     return document | ({"error": run.error} if run.error else {})
 
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from partita.cli import output
 from partita.cli.terminal import bullets, heading, note, print_table, say
+from partita.core.repeating import code_versions
 from partita.core.runs import Experiment, Run
 from partita.core.table import Dataset
-from partita.core.values import metric_text, params_text
+from partita.core.values import metric_text, options_text, params_text
 from partita.core.wording import counted, listed
 from partita.store import Store
 from partita.store.remarks import Remarks
@@ -18,12 +19,14 @@ def show_run(store: Store, run_id: int, *, as_json: bool) -> None:
     holders = [each.id for each in store.list_experiments(run.id)]
     if as_json:
         facts = {"analysis": run.analysis, "data": dataset.origin, "n": dataset.n}
+        facts |= {"reading": dataset.reading, "versions": code_versions(run)}
         facts |= {"experiments": holders, "seconds": run.seconds, **_remarks_document(remarks)}
         output.print_json(output.run_document(run, dataset) | facts)
         return
     say(f"Run {run.id}: {run.analysis}, {run.status}", "bold")
-    say(f"Data: {dataset.origin or 'in memory'}, n = {dataset.n:,}")
+    _print_data(dataset)
     say(f"Parameters: {params_text(run.params, run.params) or 'none'}")
+    say(f"Code: {', '.join(map(' '.join, code_versions(run).items()))}")
     say(f"Experiment{'s' * (len(holders) > 1)}: {listed(holders)}")
     if run.describes is not None:
         say(f"It is a follow-up of run {run.describes}.")
@@ -31,6 +34,23 @@ def show_run(store: Store, run_id: int, *, as_json: bool) -> None:
     for failure in run.failures:
         say(f"Run {failure.id} failed: {failure.error}")
     _print_results(run, dataset)
+
+
+def _print_data(dataset: Dataset) -> None:
+    origin = dataset.origin or "in memory"
+    say(f"Data: {origin}, n = {dataset.n:,}, fingerprint {dataset.fingerprint[:6]}")
+    if dataset.reading:
+        say(f"Read with: {options_text(dataset.reading)}")
+
+
+def _print_options(experiment: Experiment) -> None:
+    """A sweep has options for each of its data sets."""
+    datasets = {each.fingerprint: each for each in experiment.datasets}
+    whole = {"fingerprint": experiment.datasets[0].fingerprint, "settings": experiment.settings}
+    for part in experiment.settings.get("parts", [whole]):
+        _print_data(datasets[part["fingerprint"]])
+        if given := {k: v for k, v in part["settings"].items() if k != "plugin_sha256"}:
+            say(f"Options: {options_text(given)}")
 
 
 def _print_results(run: Run, dataset: Dataset) -> None:
@@ -53,6 +73,7 @@ def show_experiment(store: Store, wanted: str | None, *, robustness: bool, as_js
         output.print_json(output.experiment_document(experiment, robustness=robustness) | facts)
         return
     say(f"Experiment {experiment.id}: {experiment.name} ({experiment.status})", "bold")
+    _print_options(experiment)
     print_remarks(remarks)
     if experiment.status in ("running", "interrupted"):
         _print_unfinished(experiment)
