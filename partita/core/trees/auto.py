@@ -9,6 +9,7 @@ from partita.core.table import Column, Table
 from partita.core.wording import listed
 
 TOP_OF_RATING_SCALES = 10
+_MOST_SCALES, _SHARE_OF_ZEROS = 3, 1 / 3
 
 
 def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
@@ -28,6 +29,8 @@ def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
     what = "yes/no items" if sizes == {2} else "measurements" if sizes == {0} else "ratings"
     what = "numbers" if 0 in sizes and len(sizes) > 1 else what
     reason = f"The columns are {what}; the sign is ignored, so reversed ones stay with their group."
+    if holds_counts(table):
+        reason += " If they are counts, whose rows differ in size, use --coefficient affinity."
     return "pearson", {"absolute": True}, reason
 
 
@@ -45,22 +48,33 @@ def is_unordered(column: Column) -> bool:
 
 
 def is_frequency_table(table: Table) -> bool:
-    """Named rows of whole numbers from 0, which do not stay on a short rating scale."""
-    if table.weighting != "none" or table.row_labels is None or identifies_respondents(table):
+    """Counts in rows that have names."""
+    if table.row_labels is None or identifies_respondents(table):
         return False
-    beyond = ratings = 0
+    return holds_counts(table) and not all(str(label).isdigit() for label in table.row_labels)
+
+
+def holds_counts(table: Table) -> bool:
+    """Whole numbers from 0, which do not stay on a short rating scale."""
+    if table.weighting != "none":
+        return False
+    tops, zeros = [], []
     for column in table.columns:
         if column.categories and not column.scores:
             return False
         values = column.numbers()[column.answered()]
-        if (values < 0).any() or (values % 1).any():
+        if (values < 0).any() or (values != np.floor(values)).any():
             return False
-        if values.max(initial=0) > TOP_OF_RATING_SCALES:
-            beyond += 1
-        else:
-            ratings += bool(values.all())
-    # Rare things have zeros. One age or income among ratings from 1 makes no table of counts.
-    return beyond > ratings and not all(str(label).isdigit() for label in table.row_labels)
+        tops.append(values.max(initial=0))
+        zeros.append(len(values) - np.count_nonzero(values))
+    is_beyond = np.greater(tops, TOP_OF_RATING_SCALES)
+    # Counts of rare things are full of zeros and end anywhere; ratings end where their scale does.
+    are_rare = sum(zeros) >= _SHARE_OF_ZEROS * table.rows * len(tops)
+    if are_rare and len(set(tops)) > _MOST_SCALES:
+        return True
+    # One age or income among ratings from 1, or among yes/no items, makes no table of counts.
+    are_ratings = ~is_beyond & (np.equal(zeros, 0) | np.equal(tops, 1))
+    return bool(is_beyond.sum() > are_ratings.sum())
 
 
 def identifies_respondents(table: Table) -> bool:

@@ -11,7 +11,7 @@ from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Column, Table
-from partita.core.trees.auto import is_frequency_table
+from partita.core.trees.auto import holds_counts, is_frequency_table
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
 from partita.core.trees.ranking import Ranking, sums_within
@@ -107,9 +107,8 @@ def p_value(observed: float, null: Floats) -> float:
 
 def null_of(table: Table, *, compares_profiles: bool) -> str:
     """Counts go up and down with the row totals, which permuting would take for a link."""
-    if compares_profiles:
-        table = replace(table, row_labels=np.array(["row"]))
-    return MARGINS if is_frequency_table(table) else COLUMNS
+    is_counts = holds_counts(table) if compares_profiles else is_frequency_table(table)
+    return MARGINS if is_counts else COLUMNS
 
 
 def check_permutable(table: Table) -> None:

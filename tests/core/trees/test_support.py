@@ -180,8 +180,9 @@ def test_the_null_is_the_best_of_all_criteria():
     assert_array_equal(null("sl,complete"), np.maximum(null("sl"), null("complete")))
 
 
-def test_counts_in_an_array_keep_their_margins_when_affinity_is_asked_for():
-    counts = unequal_counts(0).to_numpy()
+@pytest.mark.parametrize("form", [np.array, lambda counts: counts.reset_index(names="id")])
+def test_counts_keep_their_margins_when_affinity_is_asked_for(form):
+    counts = form(unequal_counts(0))
     study = partita.cluster_variables(counts, coefficient="affinity", permutations=3, no_store=True)
     assert study.answer.artifact("null") == "margins"
 
