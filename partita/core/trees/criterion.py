@@ -56,7 +56,8 @@ class Criterion(Plugin):
     """Whether the coefficients apply to squared distances, as Ward's do."""
     most_leaves: ClassVar[int] = MOST_LEAVES
     needs_variables: ClassVar[bool] = False
-    """Whether its `rule` uses `Proximities.similarity`, which observations lack."""
+    """Whether its `rule` uses `Proximities.similarity`, which observations and the bootstrap's
+    shared samples lack."""
 
     def coefficients(
         self, a: Number, b: Number, c: Number

@@ -1,7 +1,7 @@
 """How often a tree's clusters and levels come back in bootstrap samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from statistics import NormalDist
 
@@ -86,12 +86,16 @@ class Support(Spec):
     def _samples(
         self, leaves: Leaves, batches: int, tenths: int, first: int, times: int
     ) -> list[Proximities]:
-        def draw() -> list[Proximities]:
-            rng = np.random.default_rng([self.tree.seed, _STREAM, tenths, first])
-            return [*leaves.resamples(self.tree.scale, leaves.draws * tenths // 10, times, rng)]
+        rng = np.random.default_rng([self.tree.seed, _STREAM, tenths, first])
+        samples = leaves.resamples(self.tree.scale, leaves.draws * tenths // 10, times, rng)
+        cells = len(TENTHS) * self.bootstrap * pair_count(leaves.count)
+        if self.tree.criterion.needs_variables or cells > _MOST_CELLS_SHARED:
+            return [*samples]
 
-        if len(TENTHS) * self.bootstrap * _cells(leaves) > _MOST_CELLS_SHARED:
-            return draw()
+        def draw() -> list[Proximities]:
+            """Without the weights of their rows, the samples of a tall table fit in memory."""
+            return [replace(sample, similarity=None) for sample in samples]
+
         key = leaves.measure, self.tree.seed, self.tree.scale, tenths, first, times
         return leaves.table.shared.get("tree resamples", key, draw, keep=2 * batches)
 
