@@ -10,12 +10,13 @@ import numpy as np
 
 from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
+from partita.core.kernels import kernel
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.trees.criterion import Criterion, Proximities
 from partita.core.trees.distances import check_distance, row_distances, undefined_distance
 from partita.core.trees.engine import GRAIN, row_starts
 from partita.core.trees.leaves import Leaves
-from partita.core.trees.pairs import pair_count, transform
+from partita.core.trees.pairs import pair_count
 
 if TYPE_CHECKING:
     from partita.core.trees.tree import Tree
@@ -76,8 +77,9 @@ class Observations(Leaves):
 
     def alike(self) -> Floats:
         proximities = self.proximities("raw")
-        factor = -GRAIN / proximities.grain
-        return transform(proximities.values.copy(), lambda part: np.round(part * factor, 10))
+        alike = np.empty(len(proximities.values))
+        _fill_rounded(proximities.values, -GRAIN / proximities.grain, alike)
+        return alike
 
     def judge(self, index: Index, tree: Tree) -> Scored:
         if index.writes("of_tree"):
@@ -97,12 +99,28 @@ class Observations(Leaves):
         """(clusters, rows): each row's mean distance to a cluster's other members, else NaN."""
         distances, k = self.proximities("raw").values, int(labels.max()) + 1
         sums = np.zeros((k, self.count))
-        for row, start in enumerate(row_starts(self.count)[:-1]):
-            later = distances[start + row + 1 : start + self.count]
-            sums[:, row] += np.bincount(labels[row + 1 :], later, k)
-            sums[labels[row], row + 1 :] += later
+        _add_by_cluster(distances, row_starts(self.count), labels, sums)
         others = np.bincount(labels)[:, None] - (labels == np.arange(k)[:, None])
         return sums / np.where(others > 0, others, np.nan)
+
+
+@kernel
+def _fill_rounded(distances: Floats, factor: float, out: Floats) -> None:
+    for at in range(len(out)):
+        out[at] = np.rint(distances[at] * factor * 1e10) / 1e10
+
+
+@kernel
+def _add_by_cluster(distances: Floats, starts: Ints, labels: Ints, sums: Floats) -> None:
+    of_row = np.zeros(len(sums))
+    for row in range(len(labels)):
+        of_row[:], to_own = 0, sums[labels[row]]
+        for later in range(row + 1, len(labels)):
+            distance = distances[np.uint64(starts[row] + later)]
+            of_row[np.uint64(labels[np.uint64(later)])] += distance
+            to_own[np.uint64(later)] += distance
+        for cluster in range(len(sums)):
+            sums[cluster, row] += of_row[cluster]
 
 
 def with_gaps_filled(distances: Floats) -> Floats:

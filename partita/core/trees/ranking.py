@@ -10,11 +10,13 @@ from partita.core.kernels import kernel
 from partita.core.parallel import checkpoint, parallel_map
 from partita.core.trees.engine import row_starts
 from partita.core.trees.hierarchy import Hierarchy
+from partita.core.trees.prefetch import prefetch
 
 _STEPS_PER_UNIT = 1e10
 _MOST_BITS = 50
 _BITS_PER_BUCKET = 18
 _LARGEST_SCORE = 2**31 - 2
+_AHEAD = 64
 _PAIRS_BETWEEN_CHECKS = 50_000_000
 
 
@@ -117,6 +119,7 @@ def _hand_out(words: Ints, bits: int, offset: int, ranks: NDArray[np.int32]) -> 
         shared = offset + first + last
         squares += float(shared) * shared * (last - first)
         while first < last:
+            prefetch(ranks, words[min(first + _AHEAD, len(words) - 1)] & ((1 << bits) - 1))
             ranks[np.uint64(words[first] & ((1 << bits) - 1))] = shared
             first += 1
     return squares
