@@ -139,8 +139,7 @@ class ClassFit:
 
     @property
     def n_params(self) -> int:
-        terms = 1 if self.regression is None else self.regression.coefficients.shape[1]
-        return (self.k - 1) * terms + self.model.n_parameters(self.patterns.table, self.k)
+        return self.k - 1 + self.searchable()[0].n_parameters(self.patterns.table, self.k)
 
     @cached_property
     def log_priors(self) -> Floats:
@@ -182,6 +181,15 @@ class ClassFit:
     def labels(self) -> Ints:
         """Each row's most probable class."""
         return self.pattern_labels[self.patterns.of_row]
+
+    def by_pattern(self, weights: Floats) -> Floats:
+        """The rows' weights, summed for each distinct row."""
+        return np.bincount(self.patterns.of_row, weights).astype(np.float64)
+
+    def assigned_by_true(self, by_pattern: Floats) -> Floats:
+        """(k, k): the expected number of respondents by assigned class and true class."""
+        counts = self.pattern_posteriors.T * by_pattern
+        return np.array([np.bincount(self.pattern_labels, c, self.k) for c in counts], float).T
 
     @cached_property
     def uncertainty(self) -> float:

@@ -71,6 +71,9 @@ class Regressed(Mixture):
         level = np.zeros((k, len(self._design.whitening)))
         return {**self.model.start(table, k, rng), _LOGITS: level}
 
+    def n_parameters(self, table: Table, k: int) -> int:
+        return self.model.n_parameters(table, k) + (k - 1) * (len(self._design.whitening) - 1)
+
     def has_collapsed(self, table: Table, parameters: Parameters, sizes: Floats) -> bool:
         return self.model.has_collapsed(table, _own(parameters), sizes)
 

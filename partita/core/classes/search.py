@@ -23,6 +23,11 @@ _FRUITLESS_ROUNDS = 4
 _MOST_ROUNDS_OF_MOVES = 20
 _BLOCK_OF_STARTS = 1024
 _LARGE = 3e6
+_BUDGET = 5e10
+_SURPLUS_BUDGET = 1e10
+_ROUGH = 1e-4
+_COST_OF_EXP = 20
+_COST_OF_PARAMETER = 100
 
 
 def default_tol(n: float) -> float:
@@ -38,8 +43,14 @@ class Effort:
     """
 
     cells: int
-    """Rows × columns × k, to which the cost of a step is proportional."""
+    """The cost of a step, where one answer in one class costs 1."""
     steps: int = 0
+
+    @classmethod
+    def of(cls, table: Table, parameters_in_class: int, k: int) -> "Effort":
+        numeric = sum(not column.is_categorical for column in table.columns)
+        in_row = len(table.columns) + 2 * numeric + _COST_OF_EXP * bool(numeric)
+        return cls(k * max(table.rows * in_row, _COST_OF_PARAMETER * parameters_in_class))
 
     @property
     def round(self) -> int:
@@ -54,9 +65,8 @@ class Effort:
     def is_cheap(self) -> bool:
         return self.steps * self.cells < 4e9
 
-    @property
-    def is_spent(self) -> bool:
-        return self.steps > max(2500, 5e10 / self.cells)
+    def exceeds(self, budget: float) -> bool:
+        return self.steps > max(2500, budget / self.cells)
 
 
 @dataclass(frozen=True)
@@ -79,11 +89,11 @@ class Search:
         self, model: Mixture, table: Table, weights: Floats, k: int, rng: np.random.Generator
     ) -> None:
         self._model, self._table, self._k, self._rng = model, table, k, rng
-        self._n = float(weights.sum())
+        self._weights, self._n = weights, float(weights.sum())
         self._stepper = model.stepper(table, weights, k)
         self._reached: list[float] = []
-        self._effort = Effort(table.rows * len(table.columns) * k)
         self.packing = Packing.of(model, table, k)
+        self._effort = Effort.of(table, self.packing.rows, k)
         self.best = Maximum(np.full((self.packing.rows, k), np.nan), -math.inf, False, True)
 
     @property
@@ -143,7 +153,7 @@ class Search:
             self.replicated < _ENOUGH_REPLICATES and tried < _MOST_STARTS
         ):
             self._reached += self.race(self.random_starts(effort.round), tol).tolist()
-            if effort.is_spent and not self.best.degenerate:
+            if not self.best.degenerate and self._is_spent():
                 break
         fruitless = 0
         for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.loglik > -math.inf else 0):
@@ -154,8 +164,22 @@ class Search:
             if fruitless >= (1 if self._is_obvious else _FRUITLESS_ROUNDS):
                 break
             # Only a gain near what BIC charges for a class can change the choice of k.
-            if effort.is_spent and gain < 0.05 * self.packing.rows * math.log(self._n):
+            if gain < 0.05 * self.packing.rows * math.log(self._n) and self._is_spent():
                 break
+
+    def _is_spent(self) -> bool:
+        effort = self._effort
+        return effort.exceeds(_BUDGET) or (effort.exceeds(_SURPLUS_BUDGET) and self._has_surplus())
+
+    def _has_surplus(self) -> bool:
+        """Whether doing without a small class loses under half of what BIC charges for one."""
+        model, table, k, point = self._model, self._table, self._k, self.best.point
+        charge = (model.n_parameters(table, k) - model.n_parameters(table, k - 1) + 1) / 2
+        enough = self.best.loglik - charge * math.log(self._n) / 2
+        starts = np.array([np.delete(point, c, axis=1) for c in np.argsort(point[0])[:LANES]])
+        starts[:, 0] /= starts[:, 0].sum(axis=1, keepdims=True)
+        smaller = model.stepper(table, self._weights, k - 1)
+        return bool(climb(smaller, starts, _ROUGH * self._n, enough).loglik.max() > enough)
 
     def random_starts(self, count: int) -> Floats:
         shares = np.full(self._k, 1 / self._k)

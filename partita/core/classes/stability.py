@@ -55,11 +55,10 @@ class StabilitySpec(Spec):
 
 def resampled_weights(fit: ClassFit, sampling: Sampling, rng: np.random.Generator) -> Floats:
     """The weight of each distinct row in a resample."""
-    table, patterns = fit.source, fit.patterns
     if not sampling.is_simple:
-        return np.bincount(patterns.of_row, sampling.resample(rng)).astype(np.float64)
-    counts = patterns.table.weights
-    return rng.multinomial(table.n, counts / counts.sum()).astype(np.float64)
+        return fit.by_pattern(sampling.resample(rng))
+    counts = fit.patterns.table.weights
+    return rng.multinomial(fit.n, counts / counts.sum()).astype(np.float64)
 
 
 def refit(fit: ClassFit, weights: Floats, rng: np.random.Generator) -> ClassFit:

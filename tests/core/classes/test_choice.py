@@ -114,3 +114,15 @@ def test_planted_classes_are_recommended_and_noise_is_not(k, separation, expecte
     data, _ = partita.simulate(n=500, k=k, separation=separation, missing=0.05)
     study = partita.select_classes(data, k="1-6", bootstrap=30, no_store=True)
     assert study.recommended.k == expected
+
+
+@pytest.mark.parametrize("are_measured", [False, True])
+def test_a_full_covariance_is_advised_only_for_measurements(are_measured):
+    data, _ = partita.simulate(n=400, k=2, items=10, separation=0.8)
+    twin = np.random.default_rng(0).normal(size=(400, 1)) + np.random.default_rng(1).normal(
+        scale=0.2, size=(400, 2)
+    )
+    data[["a", "b"]] = twin if are_measured else (twin > 0).astype(int)
+    (note, *_) = study_of(data, k=2)[2].findings["bivariate_residuals"].attrs["notes"]
+    assert "a with b" in note
+    assert ("covariance=full" in note) == are_measured

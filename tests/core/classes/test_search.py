@@ -75,3 +75,10 @@ def test_an_empty_class_is_degenerate_and_never_wins():
     assert search.best.degenerate
     search.run_exactly(1, 1e-8)
     assert not search.best.degenerate
+
+
+@pytest.mark.parametrize(("k", "has_surplus"), [(3, False), (4, True)])
+def test_only_a_class_beyond_the_true_ones_counts_as_surplus(k, has_surplus):
+    search = search_of(survey(n=2000, k=3, separation=0.6), k)
+    search.run_exactly(8, 1e-4)
+    assert search._has_surplus() == has_surplus

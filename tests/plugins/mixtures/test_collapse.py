@@ -62,3 +62,9 @@ def test_a_class_on_one_value_is_flagged_where_nothing_else_is_found():
     table = table_as_given(np.repeat([[0.5], [1.5]], 20, axis=0), None, "continuous")
     fit = fitted(table, Gaussian(), 2, starts=8)
     assert Gaussian().has_collapsed(table, fit.parameters, fit.shares * 40)
+
+
+def test_values_too_large_to_square_are_refused():
+    values = np.random.default_rng(0).normal(size=(50, 2)) * 1e160
+    with pytest.raises(partita.InputError, match="too large"):
+        partita.LatentClasses(2).fit(values)

@@ -121,7 +121,7 @@ class _OfCovariates(Analysis):
 class OfOneStep(_OfCovariates):
     def __init__(self, fit: ClassFit, weights: Floats, odds: Odds) -> None:
         assert fit.regression is not None
-        self.odds, by_pattern = odds, np.bincount(fit.patterns.of_row, weights).astype(np.float64)
+        self.odds, by_pattern = odds, fit.by_pattern(weights)
         logits = fit.regression.whitened(odds.design)
         self.values = odds.values(logits, odds.design.whitened(fit.patterns.table), by_pattern)
 

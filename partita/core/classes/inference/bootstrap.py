@@ -20,8 +20,7 @@ def resampled(
     values_of: Callable[[ClassFit, Floats], Sequence[Floats]],
 ) -> Sequence[Floats]:
     weights = sampling.resample(rng)
-    by_pattern = np.bincount(fit.patterns.of_row, weights).astype(np.float64)
-    return values_of(aligned(refit(fit, by_pattern, rng), fit), weights)
+    return values_of(aligned(refit(fit, fit.by_pattern(weights), rng), fit), weights)
 
 
 def aligned(fit: ClassFit, model: ClassFit) -> ClassFit:

@@ -10,6 +10,8 @@ from partita.core.arrays import Floats
 
 LEVEL = 0.95
 _FLAT = 1e-12
+_DIGITS = 9
+"""Of a probability, so that one at the fit's floor is reported as 0."""
 
 
 def inverse(information: Floats) -> Floats:
@@ -41,6 +43,7 @@ class Estimates:
         z = float(ndtri(tail) if self.df is None else stdtrit(self.df, tail))
         value, se = float(self.values[at]), self.se(at)
         if scale == "probability":
+            value = round(value, _DIGITS)
             low, high = _score_interval(value, se, size, z)
         elif scale == "positive" and value > se > 0:
             low, high = value * math.exp(-z * se / value), value * math.exp(z * se / value)

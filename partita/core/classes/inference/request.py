@@ -75,20 +75,30 @@ class InferenceOptions:
             choices |= dict.fromkeys(
                 ["covariates", "covariate_method", "outcomes", "outcome_method"]
             )
+        if choices["reference_class"] > fitted.k:
+            choices["reference_class"] = 1
         if choices["of_parameters"] or choices["covariates"] or choices["outcomes"]:
             yield InferenceSpec(fitted=fitted, **choices)
 
     def inference_remarks(self, k: int | None) -> list[str]:
         if not (others := grid.names([self.covariates, self.outcomes])):
             return []
-        if k in (None, 1):
+        if k is None or k == 1:
             return [
                 "With no classes to compare, covariates and outcomes were not analysed. "
                 "--k N analyses them for N classes."
             ]
-        if self.one_step_covariates():
-            return ["The covariates took part in the fit (one step), so they shape these classes."]
-        return [f"The classes rest on the items alone, not on {listed(others)}."]
+        remarks = [
+            "The covariates took part in the fit (one step), so they shape these classes."
+            if self.one_step_covariates()
+            else f"The classes rest on the items alone, not on {listed(others)}."
+        ]
+        if (reference := self._reference()) > k:
+            remarks.append(f"There is no class {reference}, so odds ratios are against class 1.")
+        return remarks
+
+    def _reference(self) -> int:
+        return grid.whole_number(self.reference_class or 1, "reference_class", 1, 100)
 
     def _choices(self, table: Table) -> dict[str, Any]:
         errors, resamples = self._errors(table), None
@@ -107,9 +117,7 @@ class InferenceOptions:
             or bool(self._groups() and not (covariates or outcomes)),
             "covariates": covariates,
             "covariate_method": covariates and self._covariate_method(),
-            "reference_class": grid.whole_number(
-                self.reference_class or 1, "reference_class", 1, 100
-            ),
+            "reference_class": self._reference(),
             "outcomes": outcomes,
             "outcome_method": outcomes and outcome_method,
         }

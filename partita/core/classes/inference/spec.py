@@ -23,7 +23,6 @@ from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.sampling import Sampling
 from partita.core.classes.spec import ClassSpec
-from partita.core.errors import InputError
 from partita.core.grid import names
 from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
@@ -57,11 +56,6 @@ class InferenceSpec(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = ClassFit.of_outcome(table, self.fitted.model, needed[0])
-        if self.reference_class > fit.k and self.covariates:
-            raise InputError(
-                f"The reference class is {self.reference_class}, but the fit has {fit.k} classes. "
-                "Choose one of those with --reference-class."
-            )
         sampling, analyses = Sampling.of(table, self.group), self._analyses(fit, table.weights)
         how: dict[str, Any] = {"errors": self.errors, "resamples": self.resamples, "obstacle": None}
         how |= {"group": self.group, "draws": sampling.draws, "weighting": table.weighting}

@@ -30,8 +30,7 @@ class Assignment:
 
     def __init__(self, fit: ClassFit, weights: Floats) -> None:
         self.fit, self.weights = fit, weights
-        counts = fit.pattern_posteriors.T * np.bincount(fit.patterns.of_row, weights)
-        self.joint: Floats = np.array([np.bincount(fit.pattern_labels, c, fit.k) for c in counts])
+        self.joint = fit.assigned_by_true(fit.by_pattern(weights)).T
         """Expected respondents by true class and assigned class."""
 
     @property

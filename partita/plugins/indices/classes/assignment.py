@@ -4,15 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats
 from partita.core.classes.fit import ClassFit
 from partita.core.plugins.index import Index, Score, Scored
-
-
-def assigned_by_true(fit: ClassFit) -> Floats:
-    """(k, k): the expected number of respondents by assigned class and true class."""
-    counts = fit.pattern_posteriors.T * fit.patterns.table.weights
-    return np.array([np.bincount(fit.pattern_labels, each, fit.k) for each in counts], float).T
 
 
 @dataclass(frozen=True)
@@ -33,7 +26,7 @@ class AveragePosterior(Index):
     def of_fit(self, fit: ClassFit) -> Scored:
         if fit.k == 1:
             return None
-        table = assigned_by_true(fit)
+        table = fit.assigned_by_true(fit.patterns.table.weights)
         with np.errstate(invalid="ignore"):  # a class that nobody is assigned to
             by_class = table.diagonal() / table.sum(axis=1)
         return Score(float(table.trace() / table.sum()), levels=by_class)
@@ -57,5 +50,5 @@ class ClassificationError(Index):
     def of_fit(self, fit: ClassFit) -> Scored:
         if fit.k == 1:
             return None
-        table = assigned_by_true(fit)
+        table = fit.assigned_by_true(fit.patterns.table.weights)
         return Score(float(1 - table.trace() / table.sum()), artifact=table)

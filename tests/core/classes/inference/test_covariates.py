@@ -161,3 +161,13 @@ def test_what_cannot_be_analysed_is_refused_before_fitting(options, message):
     )
     with pytest.raises(partita.InputError, match=message):
         fitted(frame, **options)
+
+
+def test_a_reference_class_that_the_chosen_fit_lacks_gives_way_to_the_first():
+    data, _ = partita.simulate(n=300, k=2, separation=0.8)
+    data["age"] = np.random.default_rng(0).normal(size=300)
+    study = partita.select_classes(
+        data, k="2-4", bootstrap=0, covariates="age", reference_class=4, no_store=True
+    )
+    assert set(study.recommended.odds_ratios["against"]) == {1}
+    assert "no class 4" in study.reasons[-1]
