@@ -47,9 +47,10 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
     tables = {"your data": given} if given else _tables()
     yield (clause := judged("methods", _methods, index))
     cases = [case for holds, table in tables.items() for case in _cases(index, holds, table)]
+    weighted = [] if given else [*_cases(index, "ratings with sampling weights", _weighted())]
     for name, test in {"range": _range, "determinism": _determinism}.items():
         if clause.status == "ok":
-            yield (clause := judged(name, test, index, cases))
+            yield (clause := judged(name, test, index, weighted + cases))
     if clause.status == "ok":
         yield judged("symmetry", _symmetry, cases)
         yield judged("missing values", _missing_values, index, tables)
@@ -60,6 +61,11 @@ def _tables() -> dict[str, Table]:
     offered = samples(_ROWS, _COLUMNS)
     known = (replace(offered["unordered categories"].columns[0], name="known"),)
     return {holds: replace(offered[holds], extras=known) for holds in ("ratings", "measurements")}
+
+
+@cache
+def _weighted() -> Table:
+    return replace(_tables()["ratings"], weights=np.resize([0.5, 1.5], _ROWS), weighting="survey")
 
 
 def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:
