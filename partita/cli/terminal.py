@@ -36,12 +36,10 @@ def heading(content: object) -> None:
 
 
 def bullets(lines: Iterable[object]) -> None:
-    grid = Table.grid(padding=(0, 1))
-    grid.add_column()
-    grid.add_column(overflow="fold")
+    out = console()
     for line in lines:
-        grid.add_row("-", text(line))
-    console().print(grid)
+        for at, part in enumerate(text(line).wrap(out, out.width - 2, overflow="fold")):
+            out.print("  " if at else "- ", part.plain.rstrip(), sep="", soft_wrap=True)
 
 
 def print_table(
