@@ -104,8 +104,9 @@ class _Reading:
         return name, "frequency"
 
     def _stop_where_unclear(self, answers: Mapping[str, Cells]) -> None:
+        all_nominal = self.types.get(None) == "nominal"
         for name, cells in answers.items():
-            if cells.words and not (name in self.types or name in self.extras.values()):
+            if cells.words and not (all_nominal or name in (*self.types, *self.extras.values())):
                 kinds.check_words_among_numbers(cells, self.notes)
                 kinds.note_off_scale(cells, self.notes)
         if "codes" not in self.options.kept:

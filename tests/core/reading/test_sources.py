@@ -9,7 +9,7 @@ import pandas as pd
 import pyreadstat
 import pytest
 import xlsxwriter
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -272,6 +272,7 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_room_is_made_for_it():
 
 
 @given(st.lists(st.sampled_from([*"1234ab", *"1234", "", "10", "é", "other"]), min_size=40))
+@example(cells=[*"1" * 39, "a"])
 def test_short_and_long_cells_keep_their_rows(saved, answers, cells):
     text = "first,second\n" + "".join(f"{at % 2},{cell}\n" for at, cell in enumerate(cells))
     table = read_table(saved(text), type="nominal", columns="first,second", keep="constant,empty")
