@@ -14,7 +14,7 @@ import pandas as pd
 from partita.api.conduct import conduct
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
-from partita.core.classes.choice import k_of
+from partita.core.classes.choice import k_of, misfit
 from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
 from partita.core.classes.fit import ClassFit
@@ -84,7 +84,7 @@ class ClassStudy(ClassPlots):
         done = [run for run in self.experiment.runs if run.status == "done"]
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
-        best = min(fits, key=lambda run: (bool(flags_of(run)), run.metrics["bic"]))
+        best = min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)))
         return Classes(best, self.data, self.experiment, self.store)
 
     def headline(self) -> pd.DataFrame:

@@ -47,13 +47,15 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
     tables = {"your data": given} if given else _tables()
     yield (clause := judged("methods", _methods, index))
     cases = [case for holds, table in tables.items() for case in _cases(index, holds, table)]
-    weighted = [] if given else [*_cases(index, "ratings with sampling weights", _weighted())]
+    # Refits under weights can end at other maxima, so these take no part in the test of symmetry.
+    weighted = {} if given else {"ratings with sampling weights": _weighted()}
+    further = [case for holds, table in weighted.items() for case in _cases(index, holds, table)]
     for name, test in {"range": _range, "determinism": _determinism}.items():
         if clause.status == "ok":
-            yield (clause := judged(name, test, index, weighted + cases))
+            yield (clause := judged(name, test, index, further + cases))
     if clause.status == "ok":
         yield judged("symmetry", _symmetry, cases)
-        yield judged("missing values", _missing_values, index, tables)
+        yield judged("missing values", _missing_values, index, tables | weighted)
 
 
 @cache

@@ -24,6 +24,11 @@ def k_of(run: Run) -> int:
     return int(str(run.params["k"]))
 
 
+def misfit(run: Run) -> float:
+    """BIC; with sampling weights, the design BIC."""
+    return run.metrics.get("bic_design", run.metrics["bic"]) or 0.0
+
+
 def sound(runs: Iterable[Run]) -> list[Run]:
     return [run for run in runs if run.status == "done" and not flags_of(run)]
 
@@ -49,16 +54,13 @@ class Choice:
         self.criteria = {self.fit: name, "icl_exact": "exact ICL", "asw": "the silhouette"}
         """Each nominates a model for the shortlist."""
         self.candidates: list[Run] = []
-        for run in sorted(sound(runs), key=self.misfit):
+        for run in sorted(sound(runs), key=misfit):
             if not self.candidates or k_of(run) < k_of(self.candidates[-1]):
                 self.candidates.append(run)
         at = next((at for at, run in enumerate(self.candidates) if holds(run)), 0)
         self.rejected = self.candidates[:at]
         self.chosen = self.candidates[at] if self.candidates else None
         """The first that holds, or else the best fit."""
-
-    def misfit(self, run: Run) -> float:
-        return run.metrics[self.fit] or 0.0
 
     def shortlist(self) -> list[Run]:
         """The criteria's choices, and the model that the rule has come to so far."""

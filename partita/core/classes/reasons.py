@@ -13,6 +13,7 @@ from partita.core.classes.choice import (
     Choice,
     faults,
     k_of,
+    misfit,
     sound,
     weakest_class,
 )
@@ -111,7 +112,7 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
     if as_good := {
         k_of(run)
         for run in sound(choice.runs)
-        if abs(choice.misfit(run) - choice.misfit(chosen)) < _SAME_FIT and not faults(run)
+        if abs(misfit(run) - misfit(chosen)) < _SAME_FIT and not faults(run)
     } - {k}:
         yield (
             f"The fit at k = {listed(sorted(as_good))} is about as good: "
