@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import itertools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import factorial
 from typing import TYPE_CHECKING
@@ -20,6 +20,7 @@ from partita.core.errors import InputError
 from partita.core.memo import Memo
 from partita.core.parallel import checkpoint
 from partita.core.table import Column, Table
+from partita.core.trees.directions import directions_of_columns
 from partita.core.trees.pairs import answered, condensed, pair_at, pair_count, ratio
 from partita.core.trees.similarity import Similarity
 
@@ -30,6 +31,7 @@ MOST_REPEATED_CELLS = 200_000_000
 _MOST_ROWS_ENUMERATED = 6
 _MOST_POSITIONS_KEPT = 10_000_000
 _ROUNDING = 1e-12
+_MIRROR_SLACK = 1e-6
 
 # Tables with permuted columns have the margins of the original, and so its null moments.
 _by_margins = Memo()
@@ -74,6 +76,17 @@ class Permuted(Similarity):
 
     def common_z(self) -> Floats:
         return ratio(self.once("z", self._standardised), np.sqrt(self.coverage()))
+
+    def directions(self, members: Sequence[int] | Ints) -> Ints:
+        """A coefficient ignores signs if it finds a variable as like its mirror as like itself."""
+        columns = [self.table.columns[at] for at in members]
+        x = columns[0].take(columns[0].answered())
+        mirrored, plain = (
+            self._measured(x, y, [np.arange(len(x.values))])[0] for y in (_mirror(x), x)
+        )
+        if np.isclose(mirrored, plain, rtol=_MIRROR_SLACK):
+            return directions_of_columns(columns, self.table.weights)
+        return super().directions(members)
 
     def _standardised(self) -> Floats:
         s, writes = self.s, self._coefficient.writes
@@ -181,6 +194,13 @@ class Permuted(Similarity):
 
 def _table_of(*columns: Column) -> Table:
     return Table(columns=columns, weights=np.ones(len(columns[0].values)))
+
+
+def _mirror(x: Column) -> Column:
+    """The scores turn with the answers, since a scale may have a gap."""
+    top = len(x.categories) - 1 if x.is_categorical else x.values.max() + x.values.min()
+    scores = tuple(x.scores[0] + x.scores[-1] - score for score in reversed(x.scores))
+    return replace(x, values=top - x.values, scores=scores)
 
 
 def _sorted(column: Column) -> Column:

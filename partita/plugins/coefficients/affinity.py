@@ -8,11 +8,11 @@ from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.table import Table
 from partita.core.trees.coefficient import Coefficient, Cost
+from partita.core.trees.products import correlations, cosines
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
 from partita.plugins.coefficients.correlation import root_of_n
-from partita.plugins.coefficients.products import correlations, cosines
 
 
 class _Roots(Similarity):

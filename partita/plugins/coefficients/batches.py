@@ -10,7 +10,7 @@ from partita.core.arrays import Floats
 from partita.core.table import Table
 from partita.core.trees.links import standardise, two_sided
 from partita.core.trees.pairs import pair_count, ratio
-from partita.plugins.coefficients.products import SharedSums, correlation_of_sums
+from partita.core.trees.products import SharedSums, correlation_of_sums
 
 _MOST_TERMS = 8_000_000
 

@@ -16,10 +16,10 @@ from partita.core.plugins.base import parameter
 from partita.core.table import Column, Table
 from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.pairs import condensed, ratio
+from partita.core.trees.products import SharedSums, correlations
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.correlation import root_of_n
 from partita.plugins.coefficients.hypergeometric import mid_p_quantiles
-from partita.plugins.coefficients.products import SharedSums, correlations
 
 _CANCELLATION = 1e-12
 _PRESENT = {"yes", "y", "true", "t", "present", "checked", "selected", "correct", "agree"}

@@ -11,13 +11,13 @@ from partita.core.parallel import parallel_map
 from partita.core.table import Table
 from partita.core.trees.auto import is_unordered
 from partita.core.trees.coefficient import Coefficient, Cost
+from partita.core.trees.directions import directions_of_columns
 from partita.core.trees.pairs import condensed, pair_positions, ratio
+from partita.core.trees.products import SharedSums, correlation_of_sums, scatter
 from partita.core.trees.similarity import Similarity
 from partita.plugins.coefficients.checks import MOST_CATEGORIES, limit_categories
 from partita.plugins.coefficients.crosstabs import over_crosstabs
-from partita.plugins.coefficients.directions import directions_of_columns
 from partita.plugins.coefficients.largest_root import Span, standard_score
-from partita.plugins.coefficients.products import SharedSums, correlation_of_sums, scatter
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Column
 from partita.core.trees.pairs import pair_count
+from partita.core.trees.products import correlations
 from partita.plugins.coefficients.codes import dense_codes
-from partita.plugins.coefficients.products import correlations
 
 
 def rank_correlations(columns: Sequence[Column], weights: Floats, *, absolute: bool) -> Floats:

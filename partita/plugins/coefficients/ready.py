@@ -10,10 +10,10 @@ from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
 from partita.core.table import Table
 from partita.core.trees.coefficient import Coefficient
+from partita.core.trees.directions import leading_signs
 from partita.core.trees.links import two_sided
 from partita.core.trees.pairs import FEWEST_SHARED_ROWS, condensed
 from partita.core.trees.similarity import Similarity, similarity_of
-from partita.plugins.coefficients.directions import leading_signs
 from partita.plugins.coefficients.square import TOLERANCE, read_square
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from partita.core.arrays import Floats, Ints
 from partita.core.table import Column
 from partita.core.trees.auto import is_unordered
-from partita.plugins.coefficients.products import SharedSums, unit_deviations
+from partita.core.trees.products import SharedSums, unit_deviations
 
 _MOST_STEPS = 200
 _SETTLED = 1e-7
