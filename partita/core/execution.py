@@ -4,7 +4,6 @@ import time
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
-from queue import Empty, SimpleQueue
 from threading import Event
 from typing import Protocol
 
@@ -68,9 +67,10 @@ class Threads:
         self._threads = jobs or available_cores()
 
     def perform(self, tasks: Sequence[Task]) -> Generator[Beat, None, None]:
-        pool, stop = ThreadPoolExecutor(self._threads, "partita"), Event()
-        results: SimpleQueue[tuple[int, Result]] = SimpleQueue()
+        pool, stop, wake = ThreadPoolExecutor(self._threads, "partita"), Event(), Event()
+        results: list[tuple[int, Result]] = []
         under_way: dict[int, Job] = {}
+        told = 0
 
         def work(position: int) -> None:
             job = under_way[position] = Job(pool, self._threads, stop)
@@ -81,7 +81,10 @@ class Threads:
                     return
                 result = Result(error=describe_failure(error))
             del under_way[position]
-            results.put((position, result))
+            results.append((position, result))
+            # Beats quicken towards the end, so that little is left to store once the cores idle.
+            if len(results) - told >= len(tasks) - len(results):
+                wake.set()
 
         def beat(finished: dict[int, Result]) -> Beat:
             return Beat(finished, sum(job.fraction_done for job in list(under_way.values())))
@@ -96,24 +99,12 @@ class Threads:
                     yield beat({})
                 for position in range(len(alone), len(tasks)):
                     pool.submit(work, position)
-                left = len(tasks)
-                while left:
-                    finished = _gather(results, left)
-                    left -= len(finished)
+                while told < len(tasks):
+                    wake.wait(BEAT_SECONDS)
+                    wake.clear()
+                    finished = dict(results[told:])
+                    told += len(finished)
                     yield beat(finished)
             finally:
                 stop.set()
                 pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _gather(results: SimpleQueue[tuple[int, Result]], most: int) -> dict[int, Result]:
-    """The results that arrive within one beat."""
-    finished: dict[int, Result] = {}
-    deadline = time.monotonic() + BEAT_SECONDS
-    try:
-        while len(finished) < most:
-            position, result = results.get(timeout=max(0.0, deadline - time.monotonic()))
-            finished[position] = result
-    except Empty:
-        pass
-    return finished

@@ -3,6 +3,7 @@
 import io
 import json
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,18 +14,20 @@ from partita.core.plans import as_json
 _COMPRESSED_FROM_BYTES = 1024
 
 
-def encode_levels(levels: Floats) -> str:
-    """A JSON array. JSON has no word for infinity, but a huge number is read as that."""
+def encode_levels(series: Sequence[Floats]) -> list[str]:
+    """A JSON array of each. JSON has no word for infinity, but a huge number is read as that."""
+    if not series:
+        return []
     import pyarrow as pa
     import pyarrow.compute as pc
 
     # Arrow spells numbers several times quicker than `json` does, and without holding the GIL.
-    numbers = np.asarray(levels, np.float64)
-    words = pa.ListArray.from_arrays([0, len(numbers)], pa.array(numbers).cast(pa.string()))
-    text = f"[{pc.binary_join(words, ',')[0].as_py()}]"
-    if np.isfinite(numbers).all():
-        return text
-    return text.replace("nan", "null").replace("inf", "9e999")
+    numbers, text = np.concatenate(series, dtype=np.float64), pa.large_string()
+    words = pa.array(numbers, from_pandas=True).cast(text).fill_null("null")
+    if np.isinf(numbers).any():
+        words = pc.replace_substring(words, "inf", "9e999")
+    lists = pa.LargeListArray.from_arrays(np.cumsum([0, *map(len, series)]), words)
+    return [f"[{joined}]" for joined in pc.binary_join(lists, pa.scalar(",", text)).to_pylist()]
 
 
 def decode_levels(text: str) -> Floats:

@@ -72,7 +72,7 @@ class StoreRecorder:
         # Encoded first, so that other processes wait for the writing alone.
         results = {
             schema.scalar: [row for run in runs for row in _metric_rows(run)],
-            schema.series: [row for run in runs for row in _series_rows(run)],
+            schema.series: _series_rows(runs),
             schema.artifact: [row for run in runs for row in _artifact_rows(run)],
         }
         with self._database.writing() as connection:
@@ -187,8 +187,10 @@ def _metric_rows(run: Run) -> Iterator[dict[str, Any]]:
     return (row | number_columns(value) for row, value in _filed(run, run.own.metrics))
 
 
-def _series_rows(run: Run) -> Iterator[dict[str, Any]]:
-    return (row | {"numbers": encode_levels(value)} for row, value in _filed(run, run.own.levels))
+def _series_rows(runs: Sequence[Run]) -> list[dict[str, Any]]:
+    filed = [each for run in runs for each in _filed(run, run.own.levels)]
+    texts = encode_levels([levels for _, levels in filed])
+    return [row | {"numbers": text} for (row, _), text in zip(filed, texts, strict=True)]
 
 
 def _artifact_rows(run: Run) -> Iterator[dict[str, Any]]:
