@@ -73,7 +73,7 @@ def test_mantel_is_standardised_over_all_relabellings(case):
 def test_cophenetic_is_spearmans_correlation(case):
     z, tree = case
     heights, found = hierarchy.cophenet(tree.linkage), whole.Cophenetic().of_tree(tree)
-    if np.ptp(heights) == 0:
+    if np.ptp(heights) == 0 or np.ptp(z) == 0:
         assert found.value is None
         assert found.why_undefined
     else:
