@@ -50,24 +50,33 @@ def assignment_findings(run: Run) -> Iterator[Finding]:
     )
 
 
+def _clear_residuals(run: Run) -> list[tuple[str, str, float]]:
+    """Among many pairs, chance alone lifts some a little above the rule of thumb. Not these."""
+    return [
+        (a, b, bvr)
+        for a, b, bvr, df in run.outcome.artifacts.get("bvr", ())
+        if (bvr - LARGE_RESIDUAL) * df > 2 * math.log(run.metrics["bvr_pairs"] or 1)
+    ]
+
+
+def correlated_measurements(run: Run) -> list[tuple[str, str]]:
+    """The pairs that a full covariance would relieve, the worst first."""
+    measured = set(run.outcome.artifacts.get("continuous", ()))
+    return [(a, b) for a, b, _ in _clear_residuals(run) if {a, b} <= measured]
+
+
 def residual_findings(run: Run) -> Iterator[Finding]:
     if not (largest := run.outcome.artifacts.get("bvr")):
         return
     pairs, large = (int(run.metrics[f"bvr_{name}"] or 0) for name in ("pairs", "large"))
-    # Among many pairs, chance alone lifts some a little above the rule of thumb.
-    clear = [
-        f"{a} with {b} ({number(bvr, 1)})"
-        for a, b, bvr, df in largest
-        if (bvr - LARGE_RESIDUAL) * df > 2 * math.log(pairs)
-    ]
+    clear = [f"{a} with {b} ({number(bvr, 1)})" for a, b, bvr in _clear_residuals(run)]
     summary = f"Above {LARGE_RESIDUAL}, the rule of thumb: {large:,} of {counted(pairs, 'pair')}"
     if clear:
         summary += (
             f", led by {listed(clear[:_PAIRS_NAMED])}. Columns that are related beyond their "
             "classes draw extra classes. Leave out one of two near-duplicates"
         )
-        measured = set(run.outcome.artifacts["continuous"])
-        if any({a, b} <= measured for a, b, _, _ in largest[: len(clear)]):
+        if correlated_measurements(run):
             summary += ", or let measurements correlate with --set covariance=full"
         summary += "."
     else:

@@ -17,6 +17,7 @@ from partita.core.classes.choice import (
     sound,
     weakest_class,
 )
+from partita.core.classes.fit_checks import correlated_measurements
 from partita.core.classes.spec import FLAGS, flags_of
 from partita.core.runs import Run
 from partita.core.table import Table
@@ -26,7 +27,7 @@ _SAME_FIT = 2
 """A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
 _FAR = 8
 """Standard deviations from the mean."""
-_HEAP = 0.1
+_HEAP = 0.2
 """The share of respondents on one value."""
 
 
@@ -109,14 +110,21 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
             f"It is a close call: at k = {listed(close)} the ARI is within sampling error of "
             f"{LEAST_ARI}. A larger --bootstrap would settle it."
         )
-    if as_good := {
+    as_good = {
         k_of(run)
         for run in sound(choice.runs)
-        if abs(misfit(run) - misfit(chosen)) < _SAME_FIT and not faults(run)
-    } - {k}:
+        if k_of(run) != k and misfit(run) - misfit(chosen) < _SAME_FIT and not faults(run)
+    }
+    if as_good and not choice.rejected:
         yield (
             f"The fit at k = {listed(sorted(as_good))} is about as good: "
             f"{choice.criteria[choice.fit]} differs by less than {_SAME_FIT}."
+        )
+    fewer = choice.picks.get("icl_exact", chosen)
+    if 1 < k_of(fewer) < k and (pairs := correlated_measurements(fewer)):
+        yield (
+            f"At k = {k_of(fewer)}, {listed(pairs[0])} correlate within the classes, and further "
+            "classes may only stand in for that. Compare with --set covariance=diagonal,full."
         )
 
 

@@ -126,3 +126,11 @@ def test_a_full_covariance_is_advised_only_for_measurements(are_measured):
     (note, *_) = study_of(data, k=2)[2].findings["bivariate_residuals"].attrs["notes"]
     assert "a with b" in note
     assert ("covariance=full" in note) == are_measured
+
+
+def test_classes_that_stand_in_for_a_correlation_are_called_so():
+    from sklearn.datasets import load_iris
+
+    study = study_of(load_iris(as_frame=True).data, k="2-5")
+    assert study.recommended.k > 3
+    assert "correlate within the classes" in " ".join(study.reasons)
