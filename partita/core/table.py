@@ -47,6 +47,8 @@ class Column(Variable):
 
     values: NDArray[Any]
     """Categorical: signed integer positions in `categories`, or MISSING. Else floats, or NaN."""
+    is_percent: bool = False
+    """Whether the file has its numbers as percentages, which no test may take for counts."""
 
     @property
     def variable(self) -> Variable:

@@ -196,3 +196,44 @@ def test_the_best_run_is_chosen_among_models_of_the_same_ways():
     whole = analyse_table(three_ways()).recommended
     assert small.metrics["bic"] < whole.metrics["bic"]
     assert partita.Store().runs(best="bic")["id"].tolist() == [small.run.id, whole.run.id]
+
+
+LONG = "a,b,w\nx,u,10\nx,v,2\ny,u,3\ny,v,9\n"
+
+
+@pytest.mark.parametrize(
+    "totals",
+    [
+        "Total,u,13\nTotal,v,11\n",
+        "Total,Total,24\n",
+        "Sum,u,13\nSum,v,11\nx,Sum,12\ny,Sum,12\nSum,Sum,24\n",
+    ],
+)
+def test_totals_of_a_long_table_are_not_counted(totals):
+    assert metrics(written(LONG + totals), weight="w") == metrics(written(LONG), weight="w")
+
+
+def test_an_answer_named_all_is_counted():
+    assert metrics(written(LONG + "All,u,11\nAll,v,13\n"), weight="w")["counted"] == 48
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "words"),
+    [
+        ("g,yes,no\nmen,40%,60%\nwomen,30%,70%\n", {}, "percentages"),
+        ("a,b,w\nx,u,40%\nx,v,10%\ny,u,20%\ny,v,30%\n", {"weight": "w"}, "percentages"),
+        ("a,b,w\nx,u,10\nx,v,2\ny,u,3\n", {}, "--weight 'w'"),
+        ("w,a,b\n10,x,u\n2,x,v\n3,y,u\n7,y,v\n", {}, "--weight 'w'"),
+    ],
+)
+def test_no_test_is_made_of_the_wrong_counts(text, options, words):
+    with pytest.raises(partita.InputError, match=words):
+        metrics(written(text), **options)
+
+
+def test_totals_of_a_column_that_is_summed_over_are_not_counted():
+    parts = {"f": [4, 1, 1, 5], "m": [6, 1, 2, 4], "Total": [10, 2, 3, 9]}
+    cells = {"a": list("xxyy"), "b": list("uvuv")}
+    long = pd.concat(pd.DataFrame(cells | {"sex": sex, "w": w}) for sex, w in parts.items())
+    found = metrics(long.reset_index(drop=True), weight="w", columns="a,b")
+    assert found == metrics(written(LONG), weight="w")

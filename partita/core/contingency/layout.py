@@ -79,16 +79,19 @@ def _remarks(table: Table) -> str | None:
 
 
 def _refuse_undeclared_counts(table: Table) -> None:
-    *factors, last = table.columns
-    if len(factors) < 2 or not _holds_numbers(last) or any(map(_holds_numbers, factors)):
+    """A list of cells may lack the empty ones. So many respondents would not all differ."""
+    factors = [column for column in table.columns if not _holds_numbers(column)]
+    numbers = [column.name for column in table.columns if _holds_numbers(column)]
+    if len(factors) < 2 or len(numbers) != 1:
         return
-    if prod(len(column.categories) for column in factors) == table.rows:
+    cells = prod(len(column.categories) for column in factors)
+    if table.rows <= cells <= table.rows**2 // 2:
         patterns = np.unique([column.values for column in factors], axis=1)
         if patterns.shape[1] == table.rows:
             raise InputError(
-                f"Each combination of {listed(column.name for column in factors)} has one row, so "
-                f"{last.name!r} seems to hold their counts. Give --weight {last.name!r}; or "
-                "--layout rows if it is an answer."
+                f"Each combination of {listed(column.name for column in factors)} has one row at "
+                f"most, so {numbers[0]!r} seems to hold their counts. Give --weight "
+                f"{numbers[0]!r}; or --layout rows if it is an answer."
             )
 
 
@@ -207,6 +210,11 @@ def _check_counts(column: Column, labels: Sequence[str]) -> None:
         raise InputError(
             f"Column {column.name!r} holds words, not counts. If it names the rows, give "
             f"--id {column.name!r}; if the rows are respondents, --layout rows."
+        )
+    if column.is_percent:
+        raise InputError(
+            f"Column {column.name!r} holds percentages. Tests need the counts themselves: give a "
+            "table of those."
         )
     values = column.numbers()
     for row in np.flatnonzero(~((values >= 0) & (values % 1 == 0) & (values < 2**53)))[:1]:

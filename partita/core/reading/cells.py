@@ -63,6 +63,11 @@ class Cells:
         return self.codes is not None and bool((self.numbers == np.rint(self.numbers)).all())
 
     @property
+    def is_percent(self) -> bool:
+        """Whether the first cells, as they were read, are written like 40%."""
+        return any(word.rstrip().endswith("%") for word in self.words[:3])
+
+    @property
     def positions(self) -> Ints:
         assert self.codes is not None
         return self.codes

@@ -1,7 +1,7 @@
 """Rows and columns that frame a table but are no part of it: rulings, footnotes and totals."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
@@ -48,6 +48,39 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
         if rows.any():
             sheet.notes.add(line.format(counted(int(rows.sum()), "row")))
     return framing | totals
+
+
+def long_total_rows(answers: Iterable[Cells], others: Iterable[Cells], counts: Floats) -> Bools:
+    """In a table with a row for each cell: the rows whose Total stands for the sum of the others.
+
+    Total or All can be an answer too, so all such rows must add up, or none is a total. It may
+    stand in one of the `others`, which are not analysed.
+    """
+    summed_over = (
+        c for c in others if c.distinct <= _GLANCE and any(map(_may_name_total, c.words))
+    )
+    coded = [cells for cells in (*answers, *summed_over) if cells.codes is not None]
+    said = [(cells, list(map(_may_name_total, cells.words))) for cells in coded]
+    none = np.zeros(len(counts), bool)
+    if not any(any(words) for _, words in said):
+        return none
+    summed = np.array([cells.rows_with(words) if words else none for cells, words in said]).T
+    totals = summed.any(axis=1) & (counts > 0)
+    codes = np.array([cells.positions for cells in coded]).T
+    for ways in np.unique(summed[totals], axis=0):
+        cell = np.unique(codes * ~ways, axis=0, return_inverse=True)[1]
+        own = totals & (summed == ways).all(axis=1)
+        if (np.bincount(cell, counts * ~totals) != np.bincount(cell, counts * own))[
+            cell[own]
+        ].any():
+            return none
+    return np.asarray(totals)
+
+
+def _may_name_total(word: str) -> bool:
+    # N is no total here: it is the other answer to Y.
+    text = tidy(word)
+    return len(text) > 1 and bool(_TOTAL.fullmatch(text) or _PERHAPS_TOTAL.fullmatch(text))
 
 
 def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
-from partita.core.reading import kinds, limits, recoding, roles
+from partita.core.reading import kinds, limits, margins, recoding, roles
 from partita.core.reading.cells import Cells
 from partita.core.reading.choice import Choice
 from partita.core.reading.filtering import rows_where
@@ -133,10 +133,7 @@ class _Reading:
         chosen, weights = kept.copy(), np.ones(rows)
         answered = self._answered(columns, rows)
         if self.weight_name is not None and (kept & answered).any():
-            cells = self.intake.raw[self.weight_name]
-            cells = self.intake.interpreter.answers(cells, self.notes, codes_apply=False)
-            weights = weights_in(cells, kept & answered, whole=self.weighting == "frequency")
-            self._note_rows(kept & answered & (weights == 0), "with a weight of 0")
+            weights = self._weights(self.weight_name, columns, kept & answered)
             chosen &= ~answered | (weights > 0)
         kept = chosen & answered
         if not kept.all():
@@ -149,6 +146,24 @@ class _Reading:
         self.choice.report(columns)
         self._note_rows(chosen & ~kept, "with no answer")
         return kept, rescaled(weights[kept]) if self.weighting == "survey" else weights[kept]
+
+    def _weights(self, name: str, answers: Mapping[str, Cells], rows: Bools) -> Floats:
+        """0 for the rows that do not count."""
+        raw, whole = self.intake.raw[name], self.weighting == "frequency"
+        if whole and raw.is_percent:
+            raise InputError(
+                f"Column {name!r} holds percentages, so the number of respondents is unknown. "
+                "Give the counts themselves as --weight."
+            )
+        cells = self.intake.interpreter.answers(raw, self.notes, codes_apply=False)
+        weights = weights_in(cells, rows, whole=whole)
+        self._note_rows(rows & (weights == 0), "with a weight of 0")
+        if not whole or "totals" in self.options.kept:
+            return weights
+        others = (cells for other, cells in self.intake.raw.items() if other not in answers)
+        totals = margins.long_total_rows(answers.values(), others, weights)
+        self._note_rows(totals, "of totals (--keep totals keeps them)")
+        return np.where(totals, 0, weights)
 
     def _answered(self, columns: Mapping[str, Cells], rows: int) -> Bools:
         if "empty" in self.options.kept:
@@ -196,7 +211,8 @@ class _Reading:
             limits.refuse_beyond(
                 cells.distinct, limits.MOST_CATEGORIES, f"categories in {name!r}", fix
             )
-        return kinds.as_column(cells, kind)
+        column = kinds.as_column(cells, kind)
+        return replace(column, is_percent=True) if self.intake.raw[name].is_percent else column
 
 
 def _rows_of(cells: Cells, rows: Bools) -> Cells:
