@@ -14,6 +14,7 @@ import pandas as pd
 from partita.api.conduct import conduct
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
+from partita.api.studies import OfRuns
 from partita.core.classes.choice import k_of, misfit
 from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
@@ -55,7 +56,7 @@ def select_classes(data: Any, **options: Any) -> ClassStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class ClassStudy(ClassPlots):
+class ClassStudy(OfRuns, ClassPlots):
     """Fits for several numbers of classes. `study[3]` is the one with k = 3."""
 
     experiment: Experiment
@@ -63,21 +64,10 @@ class ClassStudy(ClassPlots):
     store: Store | None = None
 
     @property
-    def table(self) -> pd.DataFrame:
-        """One row for each run, with its parameters and metrics, by run id."""
-        runs = self.experiment.runs
-        rows = [{**run.params, **run.metrics} for run in runs]
-        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
-
-    @property
     def recommended(self) -> Classes | None:
         """None if no fit is sound."""
         run = self.experiment.recommended
         return None if run is None else Classes(run, self.data, self.experiment, self.store)
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        return self.experiment.conclusion.reasons
 
     def __getitem__(self, k: int) -> Classes:
         """The fit with k classes; of several, the sound one with the best BIC."""

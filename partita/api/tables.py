@@ -9,6 +9,7 @@ import pandas as pd
 
 from partita.api.conduct import conduct
 from partita.api.reporting import TablePlots
+from partita.api.studies import OfRuns
 from partita.core.contingency.cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.model import all_of_order, reduced
@@ -32,18 +33,11 @@ def analyse_table(data: Any, **options: Any) -> TableStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class TableStudy(TablePlots):
+class TableStudy(OfRuns, TablePlots):
     """Models of one table. `study["a*b + c"]` is one of them."""
 
     experiment: Experiment
     data: Table
-
-    @property
-    def table(self) -> pd.DataFrame:
-        """One row for each model, with its metrics, by run id."""
-        runs = self.experiment.runs
-        rows = [{**run.params, **run.metrics} for run in runs]
-        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
 
     @property
     def recommended(self) -> LoglinearModel | None:

@@ -13,6 +13,7 @@ import pandas as pd
 from partita.api.conduct import conduct
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
 from partita.api.reporting import TreePlots
+from partita.api.studies import OfRuns
 from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.grid import whole_number
@@ -46,7 +47,7 @@ def check_tree_export(path: str | Path, inputs: Iterable[object] = ()) -> None:
 
 
 @dataclass(frozen=True, repr=False)
-class TreeStudy(TreePlots):
+class TreeStudy(OfRuns, TreePlots):
     """Trees of one table. It answers for the recommended one; `study["avb"]` for another."""
 
     experiment: Experiment
@@ -80,15 +81,9 @@ class TreeStudy(TreePlots):
         """One row for each run, by id. `ari` is its agreement with the recommended partition."""
         runs, details = self.experiment.runs, self.experiment.conclusion.details
         ari = {each["run"]: each["ari"] for each in details.get("agreement", ())}
-        rows = [
-            {"method": name, **run.params, **run.metrics, "ari": ari.get(run.id)}
-            for run, name in zip(runs, method_names(runs), strict=True)
-        ]
-        return pd.DataFrame(rows, index=pd.Index([run.id for run in runs], name="run"))
-
-    @property
-    def reasons(self) -> tuple[str, ...]:
-        return self.experiment.conclusion.reasons
+        table = super().table
+        columns = {"method": method_names(runs), **table, "ari": [ari.get(run.id) for run in runs]}
+        return pd.DataFrame(columns, table.index)
 
     @property
     def k(self) -> int:

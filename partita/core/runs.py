@@ -10,6 +10,9 @@ from numbers import Integral
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from partita.core.values import metric_text, params_text
+from partita.core.wording import counted
+
 if TYPE_CHECKING:
     from partita.core.arrays import Floats
     from partita.core.plugins.base import Scalar
@@ -51,7 +54,7 @@ def _plain_number(value: float | None) -> float | None:
     return int(value) if isinstance(value, Integral) else float(value)
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Run:
     """One table with one spec, and what came of it."""
 
@@ -87,6 +90,15 @@ class Run:
         """Those of this run and its follow-ups that failed."""
         return [run for run in (self, *self.follow_ups) if run.status == "failed"]
 
+    def __repr__(self) -> str:
+        lines = [
+            f"Run {self.id}: {self.analysis}, {self.status}",
+            params_text(self.params, self.params),
+            " ".join(f"{name}={metric_text(value)}" for name, value in self.metrics.items()),
+            self.error,
+        ]
+        return "\n".join(filter(None, lines))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Conclusion:
@@ -99,7 +111,7 @@ class Conclusion:
     """Strict JSON values that are particular to the analysis."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Experiment:
     """A named grid of runs."""
 
@@ -120,3 +132,9 @@ class Experiment:
 
     def dataset_of(self, run: Run) -> Dataset:
         return next(each for each in self.datasets if each.fingerprint == run.fingerprint)
+
+    def __repr__(self) -> str:
+        size = f"{counted(len(self.runs), 'run')} on {counted(len(self.datasets), 'table')}"
+        chosen = f"; run {self.recommended.id} is put forward" if self.recommended else ""
+        head = f"Experiment {self.id}: {self.name} ({self.status}), {size}{chosen}."
+        return "\n".join([head, *(f"- {reason}" for reason in self.conclusion.reasons)])

@@ -197,3 +197,13 @@ def test_a_density_and_a_probability_are_not_ranked_by_likelihood():
     [answer] = partita.sweep(study, model="categorical,gaussian").answers
     assert "bic" not in answer.judges
     assert "BIC does not rank" in answer.notes[0]
+
+
+def test_stored_results_print_in_a_few_lines():
+    partita.sweep(analysis="tree", data=SUBJECTS, criterion="vl", set={"epsilon": "0,1"})
+    experiment, run = partita.Store().experiment(), partita.Store().run(1)
+    [answer] = partita.robustness(experiment)
+    assert "(done), 2 runs on 1 table; run 1 is put forward" in repr(experiment)
+    assert repr(run).startswith("Run 1: tree, done\ncoefficient=affinity criterion=vl epsilon=0 ")
+    assert "3 clusters, 3 of them found in every run" in repr(answer)
+    assert all(len(repr(each)) < 1000 for each in (experiment, run, answer))

@@ -54,7 +54,7 @@ def _consensus_document(consensus: Consensus) -> dict[str, Any]:
 
 def print_answers(experiment: Experiment, table: Table | None) -> None:
     for answer in robustness(experiment, [table] if table else []):
-        heading(exhibits.title(answer))
+        heading(answer.title)
         shown = [_cut(exhibits.ranking(experiment, answer), _MOST_ROWS)]
         if (consensus := answer.consensus) is not None:
             shown += [_cut(exhibits.regions(answer), _MOST_ROWS), exhibits.region_map(answer)]

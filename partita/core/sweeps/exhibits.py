@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from string import ascii_uppercase
 
 import numpy as np
@@ -19,12 +18,6 @@ from partita.core.wording import counted, listed, number
 
 _MOST_NAMES, _MOST_GROUPS = 20, 10
 _WIDEST_MAP, _TALLEST_MAP, _WIDEST_MATRIX = 12, 25, 15
-
-
-def title(answer: Robustness) -> str:
-    source = Path(answer.dataset.origin).name or "the data in memory"
-    over = f" over {listed(answer.varied)}" if answer.varied else ""
-    return f"Robustness on {source}: {counted(len(answer.ranking), 'run')}{over}"
 
 
 def exhibits(experiment: Experiment, answer: Robustness) -> Iterator[Exhibit]:

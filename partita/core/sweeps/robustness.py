@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from partita.core.sweeps import partitions
 from partita.core.sweeps.consensus import Ballot, Cluster, named_groups
 from partita.core.sweeps.ranking import Ranked, have_one_scale, judges_of, ranked
 from partita.core.table import Dataset, Table
+from partita.core.wording import counted, listed
 
 _TWO_SCALES = (
     "BIC does not rank these models: they differ in which columns they take as continuous."
@@ -62,7 +64,7 @@ class Consensus:
         return tuple(label for label, cluster in enumerate(self.clusters) if cluster.found == 1)
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Robustness:
     """Of the finished runs on one table."""
 
@@ -76,6 +78,22 @@ class Robustness:
     """The largest first. Empty, like `consensus`, for an analysis without partitions."""
     consensus: Consensus | None = None
     notes: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        source = Path(self.dataset.origin).name or "the data in memory"
+        over = f" over {listed(self.varied)}" if self.varied else ""
+        return f"Robustness on {source}: {counted(len(self.ranking), 'run')}{over}"
+
+    def __repr__(self) -> str:
+        lines = [self.title, f"Run {self.ranking[0].run} ranks first."]
+        if self.consensus is not None:
+            lines.append(
+                f"{counted(len(self.regions), 'distinct partition')}; the consensus has "
+                f"{counted(len(self.consensus.clusters), 'cluster')}, "
+                f"{len(self.consensus.everywhere)} of them found in every run."
+            )
+        return "\n".join([*lines, *self.notes])
 
 
 def is_study(experiment: Experiment) -> bool:
