@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
 from partita.core.plugins.base import parameter
 from partita.core.trees.criterion import Criterion
 from partita.core.trees.rules import Number
@@ -126,9 +128,10 @@ class Ward(Criterion):
     squared = True
     reducible = True
 
-    def coefficients(self, a: Number, b: Number, c: Number) -> Coefficients:
-        share = 1 / (a + b + c)
-        return (a + c) * share, (b + c) * share, -c * share, 0
+    def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
+        """Lance and Williams's coefficients, with one division in place of three products."""
+        squares = (a + c) * ac**2 + (b + c) * bc**2 + c * -(ab**2)
+        return np.sqrt(np.maximum(squares / (a + b + c), 0))
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,10 @@ def test_the_extension_to_vl_equals_its_definition(z, numbers, epsilon, xi):
     assert_same_tree(tree_of_z(z, rule, "local"), expected)
 
 
+def wards_coefficients(a, b, c):
+    return np.array([a + c, b + c, -c, 0]) / (a + b + c)
+
+
 @pytest.mark.parametrize("scale", ["raw", "local"])
 @pytest.mark.parametrize("name", [*CLASSICAL, "flexible", "lance-williams"])
 @few
@@ -81,8 +85,9 @@ def test_recurrences_equal_the_naive_search(name, scale, z):
     rule = criterion(name)
     exponent = 2 if rule.squared else 1
     distances = 1 - z / 100 if scale == "raw" else stats.norm.sf(z)
+    coefficients = wards_coefficients if name == "ward" else rule.coefficients
     expected = trees.of_recurrence(
-        distances**exponent, rule.coefficients, lambda d, a, b: d ** (1 / exponent)
+        distances**exponent, coefficients, lambda d, a, b: d ** (1 / exponent)
     )
     assert_same_tree(tree_of_z(z, rule, scale), expected)
 
