@@ -13,8 +13,6 @@ from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.independent import Independent
 from partita.plugins.mixtures.normals import Normals
 
-_LARGEST = 1e100
-
 
 @dataclass(frozen=True)
 class Mixed(Independent):
@@ -37,14 +35,7 @@ class Mixed(Independent):
         return self.variances == "equal"
 
     def check(self, table: Table) -> None:
-        fitted = modelled(table, self)
-        for column in fitted.columns:
-            if not column.is_categorical and np.nanmax(np.abs(column.values)) > _LARGEST:
-                raise InputError(
-                    f"Column {column.name!r} holds a value beyond {_LARGEST:g}, too large to "
-                    "square. Declare it with --missing if it is a code, or use larger units."
-                )
-        self.normals(fitted).check()
+        self.normals(modelled(table, self)).check()
 
     def related_columns(self, table: Table) -> list[str]:
         measured = [column.name for column in table.columns if column.kind == "continuous"]

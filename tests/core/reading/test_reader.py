@@ -9,7 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
 from partita import InputError, read_table
-from partita.core.reading import table_as_given
+from partita.core.reading import limits, table_as_given
 
 SCALE = [1, 2, 3, 4, 5] * 8
 
@@ -80,7 +80,8 @@ def test_kinds(values, kind):
     arrays(
         float,
         array_shapes(min_dims=2, max_dims=2, max_side=30),
-        elements=st.sampled_from([np.nan, 0, 1, 2, 10, -99]) | st.floats(-1e9, 1e9),
+        elements=st.sampled_from([np.nan, 0, 1, 2, 10, -99])
+        | st.floats(-1e9, 1e9).filter(lambda x: not 0 < abs(x) < limits.LEAST_SIZE),
     )
 )
 def test_numbers_come_back_whatever_the_kind(array):

@@ -144,12 +144,14 @@ def _column_major(block: NDArray[Any]) -> Floats:
 
 
 def _unremarkable(block: Floats) -> Bools:
-    """The columns that vary, are finite and end in nothing like a code for no answer."""
+    """The columns that vary, are of a usable size and end in nothing like a code for no answer."""
     ends = np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
     odd = (np.abs(ends) >= 7) & (ends == np.floor(ends))
     if odd.any():
-        odd[odd] = np.isin(ends[odd], FAR_CODES) | np.isinf(ends[odd])
-    return np.asarray((ends[0] < ends[1]) & ~odd.any(axis=0))
+        odd[odd] = np.isin(ends[odd], FAR_CODES)
+    size = np.abs(ends).max(axis=0)
+    is_usable = (size >= limits.LEAST_SIZE) & (size <= limits.GREATEST_SIZE)
+    return np.asarray((ends[0] < ends[1]) & is_usable & ~odd.any(axis=0))
 
 
 def _from_distinct(name: str, values: NDArray[Any]) -> Cells:
