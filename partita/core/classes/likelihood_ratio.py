@@ -95,7 +95,7 @@ class LikelihoodRatioSpec(Spec):
                 search.run_exactly(fitted.starts, fitted.tol or default_tol(sample.n))
         else:
             starts = smaller.random_starts(LANES if null.k > 1 else 1)
-            starts[0] += 0.999 * (smaller.packing.pack(null.shares, null.parameters) - starts[0])
+            starts[0] = smaller.near(null.shares, null.parameters, starts[0])
             smaller.race(starts, _TOL * sample.n)
             larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
             if is_thorough:

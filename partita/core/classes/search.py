@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.arrays import Floats
 from partita.core.classes.climb import LANES, Summits, climb
+from partita.core.classes.effort import Effort
 from partita.core.classes.mixture import Mixture, Packing, Parameters
 from partita.core.table import Table
 
@@ -22,51 +23,12 @@ _MOST_ATTEMPTS = 5
 _FRUITLESS_ROUNDS = 4
 _MOST_ROUNDS_OF_MOVES = 20
 _BLOCK_OF_STARTS = 1024
-_LARGE = 3e6
-_BUDGET = 5e10
-_SURPLUS_BUDGET = 1e10
 _ROUGH = 1e-4
-_COST_OF_EXP = 20
-_COST_OF_PARAMETER = 100
+_TRACE = 0.001
 
 
 def default_tol(n: float) -> float:
     return max(1e-8, 1e-11 * n)
-
-
-@dataclass
-class Effort:
-    """How long the search goes on. It counts steps, never seconds, so that results repeat.
-
-    Surplus classes fit noise: they converge slowly, to many maxima of almost the same height.
-    Without a budget they would take most of the time on a large table and change no answer.
-    """
-
-    cells: int
-    """The cost of a step, where one answer in one class costs 1."""
-    steps: int = 0
-
-    @classmethod
-    def of(cls, table: Table, parameters_in_class: int, k: int) -> "Effort":
-        numeric = sum(not column.is_categorical for column in table.columns)
-        in_row = len(table.columns) + 2 * numeric + _COST_OF_EXP * bool(numeric)
-        return cls(k * max(table.rows * in_row, _COST_OF_PARAMETER * parameters_in_class))
-
-    @property
-    def round(self) -> int:
-        return 2 * LANES if self.cells > _LARGE else 4 * LANES
-
-    @property
-    def scouting(self) -> tuple[float, ...]:
-        """Tolerances for each respondent, after each of which only promising starts go on."""
-        return (1e-6, 1e-7, 1e-8) if self.cells > _LARGE else (1e-6,)
-
-    @property
-    def is_cheap(self) -> bool:
-        return self.steps * self.cells < 4e9
-
-    def exceeds(self, budget: float) -> bool:
-        return self.steps > max(2500, budget / self.cells)
 
 
 @dataclass(frozen=True)
@@ -169,7 +131,7 @@ class Search:
 
     def _is_spent(self) -> bool:
         effort = self._effort
-        return effort.exceeds(_BUDGET) or (effort.exceeds(_SURPLUS_BUDGET) and self._has_surplus())
+        return effort.is_spent or (effort.is_spent_if_surplus and self._has_surplus())
 
     def _has_surplus(self) -> bool:
         """Whether doing without a small class loses under half of what BIC charges for one."""
@@ -185,6 +147,11 @@ class Search:
         shares = np.full(self._k, 1 / self._k)
         drawn = (self._model.start(self._table, self._k, self._rng) for _ in range(count))
         return np.array([self.packing.pack(shares, parameters) for parameters in drawn])
+
+    def near(self, shares: Floats, parameters: Parameters, start: Floats) -> Floats:
+        """A known solution with a trace of a random `start`, which lets probabilities of 0 move."""
+        known = self.packing.pack(shares, parameters)
+        return known + _TRACE * (start - known)
 
     def race(self, starts: Floats, tol: float) -> Floats:
         """Climb from `starts`, dropping those that fall behind. Returns their log-likelihoods."""

@@ -148,8 +148,7 @@ class _Selection:
         starts = search.random_starts(4 * LANES if posteriors is None else LANES)
         if posteriors is not None:
             shares = table.weights @ posteriors / table.weights.sum()
-            near = search.packing.pack(shares, self._estimates(table, posteriors))
-            starts[0] += 0.999 * (near - starts[0])
+            starts[0] = search.near(shares, self._estimates(table, posteriors), starts[0])
         search.race(starts, _TOL * table.n)
         shares, parameters = search.solution()
         bic = self._bic(table, search.best.loglik, self._k) + self._bic_alone[~kept].sum()

@@ -69,8 +69,7 @@ def refit(fit: ClassFit, weights: Floats, rng: np.random.Generator) -> ClassFit:
     """
     searched, parameters = fit.searchable()
     search = Search(searched, fit.patterns.table, weights, fit.k, rng)
-    known, fresh = search.packing.pack(fit.shares, parameters), search.random_starts(LANES)
-    # A trace of a random start lets the probabilities that are 0 in the full data move.
-    fresh[0] = known + 0.001 * (fresh[0] - known)
-    search.race(fresh, _TOL * fit.n)
+    starts = search.random_starts(LANES)
+    starts[0] = search.near(fit.shares, parameters, starts[0])
+    search.race(starts, _TOL * fit.n)
     return ClassFit.found(fit.source, searched, *search.solution())
