@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import time
@@ -49,6 +50,13 @@ def faster(
     return Row(work, f"{ratio:.1f}×", f"≥ {times:g}×", holds, f"{seconds}; {detail}".strip("; "))
 
 
+def at_same_optimum(
+    work: str, ours: tuple[float, float], seconds: float, loglik: float, times: float
+) -> Row:
+    detail = f"log-likelihood {ours[1]:.4f} against {loglik:.4f}"
+    return faster(work, ours[0], seconds, times, agrees=ours[1] >= loglik - 0.01, detail=detail)
+
+
 def within(work: str, ours: float, yardstick: float, times: float) -> Row:
     seconds = f"{ours:.3g} s against {yardstick:.3g} s"
     return Row(
@@ -66,6 +74,14 @@ def timed(
         result = work()
         times.append(clock() - began)
     return min(times), result
+
+
+def cpu_timed(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
+    return timed(work, repeats, time.process_time)
+
+
+def median_cpu_seconds(work: Callable[[], Any]) -> float:
+    return statistics.median(cpu_timed(work, 1)[0] for _ in range(5))
 
 
 def command_seconds(words: Sequence[object], repeats: int = 5, **how: Any) -> float:

@@ -1,4 +1,4 @@
-"""Simulated classes with categories, measurements and columns of pure noise."""
+"""Simulated data with known classes of rows, or known clusters of variables."""
 
 import numpy as np
 import pandas as pd
@@ -35,3 +35,10 @@ def planted(
     columns |= {f"noise_measure{j}": rng.normal(size=n) for j in range(noise_measures)}
     frame = pd.DataFrame(columns)
     return frame.mask(rng.random(frame.shape) < missing).dropna(how="all")
+
+
+def scales(rows: int, variables: int, groups: int = 20) -> np.ndarray:
+    """Variables that each follow one of `groups` factors."""
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(rows, groups))[:, rng.integers(groups, size=variables)]
+    return values + 1.5 * rng.normal(size=values.shape)

@@ -3,16 +3,22 @@
 The peers take about 20 minutes.
 """
 
-import statistics
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 import partita
-from benchmarks.harness import Row, data_file, faster, run_peer, timed
+from benchmarks.harness import (
+    Row,
+    at_same_optimum,
+    cpu_timed,
+    data_file,
+    faster,
+    median_cpu_seconds,
+    run_peer,
+)
 
 SETS = [
     ("election", "MORALG", "INTELB", 3),
@@ -36,15 +42,9 @@ def rows() -> Iterator[Row]:
             frame.rank(method="dense").astype("Int64").to_csv(file, index=False)
             for peer, script, starts, target in PEERS:
                 theirs = run_peer(*script, file, k, starts)
-                seconds, loglik = _ours(frame, k, starts)
-                yield faster(
-                    f"{name}, k = {k}, {starts} starts, against {peer}",
-                    seconds,
-                    theirs["seconds"],
-                    target,
-                    agrees=loglik >= theirs["loglik"] - 0.01,
-                    detail=f"log-likelihood {loglik:.4f} against {theirs['loglik']:.4f}",
-                )
+                work = f"{name}, k = {k}, {starts} starts, against {peer}"
+                ours = _ours(frame, k, starts)
+                yield at_same_optimum(work, ours, theirs["seconds"], theirs["loglik"], target)
                 if (name, k, peer) == ("election", 6, "polca"):
                     yield _whole_analysis(frame, theirs["seconds"])
 
@@ -52,14 +52,13 @@ def rows() -> Iterator[Row]:
 def _ours(frame: pd.DataFrame, k: int, starts: int) -> tuple[float, float]:
     """From the DataFrame to the fitted estimator; the median of five."""
     model = partita.LatentClasses(k, starts=starts, tol=1e-8, jobs=1)
-    times = [timed(lambda: model.fit(frame), clock=time.process_time)[0] for _ in range(5)]
-    return statistics.median(times), model.loglik_
+    return median_cpu_seconds(lambda: model.fit(frame)), model.loglik_
 
 
 def _whole_analysis(frame: pd.DataFrame, polca_seconds: float) -> Row:
     def analyse() -> object:
         return partita.select_classes(frame, jobs=1, no_store=True)
 
-    seconds = timed(analyse, 2, time.process_time)[0]
+    seconds = cpu_timed(analyse, 2)[0]
     work = "the whole default analysis of election, against that one fit by polca"
     return faster(work, seconds, polca_seconds, 1)

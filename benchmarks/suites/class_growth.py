@@ -1,11 +1,10 @@
 """Ten times the rows, on one thread: 30 items, five classes, 3% of the answers missing."""
 
-import time
 from collections.abc import Iterator
 from itertools import pairwise
 
 import partita
-from benchmarks.harness import Row, timed, within
+from benchmarks.harness import Row, cpu_timed, within
 
 STUDIES = [
     ("k = 5 with its indices", {"k": 5, "bootstrap": 0}, (10_000, 100_000, 1_000_000)),
@@ -27,4 +26,4 @@ def _seconds(n: int, options: dict[str, int]) -> float:
     def analyse() -> object:
         return partita.select_classes(data, jobs=1, no_store=True, **options)
 
-    return timed(analyse, clock=time.process_time)[0]
+    return cpu_timed(analyse, 1)[0]

@@ -1,15 +1,15 @@
 """Every built-in coefficient, with and without missing cells, beside pandas and a plain loop."""
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Row, faster, timed
+from benchmarks.harness import Row, cpu_timed, faster
 from partita.core.plugins.registry import Registry
 from partita.core.table import Column, Table
 from partita.core.trees.coefficient import Coefficient
@@ -41,10 +41,6 @@ def questionnaire(coefficient: Coefficient, rows: int, variables: int, gaps: flo
     return Table(columns=tuple(columns), weights=np.ones(rows))
 
 
-def _seconds(work, repeats: int = 2):
-    return timed(work, repeats, time.process_time)
-
-
 def _linked(table: Table, coefficient: Coefficient, scale: str = "global") -> Similarity:
     similarity = similarity_of(replace(table), coefficient)
     similarity.distances()
@@ -55,13 +51,13 @@ def _linked(table: Table, coefficient: Coefficient, scale: str = "global") -> Si
 def _each_coefficient(coefficients: dict[str, Coefficient]) -> Iterator[Row]:
     # The least that a Python loop over pairs could cost: one numpy correlation for each.
     x, y = np.random.default_rng(0).normal(size=(2, ROWS))
-    loop = _seconds(lambda: [np.corrcoef(x, y) for _ in range(2000)])[0] / 2000
+    loop = cpu_timed(lambda: [np.corrcoef(x, y) for _ in range(2000)], 2)[0] / 2000
     loop *= pair_count(VARIABLES)
     cases = [(each, "global") for each in coefficients.values()]
     for coefficient, scale in [*cases, (coefficients["jaccard"], "local")]:
         for gaps in (0, 0.1):
             table = questionnaire(coefficient, ROWS, VARIABLES, gaps)
-            ours = _seconds(lambda t=table, c=coefficient, s=scale: _linked(t, c, s))[0]
+            ours = cpu_timed(partial(_linked, table, coefficient, scale), 2)[0]
             work = f"{coefficient.name}, {scale} link, {VARIABLES} × {ROWS}, {gaps:.0%} missing"
             yield faster(f"{work}, against a loop of np.corrcoef", ours, loop, 2)
 
@@ -69,9 +65,9 @@ def _each_coefficient(coefficients: dict[str, Coefficient]) -> Iterator[Row]:
 def _against_peers(coefficients: dict[str, Coefficient]) -> Iterator[Row]:
     def row(name: str, variables: int, gaps: float, peer: str, theirs) -> Row:
         table = questionnaire(coefficients[name], ROWS, variables, gaps)
-        ours, s = _seconds(lambda: similarity_of(replace(table), coefficients[name]).s)
+        ours, s = cpu_timed(lambda: similarity_of(replace(table), coefficients[name]).s, 2)
         values = table.numbers()
-        seconds, expected = _seconds(lambda: theirs(values), 1)
+        seconds, expected = cpu_timed(lambda: theirs(values), 1)
         work = f"{name}, {variables} × {ROWS}, {gaps:.0%} missing, against {peer}"
         return faster(work, ours, seconds, 4, agrees=np.allclose(s, expected))
 

@@ -3,9 +3,7 @@
 Our times include the standard errors, which StepMix does not compute.
 """
 
-import statistics
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -14,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import partita
-from benchmarks.harness import Row, data_file, faster, run_peer, timed, within
+from benchmarks.harness import Row, data_file, faster, median_cpu_seconds, run_peer, within
 
 K, STARTS = 3, 16
 CASES = [
@@ -60,5 +58,4 @@ def rows() -> Iterator[Row]:
 def _ours(frame: pd.DataFrame, **options: Any) -> tuple[float, Any]:
     """From the DataFrame to the fitted estimator; the median of five."""
     model = partita.LatentClasses(K, starts=STARTS, tol=1e-8, jobs=1, **options)
-    times = [timed(lambda: model.fit(frame), clock=time.process_time)[0] for _ in range(5)]
-    return statistics.median(times), model
+    return median_cpu_seconds(lambda: model.fit(frame)), model

@@ -2,8 +2,7 @@
 
 import math
 import tempfile
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from sklearn.metrics import silhouette_score
 from threadpoolctl import threadpool_limits
 
 import partita
-from benchmarks.harness import Row, faster, run_peer, timed, within
+from benchmarks.harness import Row, at_same_optimum, cpu_timed, faster, run_peer, within
 from benchmarks.planted import planted
 from partita.core.classes.climb import climb
 from partita.core.classes.search import Search
@@ -33,20 +32,9 @@ def rows() -> Iterator[Row]:
         yield from _silhouette()
 
 
-def cpu(work: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
-    return timed(work, repeats, time.process_time)
-
-
 def fit(frame: pd.DataFrame, k: int, starts: int, **parameters: str) -> tuple[float, float]:
     model = partita.LatentClasses(k, starts=starts, tol=TOL, jobs=1, set=parameters)
-    return cpu(lambda: model.fit(frame), 2)[0], model.loglik_
-
-
-def at_same_optimum(
-    work: str, ours: tuple[float, float], seconds: float, loglik: float, times: float
-) -> Row:
-    detail = f"log-likelihood {ours[1]:.4f} against {loglik:.4f}"
-    return faster(work, ours[0], seconds, times, agrees=ours[1] >= loglik - 0.01, detail=detail)
+    return cpu_timed(lambda: model.fit(frame), 2)[0], model.loglik_
 
 
 def _stepmix(frame: pd.DataFrame, k: int, starts: int, samples: int = 0) -> Any:
@@ -69,7 +57,7 @@ def _one_measurement() -> Row:
         table, model = read_table(frame), Mixed()
         starts = Search(model, table, table.weights, 4, np.random.default_rng(0)).random_starts(64)
         stepper = model.stepper(table, table.weights, 4)
-        seconds, ended = cpu(lambda: climb(stepper, starts, tol=math.inf), 20)
+        seconds, ended = cpu_timed(lambda: climb(stepper, starts, tol=math.inf), 20)
         return seconds / int(ended.steps.sum())
 
     frame = planted(10_000, 4, items=20, measures=1)
@@ -81,7 +69,7 @@ def _likelihood_ratio_test() -> Row:
     frame = planted(300, 2, items=6)
     theirs = _stepmix(frame, 3, 4, 19)
     options = {"k": 3, "blrt": 19, "starts": 4, "tol": TOL, "bootstrap": 0, "jobs": 1}
-    seconds, study = cpu(lambda: partita.select_classes(frame, no_store=True, **options))
+    seconds, study = cpu_timed(lambda: partita.select_classes(frame, no_store=True, **options))
     work = "test of 3 classes against 2, 300 × 6 items, 19 samples of 4 starts, against StepMix"
     ours = seconds, study[3].metrics["loglik"]
     return at_same_optimum(work, ours, theirs["seconds"], theirs["loglik"], 50)
@@ -92,12 +80,12 @@ def _silhouette() -> Iterator[Row]:
         labels, times = frame.item0.to_numpy(), []
         for _ in range(7):  # a new table each time, since a table keeps what is derived from it
             table = table_as_given(frame, None, "nominal")
-            times.append(cpu(partial(Silhouette().of_partition, table, labels), 1))
+            times.append(cpu_timed(partial(Silhouette().of_partition, table, labels), 1))
         return min(seconds for seconds, _ in times), times[0][1].value
 
     frame = planted(10_000, 3, items=12)
     seconds, width = ours(frame)
-    theirs, expected = cpu(lambda: silhouette_score(frame, frame.item0, metric="hamming"))
+    theirs, expected = cpu_timed(lambda: silhouette_score(frame, frame.item0, metric="hamming"))
     yield faster(
         "silhouette, 10,000 × 12 items, against scikit-learn",
         seconds,

@@ -26,15 +26,15 @@ FORMS = {
 }
 
 
-def write_survey(path: Path, cells: list[str], with_id: bool, rows: int = ROWS) -> None:
+def write_survey(path: Path, cells: list[str], with_id: bool) -> None:
     """Five classes answer five-point items; the last of the `cells` stands in 3% of places."""
     rng = np.random.default_rng(0)
-    member = rng.integers(5, size=rows)
-    columns = {"id": pa.array(np.arange(rows) + 1)} if with_id else {}
+    member = rng.integers(5, size=ROWS)
+    columns = {"id": pa.array(np.arange(ROWS) + 1)} if with_id else {}
     for item in range(ITEMS):
         usual = rng.permutation(5)[member]
-        codes = np.where(rng.random(rows) < 0.5, usual, rng.integers(5, size=rows))
-        codes[rng.random(rows) < 0.03] = 5
+        codes = np.where(rng.random(ROWS) < 0.5, usual, rng.integers(5, size=ROWS))
+        codes[rng.random(ROWS) < 0.03] = 5
         columns[f"Q{item + 1}"] = pa.DictionaryArray.from_arrays(codes.astype(np.int8), cells)
     csv.write_csv(pa.table(columns), path, csv.WriteOptions(quoting_style="none"))
 

@@ -11,11 +11,11 @@ from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
 import pandas as pd
 
 import partita
 from benchmarks.harness import Row, faster, timed
+from benchmarks.planted import scales
 
 STEPS = [step / 10 for step in range(11)]
 GRID = {"epsilon": STEPS, "xi": STEPS}
@@ -23,10 +23,8 @@ KILLS = 50
 processes = multiprocessing.get_context("fork")  # children start with the kernels loaded
 
 
-def study(variables, rows=300):
-    rng = np.random.default_rng(0)
-    factors = rng.normal(size=(rows, 20))[:, rng.integers(20, size=variables)]
-    data = pd.DataFrame(factors + rng.normal(size=(rows, variables)) * 1.5).add_prefix("v")
+def study(variables):
+    data = pd.DataFrame(scales(300, variables)).add_prefix("v")
     options = {"coefficient": "pearson", "criterion": "vl", "permutations": 0, "set": GRID}
     return {"analysis": "tree", "data": data, **options}
 

@@ -11,7 +11,7 @@ from benchmarks.harness import Row
 _ANALYSIS = """
 import json, resource
 import partita
-from benchmarks.suites.trees import scales
+from benchmarks.planted import scales
 
 study = partita.cluster_variables(scales(200, 20_000), no_store=True)
 kilobytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss

@@ -1,7 +1,6 @@
 """Large trees beside scipy, fastcluster and pvclust: one thread, CPU time, the same heights."""
 
 import tempfile
-import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +12,8 @@ from scipy.spatial.distance import pdist, squareform
 from threadpoolctl import threadpool_limits
 
 import partita
-from benchmarks.harness import Row, data_file, faster, run_peer, timed
+from benchmarks.harness import Row, cpu_timed, data_file, faster, run_peer
+from benchmarks.planted import scales
 from partita.core.trees.criterion import Proximities
 from partita.core.trees.engine import agglomerate
 from partita.core.trees.keys import keys_of_z
@@ -25,16 +25,6 @@ VARIABLES, ROWS, OBSERVATIONS = 5_000, 1_000, 10_000
 QUIET = {"no_store": True, "permutations": 0, "jobs": 1}
 
 
-def scales(rows: int, variables: int, groups: int = 20) -> np.ndarray:
-    rng = np.random.default_rng(0)
-    values = rng.normal(size=(rows, groups))[:, rng.integers(groups, size=variables)]
-    return values + 1.5 * rng.normal(size=values.shape)
-
-
-def _seconds(work, repeats: int = 3):
-    return timed(work, repeats, time.process_time)
-
-
 def _fastcluster(values: np.ndarray, method: str, repeats: int) -> dict:
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := Path(folder, "values.npy"), values)
@@ -44,12 +34,12 @@ def _fastcluster(values: np.ndarray, method: str, repeats: int) -> dict:
 def _from_array() -> Iterator[Row]:
     data = scales(ROWS, VARIABLES)
     across = np.ascontiguousarray(data.T)
-    theirs, expected = _seconds(
+    theirs, expected = cpu_timed(
         lambda: hierarchy.linkage(pdist(across, "correlation"), "average"), 2
     )
     for criterion in "average", "avl":
         model = partita.VariableTree(20, coefficient="pearson", criterion=criterion, jobs=1)
-        ours = _seconds(lambda model=model: model.fit(data))[0]
+        ours = cpu_timed(lambda model=model: model.fit(data))[0]
         yield faster(
             f"{criterion} tree of {VARIABLES:,} variables × {ROWS:,} rows, from array to linkage, "
             "against scipy's average linkage",
@@ -68,7 +58,7 @@ def _agglomeration() -> Iterator[Row]:
         (Lerman(), "global", keys_of_z(standardise(r.copy()))),
     ):
         rule, ranks = criterion.rule(Proximities(scale, values)), np.arange(VARIABLES)
-        ours, merges = _seconds(lambda u=rule, v=ranks: agglomerate(u, v, reducible=True), 7)
+        ours, merges = cpu_timed(lambda u=rule, v=ranks: agglomerate(u, v, reducible=True), 7)
         yield faster(
             f"agglomeration of {VARIABLES:,} leaves by {criterion.name}, against fastcluster's "
             "average linkage",
@@ -85,7 +75,7 @@ def _observations() -> Iterator[Row]:
         theirs = _fastcluster(data, criterion, 3)
         options = {"of": "observations", "coefficient": "euclidean", "criterion": criterion}
         grow = partial(partita.cluster_variables, data, **options, **QUIET)
-        ours, study = _seconds(partial(grow, k=5, index="none"))
+        ours, study = cpu_timed(partial(grow, k=5, index="none"))
         yield faster(
             f"{criterion} tree of {OBSERVATIONS:,} observations, from array to linkage, against "
             "fastcluster",
@@ -93,7 +83,7 @@ def _observations() -> Iterator[Row]:
             theirs["seconds"],
             1,
             agrees=np.allclose(study.linkage[:, 2], theirs["heights"]),
-            detail=f"{_seconds(grow, 1)[0]:.3g} s with all level indices and the silhouette",
+            detail=f"{cpu_timed(grow, 1)[0]:.3g} s with all level indices and the silhouette",
         )
 
 
@@ -103,7 +93,7 @@ def _bootstrap() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         frame.to_csv(file := Path(folder, "items.csv"), index=False)
         theirs = run_peer("pvclust.R", file, 100)
-    ours, study = _seconds(lambda: partita.cluster_variables(frame, bootstrap=100, **options))
+    ours, study = cpu_timed(lambda: partita.cluster_variables(frame, bootstrap=100, **options))
     gap = abs(study.answer.artifact("bp") - theirs["bp"])
     error = np.hypot(study.answer.artifact("bp_se"), theirs["bp_se"])
     yield faster(
