@@ -31,7 +31,13 @@ def experiment_row(connection: Connection, wanted: int | str | None) -> Any:
 
 def run_id(connection: Connection, wanted: int) -> int:
     """The id as a plain number, if the store has that run."""
-    is_possible = isinstance(wanted, Integral) and 0 < wanted <= _LARGEST_ID
+    # A result is not taken for its id, which may be another store's.
+    if not isinstance(wanted, Integral):
+        raise InputError(
+            f"A run is named by its id, a whole number, not by a {type(wanted).__name__}. "
+            "A result has its id as `.run.id`."
+        )
+    is_possible = 0 < int(wanted) <= _LARGEST_ID
     if is_possible and connection.scalar(select(schema.run.c.id).filter_by(id=int(wanted))):
         return int(wanted)
     raise InputError(f"The store has no run {wanted}. `partita runs` lists them.")

@@ -207,3 +207,11 @@ def test_stored_results_print_in_a_few_lines():
     assert repr(run).startswith("Run 1: tree, done\ncoefficient=affinity criterion=vl epsilon=0 ")
     assert "3 clusters, 3 of them found in every run" in repr(answer)
     assert all(len(repr(each)) < 1000 for each in (experiment, run, answer))
+
+
+def test_a_result_in_place_of_an_id_or_an_experiment_is_named_as_such():
+    tree = partita.cluster_variables(SUBJECTS, criterion="avl", permutations=0)
+    with pytest.raises(partita.InputError, match=r"not by a TreeStudy\. .*\.run\.id"):
+        partita.compare(tree, tree.run.id)
+    with pytest.raises(partita.InputError, match="takes an experiment"):
+        partita.robustness(tree)

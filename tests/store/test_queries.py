@@ -160,7 +160,7 @@ def test_frames(store):
 def test_unknown_ids_are_refused(store):
     toy.experiment()
     for wanted in (0, 99, 10**30, "x"):
-        with pytest.raises(InputError, match="has no run"):
+        with pytest.raises(InputError, match=r"has no run|a whole number"):
             store.run(wanted)
         with pytest.raises(InputError, match="has no experiment"):
             store.experiment(wanted)

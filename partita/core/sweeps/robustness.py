@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.errors import InputError
 from partita.core.metrics import Better, values_taken, varied
 from partita.core.plugins.base import Scalar
 from partita.core.runs import Experiment, Run
@@ -110,6 +111,10 @@ def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Rob
 
     Weighted rows need their table: it is taken from `tables`, or else read again.
     """
+    if not isinstance(experiment, Experiment):
+        raise InputError(
+            "robustness takes an experiment: a result's `.experiment`, or Store().experiment(ID)."
+        )
     comparable = defaultdict(list)
     for run in experiment.runs:
         if run.status == "done":
