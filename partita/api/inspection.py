@@ -73,7 +73,7 @@ class Inspection:
         }
         values, weights = column.values[answered], weights[answered]
         if column.is_categorical:
-            counts = np.bincount(values, weights, len(column.categories))
+            counts = column.counts(self.table.weights)
             described |= {"categories": list(column.categories), "counts": counts.tolist()}
             described["scores"] = list(column.scores)
         elif len(values):

@@ -21,11 +21,12 @@ from partita.core.classes.covariates import Design
 from partita.core.classes.fit import ClassFit, covariates_of
 from partita.core.classes.inference.findings import findings_in
 from partita.core.classes.plan import ClassPlan
-from partita.core.classes.spec import FLAGS
+from partita.core.classes.spec import FLAGS, flags_of
 from partita.core.errors import InputError
 from partita.core.grid import names
 from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
+from partita.core.reading.as_given import UNSEEN
 from partita.core.runs import Outcome
 from partita.core.table import Table
 from partita.core.wording import listed
@@ -130,7 +131,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.n_params_ = outcome.metrics["n_params"]
         self.best_replicated_ = outcome.metrics["best_replicated"]
         self.shares_ = outcome.artifacts["shares"]
-        self.flags_ = [flag for flag in FLAGS if outcome.metrics[flag]]
+        self.flags_ = flags_of(outcome)
         self._inferred = Outcome()
         for inference in plan.inference(table, spec):
             self._inferred = compute(table, inference, self.jobs, outcome)
@@ -196,7 +197,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _on(self, X: Any) -> ClassFit:
         table = code_like(X, self._variables, extras=self._covariates)
         for note in table.notes:
-            if note.startswith("Unseen"):
+            if note.startswith(UNSEEN):
                 warnings.warn(note, stacklevel=3)
         return ClassFit(table, *self._fitted)
 

@@ -10,14 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from partita.api.conduct import RunOptions, split_options
+from partita.api.conduct import split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
 from partita.core.classes.fit import covariates_of
 from partita.core.classes.mixture import Mixture
 from partita.core.errors import InputError
 from partita.core.origins import unchanged_plugin_files
-from partita.core.plugins.registry import Registry
+from partita.core.plugins.registry import Registry, paths_of
 from partita.core.plugins.versions import code_version
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
@@ -79,7 +79,7 @@ def predict(run: int, data: Any, **options: Any) -> pd.DataFrame:
 def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Prediction:
     given, reading = split_options(options, PredictOptions, NewRowOptions)
     how = PredictOptions(**given)
-    store, running = Store(how.store), RunOptions(plugin=how.plugin)
+    store = Store(how.store)
     run = store.run(run_id)
     if run.analysis != "classes":
         raise InputError(
@@ -88,7 +88,7 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
         )
     dataset = store.dataset(run)
     settings = (store.settings(each.id) for each in store.list_experiments(run.id))
-    plugins = running.plugin_paths or unchanged_plugin_files(settings)
+    plugins = paths_of(how.plugin) or unchanged_plugin_files(settings)
     inputs = [data, dataset.origin, *plugins]
     if how.export is not None:
         check_export(how.export, inputs)

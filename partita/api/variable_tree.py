@@ -14,12 +14,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from partita.api.conduct import RunOptions
 from partita.api.estimators import compute
 from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
 from partita.core.parallel import parallel_map
-from partita.core.plugins.registry import installed_plugins
+from partita.core.plugins.registry import Registry, installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
@@ -125,7 +124,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     def _spec(self, table: Table) -> TreeSpec:
         options = {name: getattr(self, name) for name in ("k", "coefficient", "criterion", "scale")}
         plan = TreePlan(**options, set=self.set or {}, seed=self.random_state or 0)
-        registry = RunOptions(plugin=self.plugin).registry() if self.plugin else installed_plugins()
+        registry = Registry(self.plugin) if self.plugin else installed_plugins()
         spec, *others = plan.grid(table, registry)
         if others:
             raise InputError(

@@ -36,6 +36,11 @@ class Variable:
     label: str = ""
     """The question's wording, where the file has it."""
 
+    @staticmethod
+    def from_json(stored: Mapping[str, Any]) -> Variable:
+        lists = {name: tuple(stored.get(name, ())) for name in ("categories", "scores")}
+        return Variable(**{**stored, **lists})
+
     @property
     def is_categorical(self) -> bool:
         return self.kind in ("nominal", "ordinal")
@@ -69,6 +74,11 @@ class Column(Variable):
             return self.values
         scores = self.scores or range(len(self.categories))
         return np.asarray(np.array([*scores, np.nan])[self.values])
+
+    def counts(self, weights: Floats) -> Floats:
+        """The total weight of the rows in each category."""
+        totals = np.bincount(self.values + np.intp(1), weights, len(self.categories) + 1)
+        return np.asarray(totals[1:], np.float64)
 
     def take(self, rows: Ints | Bools) -> Column:
         return replace(self, values=self.values[rows])
@@ -156,6 +166,11 @@ class Table:
             row_labels=None if self.row_labels is None else self.row_labels[rows],
             source_rows=None if self.source_rows is None else self.source_rows[rows],
         )
+
+    def unfolded(self) -> Table:
+        """Each row repeated as often as its weight says, which must be a whole number."""
+        rows = np.repeat(np.arange(self.rows), np.rint(self.weights).astype(np.intp))
+        return replace(self.take(rows), weights=np.ones(len(rows)), weighting="none")
 
     @cached_property
     def fingerprint(self) -> str:

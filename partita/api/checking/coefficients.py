@@ -161,15 +161,14 @@ def _weights(coefficient: Coefficient, tables: Samples) -> str:
     for table in tables.values():
         times = np.random.default_rng(0).integers(3, size=table.rows)
         weighted = replace(table, weights=times.astype(float), weighting="frequency")
-        rows = np.repeat(np.arange(table.rows), times)
-        repeated = replace(table.take(rows), weights=np.ones(len(rows)), weighting="none")
+        repeated = weighted.unfolded()
         fault = "Weights give {}, and rows repeated as often {}. The bootstrap would be wrong."
         require_same(_s(coefficient, weighted), _s(coefficient, repeated), fault, _SAME)
     return "A weight counts as that many rows."
 
 
 def _null_moments(coefficient: Coefficient, tables: Samples) -> str:
-    if not any(map(coefficient.writes, ("null_moments", "null_matrices", "similarity"))):
+    if not coefficient.writes("null_moments", "null_matrices", "similarity"):
         raise InapplicableError("It states none, so partita finds them by permutation.")
     rng = np.random.default_rng(0)
     first, second = np.divmod(np.arange(_COPIES**2), _COPIES)

@@ -153,7 +153,7 @@ def _range(trials: list[_Trial]) -> str:
 
 
 def _draws(trials: list[_Trial]) -> str:
-    if type(trials[0].model).draw is Mixture.draw:
+    if not trials[0].model.writes("draw"):
         raise InapplicableError("It has no `draw`, so --blrt cannot test it.")
     classes = np.repeat([0, 1], _DRAWS)
     for trial in trials:

@@ -14,7 +14,7 @@ def explain(
     topic: str | int | None = None, *, plugin: str | Path | Sequence[str | Path] = ()
 ) -> Explanation:
     """An idea or a plugin by its name, a chapter by its number, or the table of contents."""
-    course = chapters(Registry([plugin] if isinstance(plugin, str | Path) else plugin))
+    course = chapters(Registry(plugin))
     if topic is None:
         return contents(course)
     asked = _folded(str(topic))

@@ -1,6 +1,5 @@
 """Each respondent's class and posterior probabilities."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -33,8 +32,6 @@ def classes_frame(run: Run, table: Table, registry: Registry) -> pd.DataFrame:
     return frame
 
 
-def export_classes(
-    run: Run, table: Table, path: PathLike, registry: Registry, *, inputs: Iterable[object] = ()
-) -> None:
-    """Write `classes_frame`, never over the table's own file or one of the `inputs`."""
-    write_frame(classes_frame(run, table, registry), path, inputs=[table.origin, *inputs])
+def export_classes(run: Run, table: Table, path: PathLike, registry: Registry) -> None:
+    """Write `classes_frame`, never over the table's own file."""
+    write_frame(classes_frame(run, table, registry), path, inputs=[table.origin])

@@ -34,10 +34,7 @@ def modelled(table: Table, model: Mixture, covariates: Sequence[str] = ()) -> Ta
 
 def covariates_of(outcome: Outcome) -> tuple[Variable, ...]:
     """Those of a one-step fit, which new rows need beside the items."""
-    return tuple(
-        Variable(**each | {key: tuple(each[key]) for key in ("categories", "scores")})
-        for each in outcome.artifacts.get("covariates", ())
-    )
+    return tuple(map(Variable.from_json, outcome.artifacts.get("covariates", ())))
 
 
 def narrowed(table: Table, names: Sequence[str]) -> Table:

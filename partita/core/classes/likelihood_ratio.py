@@ -13,7 +13,7 @@ from partita.core.classes.fit import ClassFit
 from partita.core.classes.mixture import Mixture
 from partita.core.classes.patterns import patterns_of
 from partita.core.classes.search import Search, default_tol
-from partita.core.classes.spec import FLAGS, ClassSpec
+from partita.core.classes.spec import ClassSpec, flags_of
 from partita.core.errors import InputError
 from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
@@ -30,7 +30,7 @@ _FAR_FROM_SIGNIFICANT = 0.15
 
 
 def check_testable(model: Mixture, table: Table) -> None:
-    if type(model).draw is Mixture.draw:
+    if not model.writes("draw"):
         raise InputError(
             f"--blrt simulates data, but model {model.name!r} has no method draw(table, "
             "parameters, classes, rng). Add it to the plugin, or leave --blrt out."
@@ -59,7 +59,7 @@ class LikelihoodRatioSpec(Spec):
         # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
         smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).compute(table, ())
         for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
-            if flags := [flag for flag in FLAGS if outcome.metrics[flag]]:
+            if flags := flags_of(outcome):
                 return _undefined(f"The fit with k = {k} is {flags[0]}.")
         null = ClassFit.of_outcome(table, self.fitted.model, smaller)
         observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
@@ -123,11 +123,7 @@ def simulated(fit: ClassFit, template: Table, rng: np.random.Generator) -> Table
 
 def _respondents(fit: ClassFit) -> Table:
     """The modelled table with a row for each respondent."""
-    if fit.source.weighting == "survey":
-        return fit.table
-    patterns = fit.patterns.table
-    rows = np.repeat(np.arange(patterns.rows), np.rint(patterns.weights).astype(np.intp))
-    return replace(patterns.take(rows), weights=np.ones(len(rows)))
+    return fit.table if fit.source.weighting == "survey" else fit.patterns.table.unfolded()
 
 
 def _undefined(reason: str) -> Outcome:

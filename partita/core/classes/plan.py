@@ -10,7 +10,7 @@ from typing import Any
 from partita.core import grid
 from partita.core.classes.choice import Choice, k_of
 from partita.core.classes.fit import modelled
-from partita.core.classes.inference.request import InferenceOptions
+from partita.core.classes.inference.request import MOST_RESAMPLES, InferenceOptions
 from partita.core.classes.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.mixture import Mixture
 from partita.core.classes.reasons import reasons
@@ -28,7 +28,6 @@ from partita.core.table import Table
 DEFAULT_MOST_CLASSES = 10
 MOST_CLASSES = 100
 MOST_STARTS = 100_000
-MOST_RESAMPLES = 100_000
 
 _MODEL_OF_KIND = {
     "nominal": "categorical",

@@ -28,8 +28,7 @@ def _describe(column: Column, by_class: Floats) -> list[dict[str, Any]]:
         return described | {"values": plain}
 
     if column.is_categorical:
-        places, size = column.values + np.intp(1), len(column.categories) + 1
-        counts = np.array([np.bincount(places, weights, size)[1:] for weights in by_class]).T
+        counts = np.array([column.counts(weights) for weights in by_class]).T
         shares = zip(counts / counts.sum(axis=0), column.categories, strict=True)
         return [row("probability", values, category) for values, category in shares]
     answered = column.answered()

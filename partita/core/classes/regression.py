@@ -60,8 +60,7 @@ class Regressed(Mixture):
         self.model.check(table)
         if not self._design.complete.all():
             raise InputError("A one-step fit needs every covariate in every row. Drop the others.")
-        kind = type(self.model)
-        if kind.update is Mixture.update and kind.regression_stepper is Mixture.regression_stepper:
+        if not self.model.writes("update", "regression_stepper"):
             raise InputError(
                 f"Model {self.model.name!r} has no method update, which a one-step fit needs. "
                 "Use --covariate-method ml."

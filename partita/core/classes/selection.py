@@ -43,7 +43,7 @@ def check_selectable(model: Mixture, table: Table) -> None:
             "--select-variables needs columns that are independent within a class, but model "
             f"{model.name!r} lets them correlate. Use --set covariance=diagonal, or leave it out."
         )
-    if type(model).update is Mixture.update:
+    if not model.writes("update"):
         raise InputError(
             f"--select-variables needs the method update, which model {model.name!r} lacks. "
             "Add it to the plugin, or leave --select-variables out."

@@ -29,8 +29,8 @@ FLAGS = {
 """Metrics that are 1 where a fit must not be relied on."""
 
 
-def flags_of(run: Run) -> list[str]:
-    return [flag for flag in FLAGS if run.metrics.get(flag)]
+def flags_of(fit: Run | Outcome) -> list[str]:
+    return [flag for flag in FLAGS if fit.metrics.get(flag)]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,12 @@ class Plugin:
             return {}
         return {field.name: field for field in dataclasses.fields(cls) if field.init}
 
+    @classmethod
+    def writes(cls, *methods: str) -> bool:
+        """Whether the class has its own version of one of those methods of its kind's contract."""
+        contract = next(base for base in reversed(cls.__mro__) if "kind" in vars(base))
+        return any(getattr(cls, method) is not getattr(contract, method) for method in methods)
+
     def parameters(self) -> dict[str, Scalar]:
         return {name: getattr(self, name) for name in self.fields()}
 

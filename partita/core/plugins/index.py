@@ -80,11 +80,6 @@ class Index(Plugin):
         """Score a tree as a whole, or each of its levels with `Score(levels=…)`."""
         return None
 
-    @classmethod
-    def writes(cls, *methods: str) -> bool:
-        """Whether the class has its own version of one of those methods."""
-        return any(getattr(cls, method) is not getattr(Index, method) for method in methods)
-
     @cached_property
     def _warned(self) -> set[str]:
         return set()

@@ -36,8 +36,8 @@ class Problem(NamedTuple):
 class Registry:
     """The plugins on offer. One that is broken is named in `problems`; the rest work."""
 
-    def __init__(self, files: Iterable[str | Path] = ()) -> None:
-        self.files = tuple(PluginFile.read(path) for path in files)
+    def __init__(self, files: str | Path | Iterable[str | Path] = ()) -> None:
+        self.files = tuple(map(PluginFile.read, paths_of(files)))
         self.problems: list[Problem] = []
         self.origins: dict[type[Plugin], str] = {}
         self._by_kind: dict[str, dict[str, type[Plugin]]] = {}
@@ -120,6 +120,11 @@ class Registry:
     def _report(self, origin: str, problem: str) -> None:
         self.problems.append(Problem(origin, problem))
         log.warning(str(self.problems[-1]))
+
+
+def paths_of(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
+    """The option `plugin` takes one file or several."""
+    return [given] if isinstance(given, str | Path) else list(given)
 
 
 def _load(entry: EntryPoint) -> object:

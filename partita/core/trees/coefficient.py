@@ -74,12 +74,7 @@ class Coefficient(Plugin):
         cost, rows, passes = self.cost, table.rows, 1
         if cost is None:
             cost = _MATRIX_IN_NUMPY if self.writes("matrix") and not gaps else _CALL_IN_PYTHON
-            exact = any(map(self.writes, ("null_moments", "null_matrices", "similarity")))
+            exact = self.writes("null_moments", "null_matrices", "similarity")
             rows, passes = table.n, 2 if exact else self.permutations
         pair = cost.fixed + rows * (cost.per_row_with_gaps if gaps else cost.per_row)
         return passes * (3e-4 + 1e-8 * rows * p + 1e-9 * pair * pair_count(p))
-
-    @classmethod
-    def writes(cls, method: str) -> bool:
-        """Whether the class has its own version of that method."""
-        return getattr(cls, method) is not getattr(Coefficient, method)

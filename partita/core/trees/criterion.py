@@ -118,11 +118,6 @@ class Criterion(Plugin):
         are_links = self.writes("rule") or self._keeps_probabilities
         return np.exp(log_tail(keys) if are_links else keys)
 
-    @classmethod
-    def writes(cls, *methods: str) -> bool:
-        """Whether the class has its own version of one of those methods."""
-        return any(getattr(cls, method) is not getattr(Criterion, method) for method in methods)
-
     def is_compiled(self, scale: str) -> bool:
         """Whether the engine does without calling back into Python."""
         if self.writes("rule") or record_update(self.update) is None:

@@ -69,10 +69,9 @@ def of_groups(table: Table, partition: Ints, groups: Column) -> Favour:
     scores, total = np.nan_to_num(scores), weights.sum(axis=0)
     scores -= (weights * scores).sum(axis=0) / total
     scores *= ratio(1.0, np.sqrt((weights * scores**2).sum(axis=0) / total))
-    codes, count = groups.values.astype(np.intp) + 1, len(groups.categories) + 1
 
     def by_group(values: Floats) -> Floats:
-        return np.array([np.bincount(codes, column, count)[1:] for column in values.T], float).T
+        return np.array([groups.counts(column) for column in values.T]).T
 
     sizes = by_group(weights)
     heads = sizes if table.weighting == "frequency" else by_group(np.sign(weights))

@@ -40,7 +40,7 @@ _by_margins = Memo()
 def check_repeatable(table: Table, coefficient: Coefficient) -> None:
     """Refuse weights that cannot be turned into repeated rows, and a class with no formula."""
     who = f"Coefficient {coefficient.name!r}"
-    if not (coefficient.writes("pair") or coefficient.writes("matrix")):
+    if not coefficient.writes("pair", "matrix"):
         raise InputError(f"{who} has no formula. Give it pair(self, x, y) or matrix(self, table).")
     if (table.weights % 1).any():
         raise InputError(
@@ -59,8 +59,7 @@ class Permuted(Similarity):
 
     def __init__(self, table: Table, coefficient: Coefficient, seed: int) -> None:
         check_repeatable(table, coefficient)
-        rows = np.repeat(np.arange(table.rows), table.weights.astype(np.int64))
-        super().__init__(replace(table.take(rows), weights=np.ones(len(rows)), weighting="none"))
+        super().__init__(table.unfolded())
         self._coefficient, self._seed = coefficient, seed
         self._present = answered(self.table)
         self._at_once = coefficient.writes("matrix") and bool(self._present.all())

@@ -77,7 +77,7 @@ class Significance(Spec):
 
     def _nulls(self, table: Table) -> Floats:
         """(stat, as judged, spread) by null table and rival."""
-        source = _unfolded(table) if table.weighting == "frequency" else table
+        source = table.unfolded() if table.weighting == "frequency" else table
         draw = with_margins_kept if self.null == MARGINS else with_columns_permuted
 
         def judge(number: int) -> list[tuple[float, float, float]]:
@@ -168,11 +168,6 @@ def _random_table(across: Ints, totals: Ints, rng: np.random.Generator) -> Ints:
         lines.append(rng.multivariate_hypergeometric(across, total))
         across = across - lines[-1]
     return np.array(lines)
-
-
-def _unfolded(table: Table) -> Table:
-    rows = np.repeat(np.arange(table.rows), table.weights.astype(np.int64))
-    return replace(table.take(rows), weights=np.ones(len(rows)), weighting="none")
 
 
 def _seconds_to_compare(leaves: Leaves) -> float:

@@ -38,10 +38,7 @@ class Encoding:
 
     def counts_of(self, weights: Floats) -> Floats:
         """The total weight of each category."""
-        totals = [
-            np.bincount(item.values + np.intp(1), weights, size + 1)[1:]
-            for item, size in zip(self.items, self.sizes, strict=True)
-        ]
+        totals = [item.counts(weights) for item in self.items]
         return np.concatenate([np.empty(0), *totals], dtype=np.float64)
 
     def normalised(self, masses: Floats) -> Floats:

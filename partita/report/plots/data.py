@@ -8,7 +8,7 @@ from partita.core.arrays import Floats
 from partita.core.description import missing_patterns
 from partita.core.table import Column, Table, Variable
 from partita.core.trees.favour import SMALLEST_GROUP
-from partita.report.canvas import WIDTH, Canvas, boxes, swatch
+from partita.report.canvas import WIDTH, Canvas, boxes, inscribe, swatch
 from partita.report.labels import Rows, distinct_labels, height_of, width_of
 from partita.report.palette import FAINT, INK, MUTED, answer_colours, ink_on
 from partita.report.plots import Plot
@@ -66,7 +66,7 @@ def _is_rating(variable: Variable) -> bool:
 
 
 def _shares(scale: tuple[str, ...], item: Column, table: Table) -> Floats:
-    counts = np.bincount(item.values + np.intp(1), table.weights, len(item.categories) + 1)[1:]
+    counts = item.counts(table.weights)
     return on_scale(scale, item, counts / counts.sum())
 
 
@@ -83,17 +83,7 @@ def _diverge(ax: Axes, shares: Floats) -> None:
     for row, answer in np.argwhere(shares > 0.04 * (high - low)).tolist():
         share = shares[row, answer]
         centre, ink = lefts[row, answer] + share / 2, ink_on(shades[answer])
-        words = f"{100 * share:.0f}"
-        ax.text(
-            centre,
-            row,
-            words,
-            ha="center",
-            va="center_baseline",
-            size=6.5,
-            color=ink,
-            in_layout=False,
-        )
+        inscribe(ax, centre, row, f"{100 * share:.0f}", ink, size=6.5)
     ax.axvline(0, color=MUTED, linewidth=0.6, zorder=0.6)
     ax.set_xlim(low, high)
     ax.xaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 2.5, 5]))

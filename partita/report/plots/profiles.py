@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.arrays import Floats
+from partita.core.classes.exhibits import power_of
 from partita.core.classes.naming import class_titles
 from partita.core.runs import Run
 from partita.core.table import Variable
@@ -49,12 +50,8 @@ def _stored(run: Run) -> dict[str, dict[str, Floats]]:
     return {name: {s: np.array(v, float) for s, v in found.items()} for name, found in rows.items()}
 
 
-def _power(run: Run) -> dict[str, float]:
-    return dict(run.outcome.artifacts.get("discriminative_power") or {})
-
-
 def _best(run: Run, variables: Sequence[Variable], most: int) -> list[Variable]:
-    power = _power(run)
+    power = power_of(run)
     return strongest(variables, [power.get(each.name, 0) for each in variables], most)
 
 
@@ -206,7 +203,7 @@ def _moments(variable: Variable, stored: dict[str, Floats]) -> list[tuple[str, F
 
 
 def power(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
-    every = sorted(_power(subject.run).items(), key=lambda pair: -pair[1])
+    every = sorted(power_of(subject.run).items(), key=lambda pair: -pair[1])
     names, values = zip(*strongest(every, [value for _, value in every], most), strict=True)
     rows = Rows(names)
     ax = canvas.axes(max(WIDTH, rows.width + 4), rows.height + 0.7)
@@ -247,6 +244,6 @@ PLOTS = (
         "How much better the classes explain an item than one class does. An item below 0 does "
         "not separate them.",
         power,
-        lambda subject: has_classes(subject) and _power(subject.run),
+        lambda subject: has_classes(subject) and power_of(subject.run),
     ),
 )

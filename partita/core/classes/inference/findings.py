@@ -1,17 +1,15 @@
 """The results of inference as tables, with what a reader must know of each."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterator
 
 from partita.core.classes.covariates import INTERCEPT
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.inference import methods
 from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
+from partita.core.classes.inference.methods import Stored
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.runs import Outcome, Run
 from partita.core.wording import counted, listed
-
-Stored: TypeAlias = Mapping[str, Any]
 
 _FEW_GROUPS = 20
 _CLASS = Field("class", "class")

@@ -9,6 +9,7 @@ from partita.core.arrays import Floats, Ints
 from partita.core.plugins.index import Index, Score
 from partita.core.table import Table
 from partita.plugins.indices.classes.class_distances import ClassDistances
+from partita.plugins.indices.classes.scatter import TOO_FEW_CLASSES
 
 if TYPE_CHECKING:
     from partita.core.trees.tree import Tree
@@ -38,7 +39,7 @@ class Silhouette(Index):
     def of_partition(self, table: Table, labels: Ints) -> Score:
         k = int(labels.max()) + 1
         if np.count_nonzero(np.bincount(labels)) < 2:
-            return Score(why_undefined="It takes two classes with members.")
+            return TOO_FEW_CLASSES
         distances = ClassDistances(table, labels, k)
         rows, weights = np.arange(table.rows), table.weights
         affordable = max(_LEAST_SAMPLE, BUDGET // distances.cost_of_one_pattern)
