@@ -209,3 +209,8 @@ def boxes(
     corners = np.array([[x, y], [x + across, y], [x + across, y + down], [x, y + down]], float)
     shape = Path.make_compound_path_from_polys(np.nan_to_num(corners.transpose(2, 0, 1)))
     ax.add_artist(PathPatch(shape, **{"linewidth": 0, **style}))
+
+
+def inscribe(ax: Axes, x: float, y: float, words: str, ink: str, **style: Any) -> None:
+    """Words centred on a filled shape. They claim no room in the layout."""
+    ax.text(x, y, words, ha="center", va="center_baseline", color=ink, in_layout=False, **style)

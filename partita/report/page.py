@@ -70,9 +70,8 @@ def summary_html(subject: Subject) -> str:
     with styled(alone=True):
         for part in subject.parts[:MOST_PARTS_DRAWN]:
             found, first = outline(part), [plot.name for plot in plots_of(part)[:1]]
-            tables = [each for each in found.exhibits if each.rows][
-                : 1 if part.analysis == "tree" and not part.is_study else 3
-            ]
+            most = 1 if part.analysis == "tree" and not part.is_study else 3
+            tables = [each for each in found.exhibits if each.rows][:most]
             summaries.append((part, found, list(_blocks(part, [*first, *tables], is_drawn=True))))
     template = _environment().get_template("summary.html")
     return template.render(

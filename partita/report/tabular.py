@@ -65,13 +65,9 @@ def as_latex(exhibit: Exhibit) -> str:
 
     def alignment(at: int) -> str:
         longest = max(len(str(row[at])) for row in exhibit.rows)
-        return (
-            r"p{0.4\linewidth}"
-            if longest > _LONGEST_UNWRAPPED
-            else "l"
-            if at < exhibit.left
-            else "r"
-        )
+        if longest > _LONGEST_UNWRAPPED:
+            return r"p{0.4\linewidth}"
+        return "l" if at < exhibit.left else "r"
 
     columns = "".join(map(alignment, range(len(exhibit.headers))))
     caption = rf"\caption{{{_latex(exhibit.title)}}}"

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from partita.core.errors import unknown_name
 from partita.core.trees.answer import TreeAnswer
 from partita.core.wording import counted, number
-from partita.report.canvas import WIDTH, Canvas, boxes
+from partita.report.canvas import WIDTH, Canvas, boxes, inscribe
 from partita.report.labels import Rows
 from partita.report.palette import INK, MUTED, colour, ink_on
 from partita.report.plots import Plot
@@ -82,16 +82,7 @@ def _cluster_strip(ax: Axes, answer: TreeAnswer, left: float, width: float, pitc
         )
     for at in np.flatnonzero(sizes * pitch > 0.11).tolist():
         middle, ink = tops[at] + sizes[at] / 2 - 0.08, ink_on(colour(at))
-        ax.text(
-            left + width / 2,
-            middle,
-            str(at + 1),
-            ha="center",
-            va="center_baseline",
-            size=6.5,
-            color=ink,
-            in_layout=False,
-        )
+        inscribe(ax, left + width / 2, middle, str(at + 1), ink, size=6.5)
 
 
 def _mark_levels(ax: Axes, answer: TreeAnswer, branches: Branches) -> list[tuple[Artist, str]]:

@@ -98,9 +98,8 @@ def principal_components(table: Table, weights: Floats) -> tuple[Floats, Floats]
     roots, vectors = np.linalg.eigh(weighted @ weighted.T if is_wide else weighted.T @ weighted)
     loadings = weighted.T @ vectors[:, :-3:-1] if is_wide else vectors[:, :-3:-1]
     loadings = loadings / np.maximum(np.linalg.norm(loadings, axis=0), 1e-300)
-    return values @ (loadings * np.where(loadings.sum(axis=0) < 0, -1, 1)), roots[
-        :-3:-1
-    ] / roots.sum()
+    loadings *= np.where(loadings.sum(axis=0) < 0, -1, 1)
+    return values @ loadings, roots[:-3:-1] / roots.sum()
 
 
 def _standardised(column: Column, shares: Floats) -> Floats:

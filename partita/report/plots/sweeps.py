@@ -17,7 +17,7 @@ from partita.core.sweeps.exhibits import outside_indices, region_name
 from partita.core.sweeps.ranking import Ranked
 from partita.core.values import metric_text, param_text
 from partita.core.wording import listed
-from partita.report.canvas import WIDTH, Canvas
+from partita.report.canvas import WIDTH, Canvas, inscribe
 from partita.report.labels import distinct_labels, label, width_of
 from partita.report.palette import FAINT, INK, MUTED, SEQUENTIAL, colour, ink_on
 from partita.report.plots import Plot
@@ -110,9 +110,8 @@ def _metrics(subject: Subject, asked: str | Sequence[str] | None) -> list[str]:
     }
     if asked is None:
         usual = [*list(subject.robustness.judges)[:1], *outside_indices(subject.experiment)]
-        return [name for name in dict.fromkeys(usual) if name in known][:_MOST_PANELS] or [*known][
-            :1
-        ]
+        found = [name for name in dict.fromkeys(usual) if name in known]
+        return found[:_MOST_PANELS] or list(known)[:1]
     for name in (names := [asked] if isinstance(asked, str) else list(asked)):
         if name not in known:
             raise unknown_name("metric", name, known)
@@ -189,15 +188,7 @@ def _map(
         if all((abs(cell - other) > room).any() for other in taken):
             taken.append(cell)
             ink = ink_on(tuple(image.to_rgba(np.ma.masked_invalid(values[y : y + 1, x]))[0]))
-            ax.text(
-                x,
-                y,
-                region_name(region),
-                ha="center",
-                va="center_baseline",
-                color=ink,
-                in_layout=False,
-            )
+            inscribe(ax, x, y, region_name(region), ink)
     axes[0].put_across(ax, _MAP_SIDE + 0.5)
     ax.set_yticks(*axes[1].ticks())
     ax.set_ylabel(label(axes[1].name))
