@@ -135,3 +135,14 @@ def test_a_correlation_matrix_is_not_taken_for_rows_of_data():
         partita.cluster_variables(matrix, **QUICK)
     assert partita.cluster_variables(matrix, matrix=True, **QUICK).k == 3
     assert partita.cluster_variables(matrix, coefficient="pearson", **QUICK).data.rows == 15
+
+
+@pytest.mark.parametrize("coefficient", ["auto", "affinity"])
+@pytest.mark.parametrize(("sign", "null"), [("", "margins"), ("%", "columns")])
+def test_percentages_are_not_tested_as_counts(tmp_path, coefficient, sign, null):
+    cells = np.random.default_rng(0).integers(5, 60, (8, 6))
+    frame = pd.DataFrame(cells, [f"place {name}" for name in "abcdefgh"], list("uvwxyz"))
+    (frame.astype(str) + sign).to_csv(file := tmp_path / "shares.csv")
+    study = partita.cluster_variables(file, coefficient=coefficient, k=2, no_store=True)
+    assert study.answer.artifact("null") == null
+    assert ("lost_g2" in study.metrics) == (null == "margins")

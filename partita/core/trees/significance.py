@@ -107,6 +107,8 @@ def p_value(observed: float, null: Floats) -> float:
 
 def null_of(table: Table, *, compares_profiles: bool) -> str:
     """Counts go up and down with the row totals, which permuting would take for a link."""
+    if any(column.is_percent for column in table.columns):
+        return COLUMNS
     is_counts = holds_counts(table) if compares_profiles else is_frequency_table(table)
     return MARGINS if is_counts else COLUMNS
 
