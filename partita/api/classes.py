@@ -71,7 +71,7 @@ class ClassStudy(OfRuns, ClassPlots):
 
     def __getitem__(self, k: int) -> Classes:
         """The fit with k classes; of several, the sound one with the best BIC."""
-        done = [run for run in self.experiment.runs if run.status == "done"]
+        done = self.experiment.done
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
         best = min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)))

@@ -7,7 +7,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from partita.core.errors import unknown_name
+from partita.core.errors import InputError, unknown_name
 from partita.core.execution import Executor, Threads
 from partita.core.grid import names, whole_number
 from partita.core.metrics import directions
@@ -18,6 +18,16 @@ from partita.core.recording import Recorder, Unrecorded
 from partita.core.runner import Part, Progress, Runner
 from partita.core.runs import Experiment
 from partita.core.table import Table
+
+_INSTEAD = {
+    "report": "the result's method report(path)",
+    "plots": "the result's method save_plots(folder)",
+    "export": "the method export(path) of the result, or of its recommended fit",
+    "random_state": "seed",
+    "sample_weight": "weight or survey_weight, with a column's name",
+    **dict.fromkeys(["n_classes", "n_clusters", "n_components", "nclass"], "k"),
+}
+"""Keywords that users know from the command or from other programs."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,13 +42,6 @@ class RunOptions:
     plugin: str | Path | Sequence[str | Path] = ()
     retry_failed: bool = False
     progress: Progress | None = None
-
-    @property
-    def plugin_paths(self) -> Sequence[str | Path]:
-        return [self.plugin] if isinstance(self.plugin, str | Path) else self.plugin
-
-    def registry(self) -> Registry:
-        return Registry(self.plugin_paths)
 
     @contextmanager
     def runner(self, registry: Registry) -> Iterator[Runner]:
@@ -70,9 +73,15 @@ class RunOptions:
 def split_options(options: Mapping[str, Any], *groups: type[Any]) -> list[dict[str, Any]]:
     """The keywords that belong to each of those dataclasses. An unknown one is refused."""
     known = [[field.name for field in fields(group)] for group in groups]
-    for name in options:
+    for name, value in options.items():
         if not any(name in group for group in known):
+            if name in _INSTEAD:
+                raise InputError(f"There is no option {name!r}. Use {_INSTEAD[name]}.")
             raise unknown_name("option", name, [each for group in known for each in group])
+        if hasattr(value, "iloc"):
+            raise InputError(
+                f"The option {name} takes names of the data's columns, not their values."
+            )
     return [{name: options[name] for name in group if name in options} for group in known]
 
 
@@ -99,7 +108,7 @@ def conduct(
     """Read `data`, then run and store one analysis of it."""
     planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
     plan, how = plan_class(**planning), RunOptions(**running)
-    registry = how.registry()
+    registry = Registry(how.plugin)
     table = table_for(plan, data, reading, how.progress)
     part = Part(table, plan, registry)
     settings = plan.settings() | plugin_settings(registry)

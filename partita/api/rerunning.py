@@ -9,7 +9,7 @@ from partita.api.reporting import Told
 from partita.core.errors import InputError
 from partita.core.origins import DataUnavailableError, read_again, unchanged_plugin_files
 from partita.core.plans import plan_class
-from partita.core.plugins.registry import Registry
+from partita.core.plugins.registry import Registry, paths_of
 from partita.core.repeating import Repetition, differences
 from partita.core.runner import Part
 from partita.core.runs import Conclusion, Run
@@ -57,7 +57,9 @@ def rerun(
     how = RunOptions(**split_options(options, RunOptions)[0])
     store = Store(how.store)
     stored, datasets, holders = _stored(store, run, experiment)
-    registry = Registry(how.plugin_paths or unchanged_plugin_files(map(store.settings, holders)))
+    registry = Registry(
+        paths_of(how.plugin) or unchanged_plugin_files(map(store.settings, holders))
+    )
     for analysis in {each.analysis.partition(".")[0] for each in stored}:
         plan_class(analysis)  # its import makes its specs known
     specs = [restore_spec(each.spec, registry) for each in stored]

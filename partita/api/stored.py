@@ -17,7 +17,7 @@ def stored(
     if experiment is None:
         experiment = max(each.id for each in store.list_experiments(store.run(run).id))
     found = store.experiment(experiment)
-    finished = {each.id: each for each in found.runs if each.status == "done"}
+    finished = {each.id: each for each in found.done}
     if run not in finished:
         raise InputError(
             f"Run {run} is not a finished run of experiment {found.id}. Choose from: "

@@ -13,7 +13,7 @@ from partita.api.conduct import RunOptions, plugin_settings, table_for
 from partita.api.reporting import ClassPlots, TablePlots, Told, TreePlots
 from partita.core.errors import InputError
 from partita.core.plans import as_json
-from partita.core.plugins.registry import Registry
+from partita.core.plugins.registry import Registry, paths_of
 from partita.core.runner import Part
 from partita.core.runs import Conclusion, Experiment, Run
 from partita.core.sweeps.robustness import Robustness, robustness
@@ -116,7 +116,7 @@ def sweep(
     running = {f.name: options.pop(f.name) for f in fields(RunOptions) if f.name in options}
     written = read_study({} if study is None else study, options)
     how = RunOptions(**{**written.running, **running})
-    registry = Registry([*written.running.get("plugin", ()), *how.plugin_paths])
+    registry = Registry([*written.running.get("plugin", ()), *paths_of(how.plugin)])
     parts = _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)

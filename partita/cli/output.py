@@ -8,7 +8,6 @@ Each analysis has a module in `views` with three functions:
 """
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 from importlib import import_module
 from types import ModuleType
@@ -82,9 +81,7 @@ def note_failures(experiment: Experiment) -> bool:
     """Name the runs that failed, by reason, and say whether there are any."""
     from partita.cli.terminal import note
 
-    by_reason = defaultdict(list)
-    for failure in (failure for run in experiment.runs for failure in run.failures):
-        by_reason[failure.error].append(failure.id)
+    by_reason = experiment.failures
     for reason, ids in by_reason.items():
         note(f"Run{'s' * (len(ids) > 1)} {listed(ids)} failed: {reason}")
     return bool(by_reason)

@@ -36,7 +36,7 @@ class Outcome:
     """Why a metric is None."""
 
     def __post_init__(self) -> None:
-        plain = {name: _plain_number(value) for name, value in self.metrics.items()}
+        plain = {name: plain_number(value) for name, value in self.metrics.items()}
         object.__setattr__(self, "metrics", plain)
 
     def __or__(self, other: Outcome) -> Outcome:
@@ -48,7 +48,8 @@ class Outcome:
         )
 
 
-def _plain_number(value: float | None) -> float | None:
+def plain_number(value: float | None) -> float | None:
+    """As JSON takes it: None where it is not finite."""
     if value is None or not math.isfinite(value):
         return None
     return int(value) if isinstance(value, Integral) else float(value)
@@ -129,6 +130,18 @@ class Experiment:
     @property
     def recommended(self) -> Run | None:
         return next((run for run in self.runs if run.id == self.conclusion.recommended), None)
+
+    @property
+    def done(self) -> list[Run]:
+        return [run for run in self.runs if run.status == "done"]
+
+    @property
+    def failures(self) -> dict[str, list[int]]:
+        """The ids of the runs and follow-ups that failed, by their reason."""
+        by_reason: dict[str, list[int]] = {}
+        for failure in (failure for run in self.runs for failure in run.failures):
+            by_reason.setdefault(failure.error, []).append(failure.id)
+        return by_reason
 
     def dataset_of(self, run: Run) -> Dataset:
         return next(each for each in self.datasets if each.fingerprint == run.fingerprint)

@@ -167,10 +167,7 @@ def _survival(part: Subject) -> Iterable[str]:
 
 
 def _failures(part: Subject) -> Exhibit:
-    by_reason: dict[str, list[int]] = {}
-    for failure in (failure for run in part.experiment.runs for failure in run.failures):
-        by_reason.setdefault(failure.error, []).append(failure.id)
-    rows = [[listed(ids), reason] for reason, ids in by_reason.items()]
+    rows = [[listed(ids), reason] for reason, ids in part.experiment.failures.items()]
     return Exhibit("Runs that failed", ["runs", "reason"], rows, left=2)
 
 

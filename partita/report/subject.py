@@ -92,7 +92,7 @@ class Subject:
 
     @cached_property
     def done(self) -> list[Run]:
-        return [run for run in self.experiment.runs if run.status == "done"]
+        return self.experiment.done
 
     @cached_property
     def withheld_classes(self) -> set[int]:

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 
 from partita.core.exhibits import Best, Exhibit
+from partita.core.spreadsheets import inert
 from partita.core.wording import Rounded
 
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.ASCII)
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _UNDEFINED = "–"
 _MOST_ROWS_FLOATING = 45
 _LETTERS_IN_A_LINE, _LONGEST_UNWRAPPED = 72, 32
@@ -45,7 +45,7 @@ def as_csv(exhibit: Exhibit, *, rounded: bool = False) -> str:
             return ""
         if _NUMBER.fullmatch(text):
             return text.replace(",", "") if is_figure else text
-        return f"'{text}" if _FORMULA.match(text) else text
+        return inert(text)
 
     # Cells are always quoted: a spreadsheet that splits at semicolons would else find new cells.
     lines = io.StringIO()

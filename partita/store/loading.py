@@ -114,10 +114,6 @@ def _dataset(row: Any) -> Dataset:
         n=whole_if_possible(row.n),
         rows=row.n_rows,
         weighting=row.weighting,
-        variables=tuple(Variable(**_with_tuples(fields)) for fields in row.variables),
+        variables=tuple(map(Variable.from_json, row.variables)),
         notes=tuple(row.notes),
     )
-
-
-def _with_tuples(fields: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from partita.core.errors import InputError
+from partita.core.spreadsheets import FORMULA
 from partita.core.targets import PathLike, atomic_write, check_target
 from partita.core.wording import listed
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _EXACT_IN_SHEETS = 10**15
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _NUMBER = r"[+-]?[0-9]+\.?[0-9]*"
 _SPSS_WORDS = frozenset(
     ["all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"]
@@ -59,8 +59,8 @@ def _text_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def _inert(texts: "pd.Series[str]") -> "pd.Series[str]":
-    """An apostrophe keeps a spreadsheet from running a cell as a formula."""
-    risky = texts.str.match(_FORMULA, na=False) & ~texts.str.fullmatch(_NUMBER, na=False)
+    """`spreadsheets.inert` for a whole column, but signed numbers stay as they are."""
+    risky = texts.str.match(FORMULA, na=False) & ~texts.str.fullmatch(_NUMBER, na=False)
     return texts.mask(risky, "'" + texts) if risky.any() else texts
 
 

@@ -11,6 +11,7 @@ from partita.cli.output import print_json
 from partita.cli.terminal import heading, print_table, say
 from partita.core.errors import unknown_name
 from partita.core.metrics import varied
+from partita.core.spreadsheets import inert
 from partita.core.values import metric_text, params_text, table_text
 from partita.store.listing import ListedExperiment, ListedRun, Query
 from partita.store.tabulating import tabulate
@@ -20,7 +21,6 @@ _HEADLINES = {
     "tree": ("k", "stat", "sd"),
     "table": ("df", "bic", "p_value"),
 }
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def print_runs(runs: Sequence[ListedRun], query: Query, show: str | None, store: str) -> None:
@@ -78,8 +78,7 @@ def print_runs_csv(runs: Sequence[ListedRun]) -> None:
 
 
 def _as_text(cell: object) -> object:
-    """A spreadsheet must not take a user's text for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+    return inert(cell) if isinstance(cell, str) else cell
 
 
 def print_runs_json(runs: Sequence[ListedRun], within: ListedExperiment | None) -> None:

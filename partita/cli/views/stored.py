@@ -83,7 +83,7 @@ def show_experiment(store: Store, wanted: str | None, *, robustness: bool, as_js
 
 
 def _print_unfinished(experiment: Experiment) -> None:
-    done = sum(run.status == "done" for run in experiment.runs)
+    done = len(experiment.done)
     say(f"Done: {done:,} of {counted(len(experiment.runs), 'run')}.")
     say(f"`partita runs --experiment {experiment.id}` lists them.")
     if experiment.status == "interrupted":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def print_experiment(experiment: Experiment, table: Table | None = None) -> None:
-    done = sum(run.status == "done" for run in experiment.runs)
+    done = len(experiment.done)
     size = f"{counted(len(experiment.runs), 'run')} on {counted(len(experiment.datasets), 'table')}"
     failed = f", of which {len(experiment.runs) - done:,} failed" * (done < len(experiment.runs))
     say(f"Experiment {experiment.id} has {size}{failed}.")

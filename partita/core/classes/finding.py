@@ -1,14 +1,12 @@
 """One table of results about a fit: plain values for JSON and frames, and how to show them."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
-from partita.core.contingency.wording import p_value
 from partita.core.exhibits import Exhibit
-from partita.core.wording import number
+from partita.core.wording import number, p_value, significant
 
 
 class Field(NamedTuple):
@@ -62,12 +60,3 @@ class Finding:
             method=self.method,
             references=self.references,
         )
-
-
-def significant(value: float | None) -> str:
-    """Three decimals for usual numbers; three figures for the very large and very small."""
-    if value is None or value == 0 or 0.01 <= abs(value) < 100:
-        return number(value, 3)
-    if 1e-5 <= abs(value) < 1e7:
-        return number(value, max(0, 2 - math.floor(math.log10(abs(value))) + (abs(value) >= 1)))
-    return f"{value:.2e}"

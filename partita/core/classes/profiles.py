@@ -6,6 +6,7 @@ import numpy as np
 
 from partita.core.arrays import Floats
 from partita.core.classes.fit import ClassFit
+from partita.core.runs import plain_number
 from partita.core.table import Column
 
 
@@ -23,7 +24,7 @@ def profiles(fit: ClassFit) -> list[dict[str, Any]]:
 
 def _describe(column: Column, by_class: Floats) -> list[dict[str, Any]]:
     def row(statistic: str, values: Floats, category: str | None = None) -> dict[str, Any]:
-        plain = [value if value == value else None for value in values.tolist()]
+        plain = list(map(plain_number, values.tolist()))
         described = {"variable": column.name, "statistic": statistic, "category": category}
         return described | {"values": plain}
 

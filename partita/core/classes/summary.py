@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from partita.core.classes.naming import class_labels
-from partita.core.runs import Run
+from partita.core.runs import Run, plain_number
 from partita.core.table import Variable
 from partita.core.wording import number
 
@@ -58,7 +58,7 @@ def class_rows(run: Run) -> list[dict[str, Any]]:
     levels = {name: values.tolist() for name, values in run.outcome.levels.items()}
 
     def value(values: list[float], c: int) -> float | None:
-        return values[c] if c < len(values) and math.isfinite(values[c]) else None
+        return plain_number(values[c]) if c < len(values) else None
 
     return [
         {"class": c + 1} | {name: value(values, c) for name, values in levels.items()}

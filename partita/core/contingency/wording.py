@@ -4,19 +4,10 @@ from collections.abc import Mapping
 from itertools import combinations
 
 from partita.core.runs import Run
-from partita.core.wording import counted, listed, number
+from partita.core.wording import counted, listed, number, p_is
 
 _LEVEL = 0.05
 _MOST_SMALL_EXPECTED = 0.2
-
-
-def p_value(p: float | None) -> str:
-    return "< 0.001" if p is not None and p < 0.001 else number(p, 3)
-
-
-def p_is(p: float | None) -> str:
-    shown = p_value(p)
-    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
 
 
 def findings(run: Run) -> list[str]:

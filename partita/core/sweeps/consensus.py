@@ -8,7 +8,8 @@ import numpy as np
 
 from partita.core.agreement import adjusted_rand, crosstab
 from partita.core.arrays import Floats, Ints
-from partita.core.sweeps.partitions import canonical, meet, members
+from partita.core.sweeps.partitions import canonical, meet
+from partita.core.trees.hierarchy import clusters_of
 
 _MEDOID_CANDIDATES = 20
 
@@ -107,4 +108,4 @@ def _linked(together: Floats) -> Ints:
 
 
 def named_groups(labels: Ints, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:
-    return tuple(tuple(names[item] for item in group) for group in members(labels))
+    return tuple(tuple(names[item] for item in group) for group in clusters_of(labels))

@@ -49,8 +49,3 @@ def meet(partitions: Iterable[Ints]) -> Ints:
     for labels in others:
         first = canonical(first.astype(np.intp) * (int(labels.max()) + 1) + labels)
     return first
-
-
-def members(labels: Ints) -> list[Ints]:
-    """The positions of each cluster's items."""
-    return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])

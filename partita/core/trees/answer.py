@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from math import isfinite
 from typing import Any
 
 import numpy as np
 
 from partita.core.arrays import Ints
 from partita.core.metrics import varied
-from partita.core.runs import Outcome, Run
+from partita.core.runs import Outcome, Run, plain_number
 from partita.core.table import Dataset, Table
 from partita.core.trees.hierarchy import Hierarchy, clusters_of
 
@@ -143,4 +142,4 @@ def records(columns: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _plain(values: Any) -> list[Any]:
-    return [value if isfinite(value) else None for value in np.asarray(values).tolist()]
+    return list(map(plain_number, np.asarray(values).tolist()))

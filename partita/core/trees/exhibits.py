@@ -8,7 +8,7 @@ from partita.core.runs import Experiment, Run
 from partita.core.trees.answer import TreeAnswer, method_names, records
 from partita.core.trees.conclusion import stat_of
 from partita.core.trees.hierarchy import clusters_of
-from partita.core.wording import counted, listed, number
+from partita.core.wording import counted, listed, number, p_is
 
 if TYPE_CHECKING:
     from partita.core.trees.favour import Favour
@@ -188,7 +188,7 @@ def merging(run: Run) -> Exhibit:
         notes.append(
             f"Merging each cluster's columns loses {metrics['lost_share']:.0%} of the table's "
             f"association (G² = {number(metrics['lost_g2'], 1)} on {metrics['lost_df']:,.0f} df, "
-            f"{'p < 0.001' if p < 0.001 else f'p = {p:.3f}'})."
+            f"{p_is(p)})."
         )
         if p > _TOO_LARGE:
             notes[0] += " The clusters were chosen from these counts, which makes p too large."
@@ -196,7 +196,7 @@ def merging(run: Run) -> Exhibit:
 
 
 def trees(experiment: Experiment, most: int | None = None) -> Exhibit:
-    done = [run for run in experiment.runs if run.status == "done"]
+    done = experiment.done
     ari = {each["run"]: each["ari"] for each in experiment.conclusion.details.get("agreement", ())}
     named = sorted(zip(done, method_names(done), strict=True), key=lambda pair: -stat_of(pair[0]))
     columns = {name: digits for name, digits in _RUN_COLUMNS.items() if _any_has(done, name)}

@@ -10,7 +10,7 @@ import numpy as np
 from partita.core.arrays import Floats
 from partita.core.classes.fit import ClassFit
 from partita.core.classes.inference.distal import Distal, has_mean
-from partita.core.classes.inference.estimates import Estimates, plain
+from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.likelihood import Likelihood, derivatives_of
 from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.membership import Membership
@@ -18,6 +18,7 @@ from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.mixture import Packing
 from partita.core.classes.sampling import Sampling
 from partita.core.errors import InputError
+from partita.core.runs import plain_number
 from partita.core.table import Column
 
 _LARGEST_LOG = 700
@@ -183,7 +184,7 @@ class OfOutcome(Analysis):
         rows = [
             {"outcome": name, "answer": answer, "class": c + 1}
             | estimates.row(c * width + at, "any" if is_mean else "probability", sizes[c])
-            | {"sd": plain(spreads[c])}
+            | {"sd": plain_number(spreads[c])}
             for at, answer in enumerate(self._answers)
             for c in range(k)
         ]

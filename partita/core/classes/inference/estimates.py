@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.arrays import Floats
+from partita.core.runs import plain_number
 
 LEVEL = 0.95
 _FLAT = 1e-12
@@ -20,10 +21,6 @@ def inverse(information: Floats) -> Floats:
     values, vectors = np.linalg.eigh(information / scale / scale[:, None])
     vectors /= scale[:, None]
     return np.asarray(vectors / np.maximum(np.abs(values), _FLAT) @ vectors.T)
-
-
-def plain(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +47,12 @@ class Estimates:
         else:
             low, high = value - z * se, value + z * se
             low = max(low, 0.0) if scale == "positive" else low
-        return {"estimate": plain(value), "se": plain(se), "low": plain(low), "high": plain(high)}
+        return {
+            "estimate": plain_number(value),
+            "se": plain_number(se),
+            "low": plain_number(low),
+            "high": plain_number(high),
+        }
 
     def se(self, at: int) -> float:
         variance = self.covariance[(at,) * self.covariance.ndim]
