@@ -16,6 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.estimators import compute
 from partita.core.arrays import Bools, Floats
+from partita.core.contents import is_unordered
 from partita.core.errors import InputError
 from partita.core.parallel import parallel_map
 from partita.core.plugins.registry import Registry, installed_plugins
@@ -24,7 +25,6 @@ from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Column, Table, Variable
 from partita.core.trees.answer import level_rows
-from partita.core.trees.auto import is_unordered
 from partita.core.trees.hierarchy import clusters_of
 from partita.core.trees.pairs import FEWEST_SHARED_ROWS
 from partita.core.trees.plan import TreePlan

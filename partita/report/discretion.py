@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from partita.core.contingency.layout import FEWEST_IN_A_STORED_CELL
+from partita.core.privacy import FEWEST_IN_A_CELL
 from partita.core.runs import Outcome, Run
 from partita.core.table import Dataset
 
 WITHHELD = (
-    f"The answers of a class of fewer than {FEWEST_IN_A_STORED_CELL} respondents are left out, "
+    f"The answers of a class of fewer than {FEWEST_IN_A_CELL} respondents are left out, "
     "since they would be those respondents' own. --row-names shows them."
 )
 
@@ -21,7 +21,7 @@ def tiny_classes(run: Run, dataset: Dataset) -> set[int]:
     if dataset.weighting == "survey":
         heads = np.bincount(run.own.artifacts["partition"], minlength=len(sizes))
         sizes = np.where(heads > 0, heads, sizes)
-    return set(np.flatnonzero(sizes < FEWEST_IN_A_STORED_CELL - 0.5).tolist())
+    return set(np.flatnonzero(sizes < FEWEST_IN_A_CELL - 0.5).tolist())
 
 
 def without_profiles(run: Run, classes: set[int]) -> Run:

@@ -1,32 +1,16 @@
-"""From a Table to an array of counts: by counting its rows, or because it is one already."""
+"""Whether the rows of a table are respondents, or categories with their counts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
 from math import prod
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.contents import TOP_OF_RATING_SCALES, identifies_respondents
 from partita.core.errors import InputError, unknown_name
 from partita.core.table import Column, Table
-from partita.core.trees.auto import TOP_OF_RATING_SCALES, identifies_respondents
 from partita.core.wording import counted, listed
 
 LAYOUTS = ("rows", "counts")
-MOST_CELLS = 1_000_000
 _FEW_ROWS = 12
-_MOST_NAMED_CATEGORIES = 50
-FEWEST_IN_A_STORED_CELL = 3
-
-
-@dataclass(frozen=True, kw_only=True)
-class Crosstab:
-    ways: tuple[str, ...]
-    levels: tuple[tuple[str, ...], ...]
-    counts: Floats
-    is_aggregate: bool
-    """Whether no cell amounts to the answers of one or two respondents."""
-    notes: tuple[str, ...] = ()
 
 
 def layout_of(table: Table, wanted: str | None) -> str:
@@ -37,7 +21,7 @@ def layout_of(table: Table, wanted: str | None) -> str:
         return wanted
     if table.weighting != "none":
         return "rows"
-    if _remarks(table):
+    if column_of_remarks(table):
         return "counts"
     if not all(map(_holds_numbers, table.columns)):
         _refuse_undeclared_counts(table)
@@ -71,7 +55,7 @@ def _has_named_rows(table: Table) -> bool:
     return not (nameless and table.row_labels.dtype.kind in "iu")
 
 
-def _remarks(table: Table) -> str | None:
+def column_of_remarks(table: Table) -> str | None:
     """The one column of words beside named rows of counts. Alone, it crosses with nothing."""
     words = [column.name for column in table.columns if not _holds_numbers(column)]
     large = sum(not column.is_categorical for column in table.columns)
@@ -112,116 +96,3 @@ def ways_in(table: Table, layout: str) -> tuple[str, ...]:
         return tuple(column.name for column in table.columns if len(column.categories) != 1)
     name = table.roster.id_name if table.roster else ""
     return name if name not in ("", "column") else "row", "column"
-
-
-def crosstab(table: Table, layout: str, ways: Sequence[str]) -> Crosstab:
-    def build() -> Crosstab:
-        return _counted(table, ways) if layout == "rows" else _as_given(table, ways)
-
-    return table.shared.get("crosstab", (layout, *ways), build)
-
-
-def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
-    if len(ways) < 2:
-        raise InputError(
-            f"A table needs two variables that vary, but has {listed(ways) or 'none'}"
-            f"{' only' * len(ways)}. Add one to --columns or to --model."
-        )
-    columns = [table.column(name) for name in ways]
-    complete = np.logical_and.reduce([column.answered() for column in columns])
-    codes, levels = zip(*(_levels(column.take(complete)) for column in columns), strict=True)
-    shape = tuple(map(len, levels))
-    if prod(shape) > MOST_CELLS:
-        raise InputError(
-            f"Crossing {counted(len(ways), 'variable')} gives more than {MOST_CELLS:,} cells. "
-            "Choose a few with --columns A,B,C, or join categories with --recode."
-        )
-    cells, weights = np.ravel_multi_index(codes, shape), table.weights[complete]
-    counts = people = np.bincount(cells, weights, prod(shape)).astype(np.float64)
-    notes = []
-    if not complete.all():
-        lost = table.weights[~complete].sum() if table.weighting != "survey" else (~complete).sum()
-        notes.append(f"Left out {counted(int(lost), 'respondent')} with a missing answer.")
-    if table.weighting == "survey":
-        people = np.bincount(cells).astype(np.float64)
-        counts = counts * float(weights.sum() / (weights @ weights))
-        notes.append(
-            f"Weighted counts are scaled to the effective sample size, {counts.sum():,.0f} (Kish). "
-            "Strata and clusters of the design are not allowed for."
-        )
-    return Crosstab(
-        ways=tuple(ways),
-        levels=levels,
-        counts=counts.reshape(shape),
-        is_aggregate=bool(people[people > 0].min() >= FEWEST_IN_A_STORED_CELL),
-        notes=tuple(notes),
-    )
-
-
-def _levels(column: Column) -> tuple[Ints, tuple[str, ...]]:
-    """Codes among the categories that occur, and their labels."""
-    name = repr(column.name)
-    if not column.is_categorical:
-        raise InputError(
-            f"Column {name} holds measurements or counts, not categories. If it counts each row, "
-            f"give --weight {name}; if all columns are counts, --layout counts; if its values are "
-            f"categories, --type '{column.name}=nominal'. Otherwise leave it out with --exclude."
-        )
-    occurs = np.bincount(column.values, minlength=len(column.categories)) > 0
-    if occurs.sum() < 2:
-        raise InputError(
-            f"Column {name} does not vary among the {counted(len(column.values), 'row')} with all "
-            "answers. Leave it out, or the columns that are often missing, with --exclude."
-        )
-    labels = tuple(label for label, used in zip(column.categories, occurs, strict=True) if used)
-    return (occurs.cumsum() - 1)[column.values], labels
-
-
-def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
-    if table.weighting != "none":
-        raise InputError("A two-way table of counts takes no weights. Drop them, or --layout.")
-    numbered = range(1, table.rows + 1)
-    labels = tuple(map(str, numbered if table.row_labels is None else table.row_labels))
-    remarks = _remarks(table)
-    columns = [column for column in table.columns if column.name != remarks]
-    for column in columns:
-        _check_counts(column, labels)
-    counts = np.column_stack([column.numbers() for column in columns])
-    if counts.size > MOST_CELLS:
-        raise InputError(f"The table has more than {MOST_CELLS:,} cells. Join or drop some rows.")
-    if min(np.count_nonzero(counts.sum(axis=axis)) for axis in (0, 1)) < 2:
-        raise InputError(
-            "A two-way table needs counts in at least two rows and two columns. If the one column "
-            "counts the answers in the others, give it as --weight."
-        )
-    return Crosstab(
-        ways=tuple(ways),
-        levels=(labels, tuple(column.name for column in columns)),
-        counts=counts,
-        notes=(f"Left out {remarks}, which holds words, not counts.",) if remarks else (),
-        is_aggregate=table.rows <= _MOST_NAMED_CATEGORIES
-        and not identifies_respondents(table)
-        and bool(counts[counts > 0].min() >= FEWEST_IN_A_STORED_CELL),
-    )
-
-
-def _check_counts(column: Column, labels: Sequence[str]) -> None:
-    if column.categories and not column.scores:
-        raise InputError(
-            f"Column {column.name!r} holds words, not counts. If it names the rows, give "
-            f"--id {column.name!r}; if the rows are respondents, --layout rows."
-        )
-    if column.is_percent:
-        raise InputError(
-            f"Column {column.name!r} holds percentages. Tests need the counts themselves: give a "
-            "table of those."
-        )
-    values = column.numbers()
-    for row in np.flatnonzero(~((values >= 0) & (values % 1 == 0) & (values < 2**53)))[:1]:
-        place = f"The cell in row {labels[row]!r} of column {column.name!r}"
-        if np.isnan(values[row]):
-            raise InputError(f"{place} is blank. If nothing was counted there, write 0.")
-        raise InputError(
-            f"{place} holds {values[row]:g}, which is no count. Tests need the counts themselves, "
-            "not shares or measurements; if the rows are respondents, choose categorical --columns."
-        )

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from partita.core.contingency.crosstabs import crosstab
 from partita.core.contingency.formula import formula_of, parse_models
-from partita.core.contingency.layout import crosstab, layout_of, ways_in
+from partita.core.contingency.layout import layout_of, ways_in
 from partita.core.contingency.loglinear import upper_tail
 from partita.core.contingency.model import Model, all_of_order, contains, effects, reduced
 from partita.core.contingency.search import searched_models

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.contingency.crosstabs import Crosstab, crosstab
 from partita.core.contingency.design import MOST_ENTRIES, MOST_MARGINAL_CELLS
-from partita.core.contingency.layout import Crosstab, crosstab
 from partita.core.contingency.loglinear import Fit, fit_model, upper_tail
 from partita.core.contingency.model import Model, parameter_count
 from partita.core.contingency.search import can_fit

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import is_unordered
 from partita.core.table import Column
-from partita.core.trees.auto import is_unordered
 from partita.core.trees.products import SharedSums, unit_deviations
 
 _MOST_STEPS = 200

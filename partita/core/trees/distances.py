@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import is_frequency_table, is_unordered
 from partita.core.errors import InputError, unknown_name
 from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Table
-from partita.core.trees.auto import is_frequency_table, is_unordered
 from partita.core.trees.engine import row_starts
 from partita.core.trees.pairs import condensed, pair_at, pair_count, ratio
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.privacy import SMALLEST_GROUP
 from partita.core.table import Column, Table
 from partita.core.trees.answer import TreeAnswer
 from partita.core.trees.hierarchy import clusters_of
@@ -12,8 +13,6 @@ from partita.core.trees.pairs import ratio
 from partita.core.trees.residuals import with_blanks_filled
 from partita.core.trees.scores import cluster_scores
 
-SMALLEST_GROUP = 5
-"""The mean of fewer respondents would come too near to showing their answers."""
 _NOTABLE_Z = 2.0
 
 

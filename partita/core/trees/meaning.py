@@ -6,11 +6,11 @@ from dataclasses import asdict, dataclass
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import is_unordered
 from partita.core.parallel import checkpoint
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Column, Table
-from partita.core.trees.auto import is_unordered
 from partita.core.trees.hierarchy import clusters_of
 from partita.core.trees.leaves import Variables
 from partita.core.trees.pairs import pair_positions, ratio

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import is_unordered
 from partita.core.parallel import checkpoint
 from partita.core.table import Column, Table
-from partita.core.trees.auto import is_unordered
 from partita.core.trees.hierarchy import clusters_of
 from partita.core.trees.pairs import ratio
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import holds_counts, is_frequency_table
 from partita.core.errors import InputError
 from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Column, Table
-from partita.core.trees.auto import holds_counts, is_frequency_table
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
 from partita.core.trees.ranking import Ranking, sums_within

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.arrays import Bools, Floats, Ints
+from partita.core.contents import is_unordered
 from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Table
-from partita.core.trees.auto import is_unordered
 from partita.core.trees.coefficient import Coefficient, Cost
 from partita.core.trees.directions import directions_of_columns
 from partita.core.trees.pairs import condensed, pair_positions, ratio

@@ -6,8 +6,8 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from partita.core.arrays import Floats
 from partita.core.description import missing_patterns
+from partita.core.privacy import SMALLEST_GROUP
 from partita.core.table import Column, Table, Variable
-from partita.core.trees.favour import SMALLEST_GROUP
 from partita.report.canvas import WIDTH, Canvas, boxes, inscribe, swatch
 from partita.report.labels import Rows, distinct_labels, height_of, width_of
 from partita.report.palette import FAINT, INK, MUTED, answer_colours, ink_on

@@ -9,7 +9,7 @@ import numpy as np
 
 from partita.core.arrays import Floats
 from partita.core.contingency.cells import Cells
-from partita.core.contingency.layout import FEWEST_IN_A_STORED_CELL
+from partita.core.privacy import FEWEST_IN_A_CELL
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.cells import cells_to_sum, open_cells
@@ -130,7 +130,7 @@ def _margin(subject: Subject) -> _Shown:
     while counts.ndim > 2 and (
         counts.ndim > _MOST_WAYS
         or max(math.prod(counts.shape[first::2]) for first in (0, 1)) > _MOST_ALONG_A_SIDE
-        or (whole is None and counts[counts > 0].min() < FEWEST_IN_A_STORED_CELL)
+        or (whole is None and counts[counts > 0].min() < FEWEST_IN_A_CELL)
     ):
         counts = counts.sum(axis=-1)
     ways = counts.ndim

@@ -6,9 +6,9 @@ from matplotlib.lines import Line2D
 from scipy.ndimage import map_coordinates
 
 from partita.core.arrays import Floats, Ints
+from partita.core.contents import is_unordered
+from partita.core.privacy import SMALLEST_GROUP
 from partita.core.table import Column, Table
-from partita.core.trees.auto import is_unordered
-from partita.core.trees.favour import SMALLEST_GROUP
 from partita.core.wording import number
 from partita.report.canvas import WIDTH, Canvas, swatch
 from partita.report.palette import INK, MUTED, colour, marker
