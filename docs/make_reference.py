@@ -16,7 +16,8 @@ OPENING = """\
 <!-- Written by make_reference.py. -->
 
 Results go to standard output; notes and progress go to standard error. The exit status is 0 when
-done, 1 if a run failed, 2 for bad input or usage, and 130 when interrupted.
+done, 1 if a run or a check failed or the output's pipe was closed, 2 for bad input or usage, and
+130 when interrupted.
 
 `--json` prints one strict JSON document, with null for what is undefined. `classes`, `tree`,
 `table`, `sweep` and `runs` share this shape, to which each adds its own keys:
@@ -30,8 +31,19 @@ PYTHON = """\
 ## Python
 
 Functions take a path, a DataFrame or an array, and the command's options as keywords:
-`--survey-weight` is `survey_weight`. They store their runs as the command does. Estimators store
-nothing. `help()` of a name or of a result says more.
+`--survey-weight` is `survey_weight`. Options such as `covariates` and `weight` take the names of
+columns, not their values. Functions store their runs as the command does, unless `no_store=True`.
+Estimators store nothing. `help()` of a name or of a result says more.
+
+Files are written by a result's methods:
+
+| option | method |
+|---|---|
+| `--report`, `--plots` | `study.report(path)`, `study.save_plots(folder)` |
+| `--export` | `study.recommended.export(path)`; a table has `study.recommended.cells` |
+| `--export-scores` | `study.export_scores(path)` |
+
+The public names are:
 """
 
 
@@ -58,6 +70,12 @@ def table(heading, records):
     return "\n".join([f"| {heading} | meaning |", "|---|---|", *rows, ""]) if rows else ""
 
 
+def summary(name):
+    if name == "hookimpl":  # its docstring is pluggy's
+        return "Mark the function through which a file or package gives its plugins."
+    return inspect.getdoc(getattr(partita, name)).split("\n\n")[0]
+
+
 def page():
     found = dict(commands(main))
     uses = Counter(option for command in found.values() for option in options(command))
@@ -71,8 +89,7 @@ def page():
             parts.append(f"[Shared options](#shared-options): {', '.join(also)}.\n")
     parts += ["## Shared options\n", table("option", shared)]
     names = [name for name in partita.__all__ if not name.startswith("_")]
-    summaries = [inspect.getdoc(getattr(partita, name)).split("\n\n")[0] for name in names]
-    parts += [PYTHON, table("`partita.`", zip(names, summaries, strict=True))]
+    parts += [PYTHON, table("`partita.`", [(name, summary(name)) for name in names])]
     return "\n".join(part for part in parts if part)
 
 
