@@ -33,7 +33,7 @@ from partita.core.wording import listed
 
 
 class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """A mixture of k classes, fitted by maximum likelihood. Nothing is stored.
+    """A scikit-learn estimator of k latent classes. Nothing is stored.
 
     Columns may hold words, codes or measurements, and missing values. Labels count from 0, as
     in scikit-learn, in order of falling share. `transform` gives the class probabilities.

@@ -34,7 +34,7 @@ from partita.core.wording import listed
 
 
 class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Cluster the columns, and replace each cluster by its first principal component.
+    """A scikit-learn transformer: each cluster of columns becomes its first principal component.
 
     Parameters
     ----------

@@ -2,18 +2,25 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
 import click
 
 from partita.cli import commands
-from partita.core.errors import InputError
+from partita.core.errors import InputError, unknown_name
 from partita.core.version import __version__
 
 INTERRUPTED = 130
+_LISTS = {
+    *("columns", "exclude", "reverse", "keep", "covariates", "outcomes", "where", "sort", "show"),
+    *("model", "coefficient", "criterion", "scale", "index", "export"),
+}
+"""Options whose repeats users would expect to add up. Of the others, the last one counts."""
 
 
 class BadInput(click.ClickException):
@@ -33,11 +40,30 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        if not ctx.resilient_parsing and not args[0].startswith("-"):
+            if (command := self.get_command(ctx, args[0])) is None:
+                raise unknown_name("command", args[0], self.list_commands(ctx))
+            _refuse_repeats(command, args[1:])
+        return super().resolve_command(ctx, args)
+
+    def main(self, *args: Any, **how: Any) -> Any:
+        # Windows would write to a file or a pipe in a code page that lacks χ and γ.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*args, **how)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
         except InputError as error:
             raise BadInput(str(error)) from error
+        except click.UsageError as error:
+            if "extra argument" in error.message:
+                hint = "Put quotes around a name or a list that holds spaces."
+                raise click.UsageError(f"{error.message}. {hint}", error.ctx) from error
+            raise
         except KeyboardInterrupt:
             click.echo(
                 "\nInterrupted. Finished runs are kept; repeat the command to go on.", err=True
@@ -45,6 +71,18 @@ class Commands(click.Group):
             sys.stdout.flush()
             # A normal exit would wait for threads that are inside a kernel or the compiler.
             os._exit(INTERRUPTED)
+
+
+def _refuse_repeats(command: click.Command, args: list[str]) -> None:
+    """click would keep the last value alone, and so run another analysis than was asked for."""
+    with suppress(click.UsageError):  # The command reports these itself.
+        given = command.make_parser(click.Context(command)).parse_args(args)[2]
+        for option in given:
+            if option.name in _LISTS and not option.multiple and given.count(option) > 1:
+                raise InputError(
+                    f"{option.opts[-1]} is given twice. Give it once: a list takes commas, and "
+                    "conditions are joined by 'and'."
+                )
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -14,7 +14,7 @@ def unknown_name(what: str, name: str, choices: Iterable[str]) -> InputError:
     from difflib import get_close_matches
 
     by_folded = {choice.casefold(): choice for choice in choices}
-    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.5)
+    nearest = get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.6)
     guess = f" Did you mean {by_folded[nearest[0]]!r}?" if nearest else ""
     valid = list(by_folded.values())
     listed = ", ".join(valid[:_MOST_CHOICES_LISTED]) or "none"

@@ -88,7 +88,8 @@ def check_parameter_names(plugins: Iterable[type[Plugin]], settings: Mapping[str
     known = {name: None for plugin in plugins for name in plugin.fields()}
     for name in settings:
         if name not in known:
-            raise unknown_name("parameter of the chosen plugins named", str(name), known)
+            unknown = unknown_name("parameter of the chosen plugins named", str(name), known)
+            raise InputError(f"{unknown} `partita plugins list` shows each plugin's parameters.")
 
 
 def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list[P]:

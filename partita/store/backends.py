@@ -103,6 +103,9 @@ class SqliteFile:
         # The system would let an administrator write to a file that is marked read-only.
         if writes and self.exists() and not self._path.stat().st_mode & 0o222:
             raise InputError(f"Cannot use the store {self.name}: {_READ_ONLY}")
+        if self.exists() and self._path.stat().st_size == 1:  # SQLite would take it for empty.
+            trouble = _SQLITE_TROUBLES[sqlite3.SQLITE_NOTADB]
+            raise InputError(f"Cannot use the store {self.name}: {trouble}")
         with (self._writer if writes else self._reader).begin() as connection:
             connection.exec_driver_sql(f"PRAGMA foreign_keys = {foreign_keys:d}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")

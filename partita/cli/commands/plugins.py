@@ -11,7 +11,7 @@ CONTRACT_BROKEN = 1
 
 @click.group("plugins")
 def command() -> None:
-    """See, start and test plugins: coefficients, criteria, mixtures and indices."""
+    """List, start and check plugins."""
 
 
 @command.command("list")

@@ -66,7 +66,7 @@ def command(
     export_scores: str | None,
     **options: Any,
 ) -> None:
-    """Cluster variables, or observations, and find the significant levels.
+    """Cluster variables or observations into a tree.
 
     Several trees are built, and the one whose best level fits the similarities best is shown,
     with the others' agreement and a test against noise.

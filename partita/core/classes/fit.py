@@ -15,10 +15,10 @@ from partita.core.classes.mixture import Mixture, Parameters, mix
 from partita.core.classes.patterns import Patterns, patterns_of
 from partita.core.classes.regression import Regressed, Regression
 from partita.core.errors import InputError
-from partita.core.plans import as_json
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Outcome, Run
 from partita.core.table import Table, Variable
+from partita.core.values import as_json
 
 _PARAMETER = "parameter."
 
@@ -48,7 +48,10 @@ def narrowed(table: Table, names: Sequence[str]) -> Table:
 
 @dataclass(frozen=True, eq=False)
 class ClassFit:
-    """Classes count from 0 here, in order of falling share. Users see them from 1."""
+    """A fitted mixture, as an index plugin sees it.
+
+    Classes count from 0 here, in order of falling share. Users see them from 1.
+    """
 
     source: Table
     """The table as it was read, with its extra columns."""
@@ -85,9 +88,7 @@ class ClassFit:
                 f"Run {run.id} holds no fitted classes: it is a {run.analysis} run that is "
                 f"{run.status}. Choose a finished run of `partita classes` from `partita runs`."
             )
-        described = run.spec["fields"]["model"]
-        model = registry.find(Mixture, described["name"])(**described["parameters"])
-        return cls.of_outcome(table, model, run.own)
+        return cls.of_outcome(table, registry.restored(run.spec["fields"]["model"]), run.own)
 
     def artifacts(self) -> dict[str, Any]:
         parameters = {_PARAMETER + name: array for name, array in self.parameters.items()}

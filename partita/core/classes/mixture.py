@@ -21,7 +21,7 @@ Parameters: TypeAlias = dict[str, Floats]
 
 
 class Mixture(Plugin):
-    """How the answers are distributed within a class.
+    """A plugin that says how the answers are distributed within a class.
 
     Write `start`, `log_density`, `update` and `n_parameters`. The class shares, restarts,
     convergence, indices, stability and prediction are supplied. A model with a faster EM step

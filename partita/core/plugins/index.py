@@ -53,7 +53,7 @@ Scored: TypeAlias = Score | float | None
 
 
 class Index(Plugin):
-    """A score that becomes a column in each table, query, plot and report.
+    """A plugin whose score becomes a column in each table, query, plot and report.
 
     Write one or more of the `of_…` methods. Each returns a number or a `Score`, or None where
     the index does not apply.

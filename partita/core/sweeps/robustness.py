@@ -107,7 +107,7 @@ def is_study(experiment: Experiment) -> bool:
 
 
 def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Robustness]:
-    """One answer for each table of the experiment.
+    """Say how far the runs of an experiment agree, for each of its tables.
 
     Weighted rows need their table: it is taken from `tables`, or else read again.
     """

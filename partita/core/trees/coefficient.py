@@ -27,7 +27,7 @@ _MATRIX_IN_NUMPY = Cost(1, 1)
 
 
 class Coefficient(Plugin):
-    """A similarity between variables: larger means more alike.
+    """A plugin that says how alike two variables are: larger means more alike.
 
     Write `pair`, or `matrix` to vectorise. Neither ever sees a missing value or a weight: rows
     are dropped pair by pair, and repeated by their frequencies. The link comes from permuting

@@ -41,7 +41,7 @@ class Proximities:
 
 
 class Criterion(Plugin):
-    """How far apart two clusters are.
+    """A plugin that says how far apart two clusters are.
 
     Write `coefficients` or `update`, and `weight` if size should count against a merge. They work
     on distances: 1 − s on the raw scale, q = 1 − γ on the others. Write them with arithmetic,

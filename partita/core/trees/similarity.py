@@ -38,7 +38,7 @@ def similarity_of(table: Table, coefficient: Coefficient, *, seed: int = 0) -> S
 
 
 class Similarity(ABC):
-    """Condensed vectors over the pairs of variables, computed when first asked for.
+    """A coefficient's values and links: condensed vectors, computed when first asked for.
 
     `s` is shared and read-only. Every other vector is new, and the caller may overwrite it.
     A pair in which a variable does not vary shows no association: its z is 0.

@@ -22,7 +22,9 @@ _branch_starts = kernel(branch_starts)
 
 
 class Tree(Hierarchy):
-    """Arrays by level have an item for each k from 1 to p − 1, with k = 1 first.
+    """A built tree with its cut, as an index plugin sees it.
+
+    Arrays by level have an item for each k from 1 to p − 1, with k = 1 first.
 
     Beside what `Hierarchy` offers: `table`; `clustered`, the variables or rows with their
     ranking (for variables, `clustered.similarity()` has the coefficient's values); and the cut.
