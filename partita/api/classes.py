@@ -14,7 +14,7 @@ import pandas as pd
 from partita.api.conduct import conduct
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
-from partita.api.studies import OfRuns
+from partita.api.studies import OfRuns, row_index
 from partita.core.classes.choice import k_of, misfit
 from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
@@ -186,24 +186,19 @@ class Classes(ClassPlots):
     def posteriors(self) -> pd.DataFrame:
         """For each analysed row, the probability of each class."""
         posteriors = ClassFit.restore(self.run, self.data, self.registry).posteriors
-        return self._named(pd.DataFrame(posteriors, self._rows(), _class_numbers(self.k)))
+        return self._named(pd.DataFrame(posteriors, row_index(self.data), _class_numbers(self.k)))
 
     @property
     def labels(self) -> pd.Series[int]:
         """Each analysed row's most probable class."""
         labels = self.run.outcome.artifacts["partition"].astype(np.int64) + 1
-        return pd.Series(labels, index=self._rows(), name="class")
+        return pd.Series(labels, index=row_index(self.data), name="class")
 
     def export(self, path: str | Path) -> None:
         """Write each input row's identifier, class and probabilities: CSV, xlsx, sav or Parquet."""
         from partita.api.export.classes import export_classes
 
         export_classes(self.run, self.data, path, self.registry)
-
-    def _rows(self) -> pd.Index[Any]:
-        data = self.data
-        known = data.row_labels if data.row_labels is not None else data.source_rows
-        return pd.RangeIndex(data.rows) if known is None else pd.Index(known)
 
     def __repr__(self) -> str:
         title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])

@@ -13,7 +13,7 @@ from partita.api.folders import claim_folder
 from partita.api.simulation import simulate
 from partita.api.sweeps import sweep
 from partita.api.trees import cluster_variables
-from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.agreement import adjusted_rand_of_labels
 from partita.core.runner import Progress
 from partita.core.simulation.survey import TOPICS
 from partita.core.wording import counted, listed, number
@@ -117,4 +117,4 @@ def _sweep(folder: Path, truth: ArrayLike, how: dict[str, Any]) -> Step:
 
 
 def _agreement(truth: ArrayLike, found: ArrayLike) -> str:
-    return f"ARI {number(float(adjusted_rand(crosstab(np.asarray(truth), np.asarray(found)))))}"
+    return f"ARI {number(adjusted_rand_of_labels(np.asarray(truth), np.asarray(found)))}"

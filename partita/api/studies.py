@@ -1,8 +1,11 @@
 """What the results of `select_classes`, `cluster_variables` and `analyse_table` share."""
 
+from typing import Any
+
 import pandas as pd
 
 from partita.core.runs import Experiment
+from partita.core.table import Table
 
 
 class OfRuns:
@@ -18,3 +21,9 @@ class OfRuns:
     @property
     def reasons(self) -> tuple[str, ...]:
         return self.experiment.conclusion.reasons
+
+
+def row_index(table: Table) -> "pd.Index[Any]":
+    """The analysed rows by their labels, or else by their positions in the input."""
+    known = table.row_labels if table.row_labels is not None else table.source_rows
+    return pd.RangeIndex(table.rows) if known is None else pd.Index(known)

@@ -13,7 +13,7 @@ import pandas as pd
 from partita.api.conduct import conduct
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
 from partita.api.reporting import TreePlots
-from partita.api.studies import OfRuns
+from partita.api.studies import OfRuns, row_index
 from partita.core.arrays import Floats
 from partita.core.errors import InputError
 from partita.core.grid import whole_number
@@ -129,8 +129,7 @@ class TreeStudy(OfRuns, TreePlots):
         """For each analysed row, the first principal component of each cluster."""
         if self.answer.is_of_observations or self.experiment.settings.get("matrix"):
             raise InputError("Scores need a tree of variables, built from rows of data.")
-        data, scores = self.data, cluster_scores(self.data, self.answer.partition)
-        rows = data.row_labels if data.row_labels is not None else data.source_rows
+        scores, rows = cluster_scores(self.data, self.answer.partition), row_index(self.data)
         return pd.DataFrame(scores, rows, [f"cluster_{at + 1}" for at in range(self.k)])
 
     @property

@@ -22,6 +22,10 @@ def adjusted_rand(table: Floats) -> Floats:
     return adjusted_rand_of_pairs(*_pairs_together(table))
 
 
+def adjusted_rand_of_labels(first: Ints, second: Ints) -> float:
+    return float(adjusted_rand(crosstab(first, second)))
+
+
 def adjusted_rand_of_pairs(both: Floats, first: Floats, second: Floats, every: Floats) -> Floats:
     """From the pairs together in both partitions, in the first, in the second, and all pairs."""
     chance = _ratio(first * second, every)

@@ -13,6 +13,7 @@ from partita.core.plugins.registry import Registry
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import Spec
 from partita.core.table import Table
+from partita.core.values import as_json
 
 _PLAN_CLASSES = {
     "classes": "partita.core.classes.plan.ClassPlan",
@@ -67,18 +68,3 @@ def plan_class(analysis: str) -> type[Plan]:
     module, _, name = _PLAN_CLASSES[analysis].rpartition(".")
     found: type[Plan] = getattr(import_module(module), name)
     return found
-
-
-def as_json(value: Any) -> Any:
-    """An option's value with ranges, tuples, arrays and paths made plain."""
-    if value is None or isinstance(value, str | bool):
-        return value
-    if hasattr(value, "tolist"):
-        return value.tolist()
-    if isinstance(value, int | float):
-        return value
-    if isinstance(value, Mapping):
-        return {str(key): as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range):
-        return [as_json(item) for item in value]
-    return str(value)

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.plans import Plan, as_json
+from partita.core.plans import Plan
 from partita.core.plugins.registry import Registry
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import Spec
 from partita.core.table import Table
+from partita.core.values import as_json
 
 TOLERANCE = 1e-6
 """Relative. Another processor adds in another order, which moves the last digits."""

@@ -106,13 +106,7 @@ def _restore(value: Any, registry: Registry) -> Any:
         return value
     if "analysis" in value:
         return restore_spec(value, registry)
-    try:
-        return registry.named(value["kind"], value["name"])(**value["parameters"])
-    except TypeError as error:
-        raise InputError(
-            f"The {value['kind']} {value['name']!r} no longer takes the parameters "
-            f"{value['parameters']}. Use the version of it that made this run."
-        ) from error
+    return registry.restored(value)
 
 
 def _digest(value: object) -> str:

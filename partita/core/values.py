@@ -1,6 +1,7 @@
-"""Parameters, metrics and options of any analysis, as text."""
+"""Parameters, metrics and options of any analysis, as text and as JSON."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 from partita.core.plugins.base import Scalar
 from partita.core.wording import number
@@ -41,3 +42,18 @@ def _option_text(value: object) -> str:
 def table_text(name: str, fingerprint: str) -> str:
     """One file gives several tables when it is edited, or read with other options."""
     return f"{name or 'memory'} {fingerprint[:6]}"
+
+
+def as_json(value: Any) -> Any:
+    """An option's value with ranges, tuples, arrays and paths made plain."""
+    if value is None or isinstance(value, str | bool):
+        return value
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_json(item) for item in value]
+    return str(value)

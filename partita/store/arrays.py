@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.arrays import Floats
-from partita.core.plans import as_json
+from partita.core.values import as_json
 
 _COMPRESSED_FROM_BYTES = 1024
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.spatial.distance import squareform
 
+from partita.api.catalogue import summary
 from partita.cli.terminal import heading, note, print_table, say
 from partita.core.arrays import Floats
 from partita.core.plugins.registry import Registry
@@ -29,7 +30,7 @@ def print_steps(experiment: Experiment, answer: TreeAnswer, table: Table) -> Non
         return
     spec = restore_spec(answer.run.spec, Registry(experiment.settings.get("plugin", ())))
     assert isinstance(spec, TreeSpec)
-    say(f"{spec.criterion.name}: {(spec.criterion.__doc__ or '').partition(chr(10))[0]}", "bold")
+    say(f"{spec.criterion.name}: {summary(spec.criterion.description())}", "bold")
     if isinstance(leaves := spec.leaves(table), Variables) and tree.leaves <= _WIDEST_MATRIX:
         similarity, order = leaves.similarity(), np.ix_(tree.order, tree.order)
         heading(f"The coefficient s ({leaves.coefficient.name})")

@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -61,6 +61,16 @@ class Registry:
             hint = " It may be in a plugin that was left out." * bool(self.problems)
             raise InputError(f"{unknown_name(kind, name, offered)}{hint}")
         return offered[name]
+
+    def restored(self, stored: Mapping[str, Any]) -> Any:
+        """A plugin as a run's spec describes it, with today's code."""
+        try:
+            return self.named(stored["kind"], stored["name"])(**stored["parameters"])
+        except TypeError as error:
+            raise InputError(
+                f"The {stored['kind']} {stored['name']!r} no longer takes the parameters "
+                f"{stored['parameters']}. Use the version of it that made this run."
+            ) from error
 
     def of_kind(self, kind: str) -> dict[str, type[Plugin]]:
         # Hooks are called by kind and on demand: an analysis imports only the kinds that it uses.

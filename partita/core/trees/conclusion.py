@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.agreement import adjusted_rand_of_labels
 from partita.core.runs import Conclusion, Run
 from partita.core.specs import Spec
 from partita.core.trees.answer import method_names
@@ -49,10 +49,7 @@ def conclude(runs: Mapping[Spec, Run], reason_for_measure: str, *, is_matrix: bo
         reasons += [_finer(best), _totals(best)]
     partition = best.own.artifacts["partition"]
     agreement = [
-        {
-            "run": run.id,
-            "ari": float(adjusted_rand(crosstab(partition, run.own.artifacts["partition"]))),
-        }
+        {"run": run.id, "ari": adjusted_rand_of_labels(partition, run.own.artifacts["partition"])}
         for run in every
     ]
     return Conclusion(

@@ -8,7 +8,6 @@ import numpy as np
 from partita.core.arrays import Floats, Ints
 from partita.core.contents import holds_counts, is_frequency_table
 from partita.core.errors import InputError
-from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Column, Table
@@ -16,7 +15,7 @@ from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
 from partita.core.trees.ranking import Ranking, sums_within
 from partita.core.trees.residuals import residual_ranking, with_blanks_filled
-from partita.core.trees.spec import TreeSpec, one_at_a_time
+from partita.core.trees.spec import TreeSpec, map_trees, one_at_a_time
 from partita.core.trees.tree import Tree
 
 MARGINS, COLUMNS = "margins", "columns"
@@ -87,12 +86,7 @@ class Significance(Spec):
                 for tree in (rival.grow(null) for rival in self.rivals)
             ]
 
-        leaves, numbers = self.tree.leaves(table), range(self.permutations)
-        with one_at_a_time(leaves):
-            if leaves.is_large:
-                found = [judge(number) for number in numbers]
-            else:
-                found = parallel_map(judge, numbers, is_progress=True)
+        found = map_trees(self.tree.leaves(table), judge, range(self.permutations))
         return np.moveaxis(np.array(found), -1, 0)
 
 

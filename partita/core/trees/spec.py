@@ -1,15 +1,16 @@
 """The spec of one tree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.parallel import parallel_map
 from partita.core.plugins.base import Scalar
 from partita.core.plugins.index import Index, score_all
 from partita.core.runs import Outcome
@@ -21,6 +22,9 @@ from partita.core.trees.leaves import Leaves, Variables
 from partita.core.trees.observations import Observations
 from partita.core.trees.tree import Tree
 from partita.core.wording import counted
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,3 +88,11 @@ class TreeSpec(Spec):
 def one_at_a_time(leaves: Leaves) -> AbstractContextManager[Any]:
     """Large trees take turns, so that memory does not grow with the number of cores."""
     return leaves.table.shared.get("tree turn", None, Lock) if leaves.is_large else nullcontext()
+
+
+def map_trees(leaves: Leaves, grow: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """Work that grows trees: on all threads if they are small, else `one_at_a_time`."""
+    with one_at_a_time(leaves):
+        if leaves.is_large:
+            return list(map(grow, items))
+        return parallel_map(grow, items, is_progress=True)

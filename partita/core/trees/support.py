@@ -10,7 +10,6 @@ import numpy as np
 from partita.core.agreement import adjusted_rand_of_pairs, jaccard_of_pairs
 from partita.core.arrays import Floats, Ints
 from partita.core.kernels import kernel
-from partita.core.parallel import parallel_map
 from partita.core.runs import Outcome
 from partita.core.specs import Spec
 from partita.core.table import Table
@@ -19,7 +18,7 @@ from partita.core.trees.engine import Merges, agglomerate_many
 from partita.core.trees.hierarchy import Hierarchy
 from partita.core.trees.leaves import Leaves
 from partita.core.trees.pairs import pair_count
-from partita.core.trees.spec import TreeSpec, one_at_a_time
+from partita.core.trees.spec import TreeSpec, map_trees
 
 TENTHS = range(5, 15)
 """The sizes of the samples, in tenths of the table's."""
@@ -51,8 +50,7 @@ class Support(Spec):
             for first in range(0, self.bootstrap, at_once)
         ]
         tally = partial(self._tally, leaves, tree, len(batches))
-        with one_at_a_time(leaves):
-            results = [*map(tally, batches)] if leaves.is_large else _in_parallel(tally, batches)
+        results = map_trees(leaves, tally, batches)
         found = np.array([counts for counts, _ in results]).reshape(
             len(TENTHS), -1, tree.leaves - 1
         )
@@ -98,9 +96,6 @@ class Support(Spec):
 
         key = leaves.measure, self.tree.seed, self.tree.scale, tenths, first, times
         return leaves.table.shared.get("tree resamples", key, draw, keep=2 * batches)
-
-
-_in_parallel = partial(parallel_map, is_progress=True)
 
 
 def _cells(leaves: Leaves) -> int:

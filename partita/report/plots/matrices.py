@@ -9,7 +9,6 @@ from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
 from partita.core.origins import unchanged_plugin_files
 from partita.core.plugins.registry import Registry
-from partita.core.trees.coefficient import Coefficient
 from partita.core.trees.pairs import pair_positions
 from partita.core.trees.similarity import similarity_of
 from partita.core.wording import counted
@@ -29,7 +28,7 @@ def similarity(subject: Subject, canvas: Canvas) -> None:
     if name not in registry.of_kind("coefficient"):
         raise InputError(f"This needs the coefficient {name!r}. Load its file with --plugin.")
     fields = subject.run.spec["fields"]
-    coefficient = registry.find(Coefficient, str(name))(**fields["coefficient"]["parameters"])
+    coefficient = registry.restored(fields["coefficient"])
     order = _thinned(answer.tree.order)
     pairs = pair_positions(answer.tree.leaves, order[:, None], order)
     values = similarity_of(table, coefficient, seed=fields["seed"]).s[pairs].astype(float)

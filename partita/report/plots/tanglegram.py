@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from partita.core.agreement import adjusted_rand, crosstab
+from partita.core.agreement import adjusted_rand_of_labels
 from partita.core.errors import InputError
 from partita.core.runs import Run
 from partita.core.sweeps.partitions import canonical
@@ -60,7 +60,7 @@ def tanglegram(subject: Subject, canvas: Canvas, *, other: int | str | None = No
     )
     middle.set(xlim=(0, 1), ylim=(leaves - 0.5, -0.5))
     middle.set_axis_off()
-    ari = float(adjusted_rand(crosstab(left.partition, right.partition)))
+    ari = adjusted_rand_of_labels(left.partition, right.partition)
     middle.set_title(f"ARI {number(ari)}", size=8)
 
 
