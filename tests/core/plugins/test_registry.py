@@ -6,16 +6,8 @@ import partita
 from partita.core.plugins.registry import Registry
 from tests.plugin_examples import SUBJECTS, SURVEY, written
 
-QUICK_TREE = (
-    "tree",
-    SUBJECTS,
-    "--columns",
-    "B*,C*,D*",
-    "--criterion",
-    "average",
-    "--permutations",
-    0,
-)
+ANY_TREE = "tree", SUBJECTS, "--columns", "B*, C*, D*", "--permutations", 0
+QUICK_TREE = *ANY_TREE, "--criterion", "average"
 
 
 @pytest.mark.parametrize(
@@ -79,7 +71,7 @@ def test_a_coefficient_that_gives_nan_fails_its_own_runs(cli_json):
 def test_a_criterion_that_gives_nan_fails_its_own_runs(cli_json):
     bad = written("flexible_average.py", ("share = (", "share = float('nan') * ("))
     both = "--criterion", "flexible-average,sl"
-    failed, done = cli_json(*QUICK_TREE, "--plugin", bad, *both, status=1)["runs"]
+    failed, done = cli_json(*ANY_TREE, "--plugin", bad, *both, status=1)["runs"]
     assert "'flexible-average'" in failed["error"]
     assert done["status"] == "done"
 
