@@ -6,7 +6,7 @@ import partita
 from partita.core.plugins.registry import Registry
 from tests.plugin_examples import SUBJECTS, SURVEY, written
 
-ANY_TREE = "tree", SUBJECTS, "--columns", "B*, C*, D*", "--permutations", 0
+ANY_TREE = "tree", SUBJECTS, "--columns", "B*,C*,D*", "--permutations", 0
 QUICK_TREE = *ANY_TREE, "--criterion", "average"
 
 
