@@ -19,6 +19,8 @@ Results go to standard output; notes and progress go to standard error. The exit
 done, 1 if a run or a check failed or the output's pipe was closed, 2 for bad input or usage, and
 130 when interrupted.
 
+An option is given once, with commas between its values, unless it is marked as repeatable.
+
 `--json` prints one strict JSON document, with null for what is undefined. `classes`, `tree`,
 `table`, `sweep` and `runs` share this shape, to which each adds its own keys:
 
