@@ -1,6 +1,7 @@
 site_name: partita
 strict: true
 theme: readthedocs
+extra_css: [manual.css]
 exclude_docs: |
   *.py
 validation:

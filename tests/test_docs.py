@@ -12,7 +12,7 @@ import pytest
 from docs.make_reference import page as page_of_reference
 
 ROOT = Path(__file__).resolve().parents[1]
-BLOCK = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w+)\n(?:# Save as (\S+)\n)?(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
 def steps(page):

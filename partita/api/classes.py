@@ -15,7 +15,7 @@ from partita.api.conduct import conduct
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
 from partita.api.studies import OfRuns, row_index
-from partita.core.classes.choice import k_of, misfit
+from partita.core.classes.choice import headline, k_of, misfit
 from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
 from partita.core.classes.fit import ClassFit
@@ -83,8 +83,7 @@ class ClassStudy(OfRuns, ClassPlots):
         return table[[n for n in varying_params(self.experiment.runs) + _HEADLINE if n in table]]
 
     def __repr__(self) -> str:
-        chosen = self.experiment.recommended
-        answer = f"Recommended: k = {k_of(chosen)}" if chosen else "No recommendation"
+        answer = headline(self.experiment.recommended)
         table = self.headline().astype(float, errors="ignore").round(3).convert_dtypes()
         shown = table.astype(object).fillna("–").to_string()
         return "\n".join([*self.data.notes, shown, answer, *(f"- {line}" for line in self.reasons)])

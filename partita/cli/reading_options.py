@@ -37,7 +37,9 @@ reading_options = together(
         multiple=True,
         help="nominal, ordinal, count, continuous, or an order such as low<mid<high. Repeatable.",
     ),
-    click.option("--reverse", metavar="COLS", multiple=True, help="Items to reverse-code."),
+    click.option(
+        "--reverse", metavar="COLS", multiple=True, help="Items to reverse-code. Repeatable."
+    ),
     click.option(
         "--recode",
         metavar="RULES",

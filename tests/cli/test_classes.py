@@ -116,3 +116,8 @@ def test_four_binary_items_do_not_identify_three_classes(cli, shared):
     result = cli("classes", shared / "inputs" / "unidentified_4_binary.csv", "--k", 3, "--json")
     metrics = json.loads(result.stdout)["runs"][0]["metrics"]
     assert (metrics["unidentified"], round(metrics["loglik"], 2)) == (1, -1201.63)
+
+
+def test_a_fit_that_does_not_hold_is_not_called_recommended(cli, survey):
+    shown = cli("classes", "survey.csv", "--k", 6, "--bootstrap", 10).stdout
+    assert "Best of those tried, but it does not hold: k = 6" in shown

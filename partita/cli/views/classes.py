@@ -5,7 +5,7 @@ from typing import Any
 from partita.cli.terminal import bullets, heading, say
 from partita.cli.views.exhibits import print_exhibit, print_exhibits
 from partita.core.classes import exhibits
-from partita.core.classes.choice import k_of
+from partita.core.classes.choice import headline
 from partita.core.classes.findings import findings_of
 from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import named_class_rows
@@ -19,9 +19,7 @@ def print_experiment(experiment: Experiment, table: Table | None = None) -> None
     print_exhibits(exhibits.comparison(experiment))
     chosen = experiment.recommended
     if experiment.conclusion.reasons:
-        heading(
-            f"Recommended: k = {k_of(chosen)} (run {chosen.id})" if chosen else "No recommendation"
-        )
+        heading(headline(chosen))
         bullets(experiment.conclusion.reasons)
     if chosen is not None:
         print_exhibit(exhibits.classes(chosen))

@@ -41,7 +41,7 @@ def print_next_steps(name: str, written: Sequence[Path]) -> None:
         *(f"  {path}" for path in written),
         "",
         f"Put your own method in {code}. Then:",
-        f"  pip install -e {home}",
+        f"  pip install -e {home} pytest",
         f"  pytest {home}",
         f"  partita plugins check {name}",
         "",

@@ -72,6 +72,13 @@ def holds(run: Run) -> bool:
     return not faults(run)
 
 
+def headline(chosen: Run | None) -> str:
+    if chosen is None:
+        return "No recommendation"
+    verdict = "Recommended" if holds(chosen) else "Best of those tried, but it does not hold"
+    return f"{verdict}: k = {k_of(chosen)} (run {chosen.id})"
+
+
 def faults(run: Run) -> list[str]:
     """Why the run's classes do not hold. Stability counts once it has been measured."""
     if k_of(run) == 1:
