@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from partita.core.classes import exhibits as classes
-from partita.core.classes.choice import k_of
+from partita.core.classes.choice import holds, k_of
 from partita.core.classes.inference.findings import inference_findings
 from partita.core.classes.spec import FLAGS, flags_of
 from partita.core.contingency import exhibits as tables
@@ -75,7 +75,7 @@ def _classes(part: Subject) -> Outline:
     reasons = experiment.conclusion.reasons
     if run is None:
         return Outline("No number of classes is recommended", reasons, choice, {})
-    headline = counted(k_of(run), "class", "classes")
+    headline = counted(k_of(run), "class", "classes") + ", which do not hold" * (not holds(run))
     if run.id != experiment.conclusion.recommended:
         advised = experiment.recommended
         advice = f"k = {k_of(advised)} (run {advised.id})" if advised else "none"
