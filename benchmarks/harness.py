@@ -47,7 +47,8 @@ def faster(
     seconds = f"{ours:.3g} s against {theirs:.3g} s"
     ratio = theirs / ours
     holds = agrees and ratio >= times
-    return Row(work, f"{ratio:.1f}×", f"≥ {times:g}×", holds, f"{seconds}; {detail}".strip("; "))
+    shown = f"{ratio:.2f}×" if ratio < 10 else f"{ratio:,.0f}×"
+    return Row(work, shown, f"≥ {times:g}×", holds, f"{seconds}; {detail}".strip("; "))
 
 
 def at_same_optimum(

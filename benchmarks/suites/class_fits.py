@@ -1,6 +1,6 @@
 """Latent class fits beside polca, R's poLCA and StepMix: one thread, CPU time, tol 1e-8.
 
-The peers take about 20 minutes.
+The peers take about a quarter of an hour.
 """
 
 import tempfile
