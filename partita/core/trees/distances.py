@@ -11,8 +11,7 @@ from partita.core.errors import InputError, unknown_name
 from partita.core.kernels import kernel
 from partita.core.parallel import parallel_map
 from partita.core.table import Table
-from partita.core.trees.engine import row_starts
-from partita.core.trees.pairs import condensed, pair_at, pair_count, ratio
+from partita.core.trees.pairs import condensed, pair_at, pair_count, ratio, row_starts
 
 _OF_NUMBERS = (
     *("euclidean", "seuclidean", "sqeuclidean", "cityblock", "chebyshev", "mahalanobis"),

@@ -10,7 +10,7 @@ from partita.core.errors import InputError
 from partita.core.parallel import checkpoint
 from partita.core.trees import neighbours as loops
 from partita.core.trees.formula import Formula, record
-from partita.core.trees.pairs import pair_positions
+from partita.core.trees.pairs import row_starts
 from partita.core.trees.rules import Recurrence, Rule, Update
 
 GRAIN = 2.0**-33
@@ -115,12 +115,6 @@ def _read_only(keys: Floats) -> Floats:
     view = np.ascontiguousarray(keys, np.float64).view()
     view.flags.writeable = False
     return view
-
-
-def row_starts(leaves: int) -> Ints:
-    """The pair (i, j), i < j, is item `starts[i] + j` of a condensed vector."""
-    first = np.arange(leaves)
-    return pair_positions(leaves, first, first + 1) - first - 1
 
 
 def _blank_state(ranks: Ints, reducible: bool) -> tuple[Ints, Floats]:

@@ -13,7 +13,7 @@ from partita.core.specs import Spec
 from partita.core.table import Column, Table
 from partita.core.trees.hierarchy import clusters_of
 from partita.core.trees.leaves import Variables
-from partita.core.trees.pairs import pair_positions, ratio
+from partita.core.trees.pairs import ratio, row_starts
 from partita.core.trees.similarity import Similarity
 from partita.core.trees.spec import TreeSpec
 
@@ -78,12 +78,11 @@ def _mean_links(similarity: Similarity, partition: Ints) -> tuple[Floats, Ints, 
     """Each variable's mean s with the rest of its cluster; the nearest other, and s with that."""
     p, sizes, s = similarity.p, np.bincount(partition), similarity.s
     own, nearest, nearest_link = np.full(p, np.nan), np.full(p, -1), np.full(p, np.nan)
-    everyone = np.arange(p)
+    starts = row_starts(p)
     for at, cluster in enumerate(partition):
         checkpoint()
-        links = s[pair_positions(p, everyone[at], everyone)]
-        links[at] = 0
-        sums = np.bincount(partition, links)
+        earlier, later = s[starts[:at] + at], s[starts[at] + at + 1 : starts[at] + p]
+        sums = np.bincount(partition, np.concatenate([earlier, [0.0], later]))
         if sizes[cluster] > 1:
             own[at] = sums[cluster] / (sizes[cluster] - 1)
         if len(sizes) > 1:

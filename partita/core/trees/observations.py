@@ -14,9 +14,9 @@ from partita.core.kernels import kernel
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.trees.criterion import Criterion, Proximities
 from partita.core.trees.distances import check_distance, row_distances, undefined_distance
-from partita.core.trees.engine import GRAIN, row_starts
+from partita.core.trees.engine import GRAIN
 from partita.core.trees.leaves import Leaves
-from partita.core.trees.pairs import pair_count
+from partita.core.trees.pairs import pair_count, row_starts
 
 if TYPE_CHECKING:
     from partita.core.trees.tree import Tree

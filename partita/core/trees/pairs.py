@@ -26,6 +26,12 @@ def pair_positions(p: int, first: Ints, second: Ints) -> Ints:
     return np.asarray(low * (2 * p - low - 3) // 2 + high - 1)
 
 
+def row_starts(leaves: int) -> Ints:
+    """The pair (i, j), i < j, is item `starts[i] + j` of a condensed vector."""
+    first = np.arange(leaves)
+    return pair_positions(leaves, first, first + 1) - first - 1
+
+
 def pair_at(p: int, position: int) -> tuple[int, int]:
     """The two variables of one position in a condensed vector."""
     later = (isqrt(8 * (pair_count(p) - position - 1) + 1) + 1) // 2

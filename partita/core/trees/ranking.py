@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from partita.core.arrays import Floats, Ints
 from partita.core.kernels import kernel
 from partita.core.parallel import checkpoint, parallel_map
-from partita.core.trees.engine import row_starts
 from partita.core.trees.hierarchy import Hierarchy
+from partita.core.trees.pairs import row_starts
 from partita.core.trees.prefetch import prefetch
 
 _STEPS_PER_UNIT = 1e10
