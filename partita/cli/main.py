@@ -17,7 +17,7 @@ from partita.core.version import __version__
 
 INTERRUPTED = 130
 _LISTS = {
-    *("columns", "exclude", "reverse", "keep", "covariates", "outcomes", "where", "sort", "show"),
+    *("columns", "exclude", "keep", "covariates", "outcomes", "where", "sort", "show"),
     *("model", "coefficient", "criterion", "scale", "index", "export"),
 }
 """Options whose repeats users would expect to add up. Of the others, the last one counts."""

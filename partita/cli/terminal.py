@@ -35,11 +35,18 @@ def heading(content: object) -> None:
     say(content, "bold")
 
 
+def hanging(lead: Text, content: object, style: str = "") -> None:
+    """A paragraph after `lead`, with its further lines indented to match."""
+    screen, indent = console(), len(lead)
+    for line in text(content, style).wrap(screen, screen.width - indent, overflow="fold"):
+        line.rstrip()
+        screen.print(lead + line, soft_wrap=True)
+        lead = Text(" " * indent, style=lead.style)
+
+
 def bullets(lines: Iterable[object]) -> None:
-    out = console()
     for line in lines:
-        for at, part in enumerate(text(line).wrap(out, out.width - 2, overflow="fold")):
-            out.print("  " if at else "- ", part.plain.rstrip(), sep="", soft_wrap=True)
+        hanging(text("- "), line)
 
 
 def print_table(

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from partita.cli.terminal import bullets, console, heading, say, text
+from partita.cli.terminal import bullets, console, hanging, heading, say, text
 from partita.cli.views.dendrogram import FOLDED_BRANCHES, MOST_BRANCHES, dendrogram
 from partita.cli.views.exhibits import print_exhibits
 from partita.core.runs import Experiment, Run
@@ -98,11 +98,11 @@ def _print_clusters(answer: TreeAnswer) -> None:
     more = f" (the largest {_MOST_CLUSTERS} of {len(rows):,})" * (len(rows) > _MOST_CLUSTERS)
     heading(f"Clusters{more}")
     for at in shown:
-        _print_hanging(f"{at + 1:>{width}} ", listed(names[at], exhibits.MOST_NAMES))
+        hanging(text(f"{at + 1:>{width}} ", "bold"), listed(names[at], exhibits.MOST_NAMES))
         favouring = found and exhibits.favouring(found, at)
         for line in "; ".join(_facts(answer, rows[at])), favouring and f"favoured by {favouring}":
             if line:
-                _print_hanging(" " * (width + 1), line, "dim")
+                hanging(text(" " * (width + 1), "bold"), line, "dim")
     for line in [
         *([exhibits.favour_note(found)] if found else []),
         *exhibits.merging(answer.run).notes,
@@ -123,11 +123,3 @@ def _facts(answer: TreeAnswer, row: dict[str, Any]) -> Iterator[str]:
     for name in "reliability", "au", "bp":
         if row.get(name) is not None:
             yield f"{exhibits.header(name)} {number(row[name])}"
-
-
-def _print_hanging(lead: str, words: str, style: str = "") -> None:
-    screen = console()
-    for line in text(words, style).wrap(screen, screen.width - len(lead), overflow="fold"):
-        line.rstrip()
-        screen.print(text(lead, "bold") + line, soft_wrap=True)
-        lead = " " * len(lead)
