@@ -18,41 +18,41 @@ if TYPE_CHECKING:
     from partita.api.tables import analyse_table as analyse_table
     from partita.api.trees import cluster_variables as cluster_variables
     from partita.api.variable_tree import VariableTree as VariableTree
-    from partita.core.classes.fit import ClassFit as ClassFit
-    from partita.core.classes.mixture import Mixture as Mixture
+    from partita.core.classes.model.fit import ClassFit as ClassFit
+    from partita.core.classes.model.mixture import Mixture as Mixture
+    from partita.core.data.table import Column as Column
+    from partita.core.data.table import Table as Table
     from partita.core.errors import InputError as InputError
+    from partita.core.experiment.sweeps.robustness import robustness as robustness
     from partita.core.plugins.base import parameter as parameter
     from partita.core.plugins.hooks import hookimpl as hookimpl
     from partita.core.plugins.index import Index as Index
     from partita.core.plugins.index import Score as Score
     from partita.core.reading import read_table as read_table
-    from partita.core.sweeps.robustness import robustness as robustness
-    from partita.core.table import Column as Column
-    from partita.core.table import Table as Table
-    from partita.core.trees.coefficient import Coefficient as Coefficient
-    from partita.core.trees.criterion import Criterion as Criterion
-    from partita.core.trees.criterion import Proximities as Proximities
-    from partita.core.trees.rules import Rule as Rule
-    from partita.core.trees.similarity import Similarity as Similarity
+    from partita.core.trees.agglomeration.criterion import Criterion as Criterion
+    from partita.core.trees.agglomeration.criterion import Proximities as Proximities
+    from partita.core.trees.agglomeration.rules import Rule as Rule
+    from partita.core.trees.similarity.coefficient import Coefficient as Coefficient
+    from partita.core.trees.similarity.matrix import Similarity as Similarity
     from partita.core.trees.tree import Tree as Tree
     from partita.core.version import __version__ as __version__
     from partita.store import Store as Store
 
 _HOMES = {
-    "ClassFit": "core.classes.fit",
-    "Coefficient": "core.trees.coefficient",
-    "Column": "core.table",
-    "Criterion": "core.trees.criterion",
+    "ClassFit": "core.classes.model.fit",
+    "Coefficient": "core.trees.similarity.coefficient",
+    "Column": "core.data.table",
+    "Criterion": "core.trees.agglomeration.criterion",
     "Index": "core.plugins.index",
     "InputError": "core.errors",
     "LatentClasses": "api.latent_classes",
-    "Mixture": "core.classes.mixture",
-    "Proximities": "core.trees.criterion",
-    "Rule": "core.trees.rules",
+    "Mixture": "core.classes.model.mixture",
+    "Proximities": "core.trees.agglomeration.criterion",
+    "Rule": "core.trees.agglomeration.rules",
     "Score": "core.plugins.index",
-    "Similarity": "core.trees.similarity",
+    "Similarity": "core.trees.similarity.matrix",
     "Store": "store",
-    "Table": "core.table",
+    "Table": "core.data.table",
     "Tree": "core.trees.tree",
     "VariableTree": "api.variable_tree",
     "__version__": "core.version",
@@ -67,7 +67,7 @@ _HOMES = {
     "predict": "api.prediction",
     "read_table": "core.reading",
     "rerun": "api.rerunning",
-    "robustness": "core.sweeps.robustness",
+    "robustness": "core.experiment.sweeps.robustness",
     "select_classes": "api.classes",
     "simulate": "api.simulation",
     "sweep": "api.sweeps",

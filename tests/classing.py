@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import strategies as st
 from scipy.special import logsumexp
 
-from partita.core.table import MISSING, Column, Table
+from partita.core.data.table import MISSING, Column, Table
 
 
 def table_of(codes, weights=None):

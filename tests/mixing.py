@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pandas as pd
 
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.fit import ClassFit
 from partita.core.reading import table_as_given
 
 KINDS = {"c": "nominal", "x": "continuous", "n": "count"}

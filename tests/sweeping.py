@@ -6,7 +6,7 @@ The children are forked from a server that has already done the imports, so each
 import multiprocessing
 import time
 
-from partita.core import execution
+from partita.core.experiment.executors import threads as execution
 from partita.store.recorder import StoreRecorder
 from tests import toy
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from partita.api.conduct import conduct
-from partita.core.grid import seeds, whole_numbers
-from partita.core.plans import Plan
-from partita.core.runs import Conclusion, Outcome
-from partita.core.specs import Spec
-from partita.core.table import Column, Table
+from partita.api.analysis import conduct
+from partita.core.data.table import Column, Table
+from partita.core.experiment.grid import seeds, whole_numbers
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Outcome
+from partita.core.experiment.spec import Spec
 
 computed = []
 """Every spec that was computed in this process."""

@@ -12,8 +12,8 @@ from scipy.spatial.distance import squareform
 
 from partita.core.plugins.registry import Registry
 from partita.core.reading import table_as_given
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.similarity import Similarity
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.spec import TreeSpec
 
 REGISTRY = Registry()

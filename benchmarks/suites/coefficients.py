@@ -10,11 +10,11 @@ from scipy.spatial.distance import pdist, squareform
 from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, cpu_timed, faster
+from partita.core.data.table import Column, Table
 from partita.core.plugins.registry import Registry
-from partita.core.table import Column, Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.pairs import pair_count
-from partita.core.trees.similarity import Similarity, similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.pairs import pair_count
 from partita.plugins.coefficients.binary import Binary
 
 ROWS, VARIABLES = 1000, 500

@@ -15,8 +15,8 @@ from threadpoolctl import threadpool_limits
 import partita
 from benchmarks.harness import Row, at_same_optimum, cpu_timed, faster, run_peer, within
 from benchmarks.planted import planted
-from partita.core.classes.climb import climb
-from partita.core.classes.search import Search
+from partita.core.classes.estimation.em import climb
+from partita.core.classes.estimation.search import Search
 from partita.core.reading import read_table, table_as_given
 from partita.plugins.indices.classes.silhouette import Silhouette
 from partita.plugins.mixtures.numeric import Mixed

@@ -9,10 +9,10 @@ import pandas as pd
 
 from benchmarks.harness import PARTITA, command_seconds, faster, run_peer, timed, within
 from partita import Store
-from partita.api.conduct import conduct
-from partita.core.plans import Plan
-from partita.core.runs import Conclusion, Outcome
-from partita.core.specs import Spec
+from partita.api.analysis import conduct
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Outcome
+from partita.core.experiment.spec import Spec
 
 FILTER = "criterion == 'vl' and k >= 3 and sd < 0.05"
 

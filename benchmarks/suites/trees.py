@@ -14,10 +14,10 @@ from threadpoolctl import threadpool_limits
 import partita
 from benchmarks.harness import Row, cpu_timed, data_file, faster, run_peer
 from benchmarks.planted import scales
-from partita.core.trees.criterion import Proximities
-from partita.core.trees.engine import agglomerate
-from partita.core.trees.keys import keys_of_z
-from partita.core.trees.links import standardise
+from partita.core.trees.agglomeration.criterion import Proximities
+from partita.core.trees.agglomeration.engine import agglomerate
+from partita.core.trees.agglomeration.keys import keys_of_z
+from partita.core.trees.similarity.links import standardise
 from partita.plugins.criteria.classical import Average
 from partita.plugins.criteria.validity import Lerman
 

@@ -11,22 +11,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from partita.api.conduct import conduct
+from partita.api.analysis import conduct
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
 from partita.api.studies import OfRuns, row_index
-from partita.core.classes.choice import headline, k_of, misfit
+from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.finding import Finding
 from partita.core.classes.findings import findings_of
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.plan import ClassPlan
-from partita.core.classes.spec import flags_of
+from partita.core.classes.selection.choice import headline, k_of, misfit
 from partita.core.classes.summary import class_rows, profile_rows, varying_params
+from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
+from partita.core.experiment.run import Experiment, Run
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Experiment, Run
-from partita.core.table import Table, Variable
 
 if TYPE_CHECKING:
     from partita.store import Store

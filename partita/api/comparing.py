@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from partita.core.comparison import Comparison, compare_runs
-from partita.core.comparison_exhibits import exhibits, verdict
 from partita.core.errors import InputError
-from partita.core.values import param_text
+from partita.core.experiment.comparison import Comparison, compare_runs
+from partita.core.experiment.comparison_exhibits import exhibits, verdict
+from partita.core.experiment.values import param_text
 from partita.core.wording import listed
 from partita.store import Store
 

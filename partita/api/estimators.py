@@ -2,11 +2,11 @@
 
 from contextlib import closing
 
-from partita.core.execution import Task, Threads
-from partita.core.grid import whole_number
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
-from partita.core.table import Table
+from partita.core.data.table import Table
+from partita.core.experiment.executors.threads import Task, Threads
+from partita.core.experiment.grid import whole_number
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
 
 
 def compute(table: Table, spec: Spec, jobs: int | None, *needed: Outcome) -> Outcome:

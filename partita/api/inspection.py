@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from partita.api.inspection_exhibits import exhibits
-from partita.core.description import MissingPattern, intraclass_correlation, missing_patterns
+from partita.core.data.description import MissingPattern, intraclass_correlation, missing_patterns
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
 from partita.core.exhibits import Exhibit
 from partita.core.reading import read_table
-from partita.core.table import Column, Table
 
 
 def inspect(data: Any, *, group: str | None = None, **options: Any) -> "Inspection":

@@ -5,7 +5,7 @@ from itertools import zip_longest
 from textwrap import shorten
 from typing import TYPE_CHECKING, Any
 
-from partita.core.description import MissingPattern
+from partita.core.data.description import MissingPattern
 from partita.core.exhibits import Exhibit
 from partita.core.wording import counted, listed, number
 

@@ -16,19 +16,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.covariates import Design
-from partita.core.classes.fit import ClassFit, covariates_of
+from partita.core.classes.estimation.spec import FLAGS, flags_of
 from partita.core.classes.inference.findings import findings_in
+from partita.core.classes.model.covariates import Design
+from partita.core.classes.model.fit import ClassFit, covariates_of
 from partita.core.classes.plan import ClassPlan
-from partita.core.classes.spec import FLAGS, flags_of
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.grid import names
+from partita.core.experiment.grid import names
+from partita.core.experiment.run import Outcome
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
-from partita.core.runs import Outcome
-from partita.core.table import Table
 from partita.core.wording import listed
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from partita.core.classes.naming import Names, renamed
 from partita.core.errors import InputError
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 
 if TYPE_CHECKING:
     from partita.store import Store

@@ -10,20 +10,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from partita.api.conduct import split_options
+from partita.api.analysis import split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
-from partita.core.classes.fit import covariates_of
-from partita.core.classes.mixture import Mixture
+from partita.core.classes.model.fit import covariates_of
+from partita.core.classes.model.mixture import Mixture
+from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.origins import unchanged_plugin_files
+from partita.core.experiment.origins import unchanged_plugin_files
+from partita.core.experiment.run import Run
 from partita.core.plugins.registry import Registry, paths_of
 from partita.core.plugins.versions import code_version
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
 from partita.core.reading.options import each
-from partita.core.runs import Run
-from partita.core.table import Dataset, Table
 from partita.core.version import __version__
 from partita.core.wording import counted
 from partita.store import Store

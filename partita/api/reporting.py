@@ -11,13 +11,13 @@ from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from partita.core.grid import whole_number
+from partita.core.experiment.grid import whole_number
 
 if TYPE_CHECKING:
-    from partita.core.runs import Experiment, Run
-    from partita.core.table import Table
-    from partita.core.targets import PathLike
+    from partita.core.data.table import Table
+    from partita.core.experiment.run import Experiment, Run
     from partita.report.canvas import Target
+    from partita.report.overwriting import PathLike
     from partita.report.subject import Subject
 
 

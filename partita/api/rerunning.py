@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from partita.api.conduct import RunOptions, split_options
+from partita.api.analysis import RunOptions, split_options
 from partita.api.reporting import Told
+from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.origins import DataUnavailableError, read_again, unchanged_plugin_files
-from partita.core.plans import plan_class
+from partita.core.experiment.origins import DataUnavailableError, read_again, unchanged_plugin_files
+from partita.core.experiment.plan import plan_class
+from partita.core.experiment.reproduction import Repetition, differences
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.runner import Part
+from partita.core.experiment.spec import restore_spec
 from partita.core.plugins.registry import Registry, paths_of
-from partita.core.repeating import Repetition, differences
-from partita.core.runner import Part
-from partita.core.runs import Conclusion, Run
-from partita.core.specs import restore_spec
-from partita.core.table import Dataset, Table
 from partita.core.wording import counted, listed
 from partita.store import Store
 

@@ -1,9 +1,9 @@
 """Finding a past experiment, and its data, in order to report it."""
 
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.origins import DataUnavailableError, read_again
-from partita.core.runs import Experiment, Run
-from partita.core.table import Table
+from partita.core.experiment.origins import DataUnavailableError, read_again
+from partita.core.experiment.run import Experiment, Run
 from partita.core.wording import listed
 from partita.store import Store
 

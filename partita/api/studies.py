@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from partita.core.runs import Experiment
-from partita.core.table import Table
+from partita.core.data.table import Table
+from partita.core.experiment.run import Experiment
 
 
 class OfRuns:

@@ -9,16 +9,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from partita.api.conduct import RunOptions, plugin_settings, table_for
+from partita.api.analysis import RunOptions, plugin_settings, table_for
 from partita.api.reporting import ClassPlots, TablePlots, Told, TreePlots
+from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.experiment.run import Conclusion, Experiment, Run
+from partita.core.experiment.runner import Part
+from partita.core.experiment.sweeps.robustness import Robustness, robustness
+from partita.core.experiment.sweeps.study import Study, read_study
+from partita.core.experiment.values import as_json
 from partita.core.plugins.registry import Registry, paths_of
-from partita.core.runner import Part
-from partita.core.runs import Conclusion, Experiment, Run
-from partita.core.sweeps.robustness import Robustness, robustness
-from partita.core.sweeps.study import Study, read_study
-from partita.core.table import Table
-from partita.core.values import as_json
 from partita.core.wording import counted
 from partita.store import Store
 from partita.store.tabulating import tabulate_experiment

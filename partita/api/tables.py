@@ -7,17 +7,17 @@ from typing import Any
 
 import pandas as pd
 
-from partita.api.conduct import conduct
+from partita.api.analysis import conduct
 from partita.api.reporting import TablePlots
 from partita.api.studies import OfRuns
-from partita.core.contingency.cells import cells_of
+from partita.core.contingency.fitted_cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.model import all_of_order, reduced
 from partita.core.contingency.plan import TablePlan
 from partita.core.contingency.wording import findings
+from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
-from partita.core.runs import Experiment, Run
-from partita.core.table import Table
+from partita.core.experiment.run import Experiment, Run
 
 _HEADLINE = ["model", "g2", "chi2", "df", "g2_p_value", "bic"]
 

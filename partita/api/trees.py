@@ -10,19 +10,19 @@ from typing import Any
 
 import pandas as pd
 
-from partita.api.conduct import conduct
+from partita.api.analysis import conduct
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
 from partita.api.reporting import TreePlots
 from partita.api.studies import OfRuns, row_index
-from partita.core.arrays import Floats
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.grid import whole_number
-from partita.core.runs import Experiment, Run
-from partita.core.table import Table
+from partita.core.experiment.grid import whole_number
+from partita.core.experiment.run import Experiment, Run
+from partita.core.numerics.arrays import Floats
 from partita.core.trees.answer import TreeAnswer, method_names
-from partita.core.trees.favour import favour
 from partita.core.trees.plan import TreePlan
-from partita.core.trees.scores import cluster_scores
+from partita.core.trees.validation.component_scores import cluster_scores
+from partita.core.trees.validation.group_scores import favour
 from partita.core.wording import listed
 
 NEWICK_ENDINGS = ".nwk", ".newick", ".tre", ".tree"

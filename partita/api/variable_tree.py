@@ -15,21 +15,21 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.estimators import compute
-from partita.core.arrays import Bools, Floats
-from partita.core.contents import is_unordered
+from partita.core.data.table import Column, Table, Variable
 from partita.core.errors import InputError
-from partita.core.parallel import parallel_map
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.arrays import Bools, Floats
+from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.registry import Registry, installed_plugins
 from partita.core.reading import code_like, table_as_given
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
-from partita.core.table import Column, Table, Variable
+from partita.core.reading.contents import is_unordered
+from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.answer import level_rows
-from partita.core.trees.hierarchy import clusters_of
-from partita.core.trees.pairs import FEWEST_SHARED_ROWS
 from partita.core.trees.plan import TreePlan
-from partita.core.trees.scores import Component
+from partita.core.trees.similarity.pairs import FEWEST_SHARED_ROWS
 from partita.core.trees.spec import TreeSpec
+from partita.core.trees.validation.component_scores import Component
 from partita.core.wording import listed
 
 

@@ -19,7 +19,7 @@ def together(*options: Decorator) -> Decorator:
 
 def given(options: dict[str, Any]) -> dict[str, Any]:
     """The options that the user set, so that each default is written in one place only."""
-    from partita.core.grid import assignments
+    from partita.core.experiment.grid import assignments
 
     chosen = {
         name: v for name, v in options.items() if v is not None and v is not False and v != ()

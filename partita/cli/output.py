@@ -15,11 +15,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from partita.core.runs import Experiment, Run
+from partita.core.experiment.run import Experiment, Run
 from partita.core.wording import listed
 
 if TYPE_CHECKING:
-    from partita.core.table import Dataset, Table
+    from partita.core.data.table import Dataset, Table
 
 RUN_FAILED = 1
 
@@ -50,7 +50,7 @@ def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
 def experiment_document(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> dict[str, Any]:
-    from partita.core.sweeps.robustness import is_study
+    from partita.core.experiment.sweeps.robustness import is_study
 
     datasets = experiment.datasets
     document = {
@@ -70,7 +70,7 @@ def experiment_document(
 def print_experiment(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> None:
-    from partita.core.sweeps.robustness import is_study
+    from partita.core.experiment.sweeps.robustness import is_study
 
     view(experiment.analysis).print_experiment(experiment, table)
     if robustness or is_study(experiment):

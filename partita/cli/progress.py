@@ -9,7 +9,7 @@ from numba.core import event
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from partita.cli.terminal import console, note
-from partita.core import runner
+from partita.core.experiment import runner
 
 _QUIET_SECONDS = 0.5
 

@@ -8,8 +8,8 @@ import click
 from partita.cli.options import together
 
 if TYPE_CHECKING:
-    from partita.core.runs import Experiment, Run
-    from partita.core.table import Table
+    from partita.core.data.table import Table
+    from partita.core.experiment.run import Experiment, Run
 
 report_options = together(
     click.option("--report", metavar="FILE.html", help="Write one self-contained page."),

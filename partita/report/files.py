@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from partita.core.errors import InputError
-from partita.core.targets import PathLike, atomic_write
 from partita.report.canvas import MISSING_GLYPH, save, styled
 from partita.report.catalogue import figure_of, plots_of
+from partita.report.overwriting import PathLike, atomic_write
 from partita.report.subject import Subject
 from partita.report.targets import check_folder, check_page
 

@@ -5,19 +5,19 @@ from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 from partita.core.classes import exhibits as classes
-from partita.core.classes.choice import holds, k_of
+from partita.core.classes.estimation.spec import FLAGS, flags_of
 from partita.core.classes.inference.findings import inference_findings
-from partita.core.classes.spec import FLAGS, flags_of
+from partita.core.classes.selection.choice import holds, k_of
 from partita.core.contingency import exhibits as tables
 from partita.core.contingency.wording import findings
 from partita.core.exhibits import Exhibit
-from partita.core.metrics import varied
-from partita.core.sweeps import exhibits as sweeps
+from partita.core.experiment.metrics import varied
+from partita.core.experiment.sweeps import exhibits as sweeps
 from partita.core.trees import conclusion
 from partita.core.trees import exhibits as trees
 from partita.core.wording import counted, listed
-from partita.report.cells import open_cells
-from partita.report.discretion import WITHHELD
+from partita.report.disclosure_control import WITHHELD
+from partita.report.small_cells import open_cells
 from partita.report.subject import UNNAMED_ROWS, Subject
 
 Entry: TypeAlias = Exhibit | str

@@ -18,7 +18,7 @@ from partita.report.catalogue import PLOTS, figure_of, plots_of
 from partita.report.methods import Methods, methods
 from partita.report.outline import Entry, Outline, outline
 from partita.report.plots import Plot
-from partita.report.repeating import repeating
+from partita.report.reproduction import repeating
 from partita.report.subject import Subject
 
 MOST_PARTS_DRAWN = 6

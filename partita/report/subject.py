@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.metrics import varied
-from partita.core.origins import DataUnavailableError, read_again
-from partita.core.runs import Conclusion, Experiment, Run
-from partita.core.sweeps.robustness import Robustness, is_study, robustness
-from partita.core.table import Dataset, Table
+from partita.core.experiment.metrics import varied
+from partita.core.experiment.origins import DataUnavailableError, read_again
+from partita.core.experiment.run import Conclusion, Experiment, Run
+from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.trees.answer import TreeAnswer
-from partita.report.discretion import tiny_classes, without_profiles
+from partita.report.disclosure_control import tiny_classes, without_profiles
 
 UNNAMED_ROWS = (
     "The names of the rows are left out, since they could identify people. If they do not, add "

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 
 from partita.core.exhibits import Best, Exhibit
-from partita.core.spreadsheets import inert
 from partita.core.wording import Rounded
+from partita.report.render.spreadsheets import inert
 
 _NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.ASCII)
 _UNDEFINED = "–"

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from partita.core import grid
 from partita.core.errors import InputError, unknown_name
-from partita.core.targets import PathLike, check_target
+from partita.core.experiment import grid
+from partita.report.overwriting import PathLike, check_target
 
 FORMATS = ("png", "svg", "pdf")
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.values import as_json
+from partita.core.experiment.values import as_json
+from partita.core.numerics.arrays import Floats
 
 _COMPRESSED_FROM_BYTES = 1024
 

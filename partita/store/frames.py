@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sqlalchemy import Connection, select
 
-from partita.core.arrays import Floats
+from partita.core.numerics.arrays import Floats
 from partita.store import schema
 from partita.store.arrays import decode_levels
 from partita.store.batches import rows_among

@@ -9,8 +9,8 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from partita.core.errors import InputError
+from partita.core.experiment.run import ExperimentStatus, RunStatus
 from partita.core.plugins.base import Scalar
-from partita.core.runs import ExperimentStatus, RunStatus
 from partita.store import lookup, schema
 from partita.store.batches import rows_among
 from partita.store.fields import Fields, is_in_experiment, subject_of_run

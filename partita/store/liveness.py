@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from partita.core.runs import ExperimentStatus
+from partita.core.experiment.run import ExperimentStatus
 
 SIGN_OF_LIFE = timedelta(seconds=10)
 _GIVEN_UP_AFTER = 3 * SIGN_OF_LIFE

@@ -6,9 +6,9 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, select
 
-from partita.core.recording import with_follow_ups
-from partita.core.runs import Conclusion, Experiment, Outcome, Run
-from partita.core.table import Dataset, Variable
+from partita.core.data.table import Dataset, Variable
+from partita.core.experiment.recording import with_follow_ups
+from partita.core.experiment.run import Conclusion, Experiment, Outcome, Run
 from partita.store import lookup, schema
 from partita.store.arrays import decode_artifact, decode_levels
 from partita.store.batches import rows_among

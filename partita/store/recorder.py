@@ -8,9 +8,9 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, select
 
-from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset
-from partita.core.values import as_json
+from partita.core.data.table import Dataset
+from partita.core.experiment.run import Experiment, Run
+from partita.core.experiment.values import as_json
 from partita.core.version import __version__
 from partita.store import liveness, schema
 from partita.store.arrays import encode_artifact, encode_levels

@@ -14,9 +14,9 @@ from partita.store.listing import ListedExperiment, ListedRun, Query
 if TYPE_CHECKING:
     import pandas as pd
 
-    from partita.core.recording import Recorder
-    from partita.core.runs import Experiment, Run
-    from partita.core.table import Dataset
+    from partita.core.data.table import Dataset
+    from partita.core.experiment.recording import Recorder
+    from partita.core.experiment.run import Experiment, Run
 
 # numpy and pandas are imported by the methods that need them: listing runs needs neither.
 

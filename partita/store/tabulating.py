@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from partita.core.runs import Experiment, Run
+from partita.core.experiment.run import Experiment, Run
 from partita.store.listing import ListedRun
 
 if TYPE_CHECKING:
-    from partita.core.table import Dataset
+    from partita.core.data.table import Dataset
 
 _FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error", "fingerprint")
 

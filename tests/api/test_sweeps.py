@@ -11,7 +11,7 @@ import pytest
 
 import partita
 from partita import InputError, Store
-from partita.core.plans import plan_class
+from partita.core.experiment.plan import plan_class
 from partita.core.reading import ReadOptions
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"

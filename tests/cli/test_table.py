@@ -16,7 +16,7 @@ from scipy.stats.contingency import association
 
 import partita
 from partita.api.tables import analyse_table
-from partita.core.contingency.cells import cells_of
+from partita.core.contingency.fitted_cells import cells_of
 from partita.core.contingency.plan import TablePlan
 
 COUNTS = np.array([[12, 5, 9], [7, 15, 9]])

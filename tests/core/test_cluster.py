@@ -78,7 +78,7 @@ def test_a_lost_worker_loses_nothing(scheduler, overlap):
 
 
 def test_a_worker_with_other_code_stops_the_sweep_and_stores_no_failure(scheduler, monkeypatch):
-    monkeypatch.setattr("partita.core.cluster.__version__", "0.0.0")
+    monkeypatch.setattr("partita.core.experiment.executors.dask.__version__", "0.0.0")
     with pytest.raises(InputError, match="another version of partita"):
         partita.sweep(TREES, scheduler=scheduler)
     assert partita.Store().runs()["status"].tolist() == ["pending"]
@@ -86,7 +86,7 @@ def test_a_worker_with_other_code_stops_the_sweep_and_stores_no_failure(schedule
 
 def test_a_scheduler_that_does_not_answer_leaves_no_store(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr("partita.core.cluster.CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("partita.core.experiment.executors.dask.CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         for address in (f"tcp://127.0.0.1:{ours.getsockname()[1]}", "nonsense://"):

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from partita import Index, InputError, parameter
-from partita.core import grid
+from partita.core.experiment import grid
 
 
 @dataclass(frozen=True)

@@ -3,9 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from partita.core.kernels import kernel
+from partita.core.numerics.kernels import kernel
 
-HEAD = "from partita.core.kernels import kernel\n"
+HEAD = "from partita.core.numerics.kernels import kernel\n"
 
 
 def test_a_change_to_a_called_kernel_in_another_file_is_not_stale():

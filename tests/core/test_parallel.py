@@ -5,8 +5,8 @@ from threading import Barrier, Event
 
 import pytest
 
-from partita.core.memo import Memo
-from partita.core.parallel import Job, Stopped, parallel_map
+from partita.core.numerics.memo import Memo
+from partita.core.numerics.parallel import Job, Stopped, parallel_map
 
 
 @pytest.fixture

@@ -7,11 +7,11 @@ from threading import Event
 import pytest
 
 from partita import Store
-from partita.core.parallel import checkpoint, parallel_map
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.runner import Part, Runner
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.parallel import checkpoint, parallel_map
 from partita.core.plugins.registry import Registry
-from partita.core.runner import Part, Runner
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
 from tests import toy
 
 

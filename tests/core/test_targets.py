@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from partita import InputError
-from partita.core.targets import atomic_write, check_target
+from partita.report.overwriting import atomic_write, check_target
 
 
 def test_an_input_is_refused_under_any_name(tmp_path):

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 import partita
-from partita.core.specs import _SPEC_CLASSES
+from partita.core.experiment.spec import _SPEC_CLASSES
 
 RELEASES = Path(__file__).with_name("releases")
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -100,7 +100,7 @@ def fill():
 def kinds_of_run():
     """Of every spec that the analyses define."""
     for module in pkgutil.walk_packages(partita.core.__path__, "partita.core."):
-        if module.name != "partita.core.cluster":
+        if module.name != "partita.core.experiment.executors.dask":
             import_module(module.name)
     return {name for name, spec in _SPEC_CLASSES.items() if ".core." in spec.__module__}
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from partita import InputError, Store
-from partita.core.runs import Outcome
+from partita.core.experiment.run import Outcome
 from partita.store.listing import Query
 from tests import toy
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from partita.core.runs import Experiment, Outcome, Run
+from partita.core.experiment.run import Experiment, Outcome, Run
 from tests import toy
 
 

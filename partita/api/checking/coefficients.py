@@ -17,11 +17,11 @@ from partita.api.checking.verdict import (
     require_same,
     require_within,
 )
-from partita.core.arrays import Floats
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
-from partita.core.table import Column, Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.pairs import answered, pair_count, pair_positions
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.pairs import answered, pair_count, pair_positions
 
 _ROWS, _COLUMNS = 60, 4
 _COPIES = 30

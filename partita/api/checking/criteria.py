@@ -13,13 +13,13 @@ from partita.api.checking.verdict import (
     judged,
     require_same,
 )
-from partita.core.arrays import Ints
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Ints
 from partita.core.plugins.registry import installed_plugins
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.criterion import Criterion, Proximities
-from partita.core.trees.engine import Merges, agglomerate
+from partita.core.trees.agglomeration.criterion import Criterion, Proximities
+from partita.core.trees.agglomeration.engine import Merges, agglomerate
 from partita.core.trees.leaves import Variables
+from partita.core.trees.similarity.coefficient import Coefficient
 
 _ROWS, _LEAVES, _TREES = 24, 12, 40
 _SIZES = 1.0, 2.0, 3.0, 7.0

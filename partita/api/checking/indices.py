@@ -16,16 +16,16 @@ from partita.api.checking.verdict import (
     require_same,
     require_within,
 )
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.mixture import Mixture
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.mixture import Mixture
+from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.plugins.registry import installed_plugins
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.criterion import Criterion
+from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.leaves import Variables
+from partita.core.trees.similarity.coefficient import Coefficient
 from partita.core.trees.tree import Tree
 
 _ROWS, _COLUMNS = 120, 6

@@ -17,10 +17,10 @@ from partita.api.checking.verdict import (
     judged,
     require_same,
 )
-from partita.core.arrays import Floats
-from partita.core.classes.climb import climb
-from partita.core.classes.mixture import Mixture, Packing, Parameters, mix
-from partita.core.table import MISSING, Table
+from partita.core.classes.estimation.em import climb
+from partita.core.classes.model.mixture import Mixture, Packing, Parameters, mix
+from partita.core.data.table import MISSING, Table
+from partita.core.numerics.arrays import Floats
 
 _ROWS, _COLUMNS = 150, 4
 _STEPS, _STARTS = 25, 4

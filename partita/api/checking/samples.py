@@ -7,8 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from partita.api.checking.verdict import BreachError
+from partita.core.data.table import MISSING, Column, Kind, Table
 from partita.core.errors import InputError
-from partita.core.table import MISSING, Column, Kind, Table
 
 Samples: TypeAlias = Mapping[str, Table]
 """By what they hold, in words."""

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from partita.api.checking import examine
 from partita.api.checking.verdict import Verdict
-from partita.core import grid
 from partita.core.errors import unknown_name
+from partita.core.experiment import grid
 from partita.core.plugins.registry import BUILT_IN, Problem, Registry
 from partita.core.reading import read_table
 

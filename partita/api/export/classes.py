@@ -7,12 +7,12 @@ import pandas as pd
 
 from partita.api.export.formats import write_frame
 from partita.api.export.rows import by_input_row
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.naming import class_titles
+from partita.core.data.table import Table
+from partita.core.experiment.run import Run
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Run
-from partita.core.table import Table
-from partita.core.targets import PathLike
+from partita.report.overwriting import PathLike
 
 
 def classes_frame(run: Run, table: Table, registry: Registry) -> pd.DataFrame:

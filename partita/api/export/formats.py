@@ -11,9 +11,9 @@ import numpy as np
 import pandas as pd
 
 from partita.core.errors import InputError
-from partita.core.spreadsheets import FORMULA
-from partita.core.targets import PathLike, atomic_write, check_target
 from partita.core.wording import listed
+from partita.report.overwriting import PathLike, atomic_write, check_target
+from partita.report.render.spreadsheets import FORMULA
 
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _EXACT_IN_SHEETS = 10**15

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from partita.core.table import Roster, Table
+from partita.core.data.table import Roster, Table
 
 
 def by_input_row(table: Table, results: Mapping[str, Any]) -> pd.DataFrame:

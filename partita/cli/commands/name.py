@@ -23,7 +23,7 @@ def command(
     from partita.api.naming import name_classes
     from partita.cli.terminal import print_table
     from partita.core.classes.naming import renamed
-    from partita.core.grid import names
+    from partita.core.experiment.grid import names
     from partita.core.wording import number
     from partita.store import Store
 

@@ -61,7 +61,7 @@ def check(as_json: bool, **options: Any) -> None:
     from partita.api.checking.selection import check_many
     from partita.cli.progress import waiting
     from partita.cli.views.plugins import print_verdicts
-    from partita.core.grid import assignments
+    from partita.core.experiment.grid import assignments
 
     options["set"] = assignments(options["set"])
     with waiting():

@@ -5,12 +5,12 @@ from typing import Any
 from partita.cli.terminal import bullets, heading, say
 from partita.cli.views.exhibits import print_exhibit, print_exhibits
 from partita.core.classes import exhibits
-from partita.core.classes.choice import headline
+from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.findings import findings_of
-from partita.core.classes.spec import flags_of
+from partita.core.classes.selection.choice import headline
 from partita.core.classes.summary import named_class_rows
-from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset, Table
+from partita.core.data.table import Dataset, Table
+from partita.core.experiment.run import Experiment, Run
 
 _MOST_VARIABLES_SHOWN = 40
 

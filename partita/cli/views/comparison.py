@@ -3,8 +3,8 @@
 from typing import Any
 
 from partita.cli.views.exhibits import print_exhibits
-from partita.core.comparison import Comparison
-from partita.core.comparison_exhibits import exhibits
+from partita.core.experiment.comparison import Comparison
+from partita.core.experiment.comparison_exhibits import exhibits
 
 
 def document(found: Comparison) -> dict[str, Any]:

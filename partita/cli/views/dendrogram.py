@@ -6,10 +6,10 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from partita.cli.terminal import text
-from partita.core.arrays import Ints
+from partita.core.numerics.arrays import Ints
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.core.trees.answer import TreeAnswer
 from partita.core.trees.exhibits import CUT, SIGNIFICANT
-from partita.core.trees.hierarchy import Hierarchy
 
 MOST_BRANCHES = 50
 FOLDED_BRANCHES = 30

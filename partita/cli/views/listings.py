@@ -10,9 +10,9 @@ from typing import Any
 from partita.cli.output import print_json
 from partita.cli.terminal import heading, print_table, say
 from partita.core.errors import unknown_name
-from partita.core.metrics import varied
-from partita.core.spreadsheets import inert
-from partita.core.values import metric_text, params_text, table_text
+from partita.core.experiment.metrics import varied
+from partita.core.experiment.values import metric_text, params_text, table_text
+from partita.report.render.spreadsheets import inert
 from partita.store.listing import ListedExperiment, ListedRun, Query
 from partita.store.tabulating import tabulate
 

@@ -5,11 +5,11 @@ from typing import Any
 
 from partita.cli.terminal import heading
 from partita.cli.views.exhibits import print_exhibits
+from partita.core.data.table import Table
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Experiment
-from partita.core.sweeps import exhibits
-from partita.core.sweeps.robustness import Consensus, Robustness, robustness
-from partita.core.table import Table
+from partita.core.experiment.run import Experiment
+from partita.core.experiment.sweeps import exhibits
+from partita.core.experiment.sweeps.robustness import Consensus, Robustness, robustness
 from partita.core.wording import counted
 
 _MOST_ROWS, _MOST_CLUSTERS = 10, 30

@@ -4,10 +4,10 @@ from typing import Any
 
 from partita.cli import output
 from partita.cli.terminal import bullets, heading, note, print_table, say
-from partita.core.repeating import code_versions
-from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset
-from partita.core.values import metric_text, options_text, params_text
+from partita.core.data.table import Dataset
+from partita.core.experiment.reproduction import code_versions
+from partita.core.experiment.run import Experiment, Run
+from partita.core.experiment.values import metric_text, options_text, params_text
 from partita.core.wording import counted, listed
 from partita.store import Store
 from partita.store.remarks import Remarks

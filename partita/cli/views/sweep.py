@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from partita.cli.output import print_json
 from partita.cli.terminal import bullets, say
-from partita.core.runs import Experiment
-from partita.core.table import Table
+from partita.core.data.table import Table
+from partita.core.experiment.run import Experiment
 from partita.core.wording import counted
 
 if TYPE_CHECKING:

@@ -11,12 +11,12 @@ import numpy as np
 from partita.cli.terminal import bullets, console, heading, text
 from partita.cli.views.exhibits import print_exhibits
 from partita.core.contingency import exhibits
-from partita.core.contingency.cells import Cells, cells_of, with_cells
+from partita.core.contingency.fitted_cells import Cells, cells_of, with_cells
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Experiment, Run
+from partita.core.experiment.run import Experiment, Run
 
 if TYPE_CHECKING:
-    from partita.core.table import Dataset, Table
+    from partita.core.data.table import Dataset, Table
 
 _MOST_CELLS_IN_JSON = 10_000
 

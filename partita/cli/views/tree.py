@@ -7,11 +7,11 @@ from typing import Any
 from partita.cli.terminal import bullets, console, hanging, heading, say, text
 from partita.cli.views.dendrogram import FOLDED_BRANCHES, MOST_BRANCHES, dendrogram
 from partita.cli.views.exhibits import print_exhibits
-from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset, Table
+from partita.core.data.table import Dataset, Table
+from partita.core.experiment.run import Experiment, Run
 from partita.core.trees import exhibits
+from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.answer import TreeAnswer, records
-from partita.core.trees.hierarchy import clusters_of
 from partita.core.wording import listed, number
 
 _MOST_LEVELS, _MOST_CLUSTERS, _MOST_TREES, _MOST_STRAYS = 14, 25, 12, 2

@@ -7,15 +7,15 @@ from scipy.spatial.distance import squareform
 
 from partita.api.catalogue import summary
 from partita.cli.terminal import heading, note, print_table, say
-from partita.core.arrays import Floats
+from partita.core.data.table import Table
+from partita.core.experiment.run import Experiment
+from partita.core.experiment.spec import restore_spec
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Experiment
-from partita.core.specs import restore_spec
-from partita.core.table import Table
 from partita.core.trees.answer import TreeAnswer
 from partita.core.trees.leaves import Variables
 from partita.core.trees.spec import TreeSpec
-from partita.core.trees.steps import Step, steps
+from partita.core.trees.validation.steps import Step, steps
 from partita.core.wording import listed, number
 
 MOST_LEAVES = 30

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from partita.core.classes.choice import k_of
+from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.findings import findings_of
 from partita.core.classes.likelihood_ratio_exhibit import likelihood_ratio_exhibits
 from partita.core.classes.naming import class_labels
+from partita.core.classes.selection.choice import k_of
 from partita.core.classes.selection_findings import selection_exhibits
-from partita.core.classes.spec import flags_of
 from partita.core.classes.summary import class_rows, further_indices, profile_rows, varying_params
+from partita.core.data.table import Dataset
 from partita.core.exhibits import Best, Exhibit
-from partita.core.runs import Experiment, Run
-from partita.core.table import Dataset
+from partita.core.experiment.run import Experiment, Run
 from partita.core.wording import number
 
 _FIT = {

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from partita.core.classes.finding import Finding
 from partita.core.classes.fit_checks import assignment_findings, residual_findings
 from partita.core.classes.inference.findings import inference_findings
+from partita.core.classes.selection.truth import truth_findings
 from partita.core.classes.selection_findings import selection_findings
-from partita.core.classes.truth import truth_findings
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 
 _FINDERS: tuple[Callable[[Run], Iterable[Finding]], ...] = (
     selection_findings,

@@ -4,11 +4,11 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from partita.core.arrays import Floats
-from partita.core.classes.choice import k_of
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.naming import class_labels
-from partita.core.runs import Run
+from partita.core.classes.selection.choice import k_of
+from partita.core.experiment.run import Run
+from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted, listed, number
 
 LARGE_RESIDUAL = 3.84

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from partita.core.classes.choice import k_of
+from partita.core.classes.selection.choice import k_of
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 from partita.core.wording import number
 
 LEVEL = 0.05

@@ -5,7 +5,7 @@ from numbers import Integral
 from typing import TypeAlias
 
 from partita.core.errors import InputError
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 
 Names: TypeAlias = Mapping[int, str] | Sequence[str]
 

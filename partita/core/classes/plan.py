@@ -7,23 +7,23 @@ from itertools import takewhile
 from numbers import Real
 from typing import Any
 
-from partita.core import grid
-from partita.core.classes.choice import Choice, k_of
-from partita.core.classes.fit import modelled
+from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.request import MOST_RESAMPLES, InferenceOptions
-from partita.core.classes.likelihood_ratio import LikelihoodRatioSpec, check_testable
-from partita.core.classes.mixture import Mixture
+from partita.core.classes.model.fit import modelled
+from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.reasons import reasons
-from partita.core.classes.spec import ClassSpec
-from partita.core.classes.stability import StabilitySpec
-from partita.core.classes.truth import TRUTH_INDICES, known_labels, with_truth
+from partita.core.classes.selection.choice import Choice, k_of
+from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
+from partita.core.classes.selection.stability import StabilitySpec
+from partita.core.classes.selection.truth import TRUTH_INDICES, known_labels, with_truth
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.plans import Plan
+from partita.core.experiment import grid
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index, chosen_indices
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Conclusion, Run
-from partita.core.specs import Spec
-from partita.core.table import Table
 
 DEFAULT_MOST_CLASSES = 10
 MOST_CLASSES = 100

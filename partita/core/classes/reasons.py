@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from partita.core.classes.choice import (
+from partita.core.classes.estimation.spec import FLAGS, flags_of
+from partita.core.classes.fit_checks import correlated_measurements
+from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
     LEAST_ARI,
     LEAST_CLASS_JACCARD,
@@ -17,10 +19,8 @@ from partita.core.classes.choice import (
     sound,
     weakest_class,
 )
-from partita.core.classes.fit_checks import correlated_measurements
-from partita.core.classes.spec import FLAGS, flags_of
-from partita.core.runs import Run
-from partita.core.table import Table
+from partita.core.data.table import Table
+from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed, number
 
 _SAME_FIT = 2

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from partita.core.classes.finding import Field, Finding
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from partita.core.classes.naming import class_labels
-from partita.core.runs import Run, plain_number
-from partita.core.table import Variable
+from partita.core.data.table import Variable
+from partita.core.experiment.run import Run, plain_number
 from partita.core.wording import number
 
 _USUAL_INDICES = {

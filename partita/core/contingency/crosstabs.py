@@ -6,12 +6,12 @@ from math import prod
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.contents import identifies_respondents
 from partita.core.contingency.layout import column_of_remarks
+from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
-from partita.core.privacy import FEWEST_IN_A_CELL
-from partita.core.table import Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.reading.contents import identifies_respondents
 from partita.core.wording import counted, listed
 
 MOST_CELLS = 1_000_000

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
 from partita.core.contingency.model import Model, Term
+from partita.core.numerics.arrays import Bools, Floats, Ints
 
 MOST_MARGINAL_CELLS = 3000
 MOST_ENTRIES = 20_000_000

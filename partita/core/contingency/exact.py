@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.parallel import checkpoint
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.parallel import checkpoint
 
 DRAWS = 20_000
 _MOST_TOTALS_HELD = 8_000_000

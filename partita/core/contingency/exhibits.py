@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from partita.core.contingency.cells import Cells
+from partita.core.contingency.fitted_cells import Cells
 from partita.core.contingency.wording import findings
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Experiment, Run
+from partita.core.experiment.run import Experiment, Run
 from partita.core.wording import number, p_value
 
 _LARGEST_SHOWN = 8

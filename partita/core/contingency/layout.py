@@ -4,9 +4,9 @@ from math import prod
 
 import numpy as np
 
-from partita.core.contents import TOP_OF_RATING_SCALES, identifies_respondents
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError, unknown_name
-from partita.core.table import Column, Table
+from partita.core.reading.contents import TOP_OF_RATING_SCALES, identifies_respondents
 from partita.core.wording import counted, listed
 
 LAYOUTS = ("rows", "counts")

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
 from partita.core.contingency.design import Design, is_tractable, margin
 from partita.core.contingency.model import Model, Term, parameter_count, separators
 from partita.core.errors import InputError
-from partita.core.kernels import kernel
-from partita.core.parallel import checkpoint
+from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import checkpoint
 
 _TOLERANCE = 1e-11
 _MOST_SWEEPS = 1_000_000

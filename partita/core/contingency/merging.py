@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
 from partita.core.contingency.loglinear import fit_model, upper_tail
 from partita.core.contingency.model import all_of_order
+from partita.core.numerics.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, kw_only=True)

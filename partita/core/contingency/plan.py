@@ -11,12 +11,12 @@ from partita.core.contingency.loglinear import upper_tail
 from partita.core.contingency.model import Model, all_of_order, contains, effects, reduced
 from partita.core.contingency.search import searched_models
 from partita.core.contingency.spec import TableSpec
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.plans import Plan
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.spec import Spec
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Conclusion, Run
-from partita.core.specs import Spec
-from partita.core.table import Table
 from partita.core.wording import listed
 
 MOST_MODELS = 100

@@ -6,7 +6,6 @@ from itertools import combinations
 
 import numpy as np
 
-from partita.core.arrays import Floats
 from partita.core.contingency.design import is_tractable
 from partita.core.contingency.loglinear import rough_deviance
 from partita.core.contingency.model import (
@@ -18,6 +17,7 @@ from partita.core.contingency.model import (
     separators,
 )
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Floats
 
 MOST_WAYS, MOST_CELLS = 8, 20_000
 _RUNNERS_UP = 5

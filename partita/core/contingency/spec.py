@@ -12,10 +12,10 @@ from partita.core.contingency.loglinear import Fit, fit_model, upper_tail
 from partita.core.contingency.model import Model, parameter_count
 from partita.core.contingency.search import can_fit
 from partita.core.contingency.two_way import SMALL_EXPECTED, association
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
-from partita.core.table import Table
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
 
 _MOST_STORED_CELLS = 10_000
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from partita.core.arrays import Floats
 from partita.core.contingency.exact import DRAWS, fisher_p, sampled_fisher_p
 from partita.core.contingency.loglinear import Fit
-from partita.core.runs import Outcome
+from partita.core.experiment.run import Outcome
+from partita.core.numerics.arrays import Floats
 
 SMALL_EXPECTED = 5
 _SMALL_N = 200

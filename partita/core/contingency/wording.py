@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from itertools import combinations
 
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed, number, p_is
 
 _LEVEL = 0.05

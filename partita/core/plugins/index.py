@@ -12,17 +12,17 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 
-from partita.core import grid
-from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
+from partita.core.experiment import grid
+from partita.core.experiment.run import Outcome
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
-from partita.core.runs import Outcome
 
 if TYPE_CHECKING:
-    from partita.core.classes.fit import ClassFit
+    from partita.core.classes.model.fit import ClassFit
+    from partita.core.data.table import Table
     from partita.core.plugins.registry import Registry
-    from partita.core.table import Table
     from partita.core.trees.tree import Tree
 
 log = logging.getLogger("partita")

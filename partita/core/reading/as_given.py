@@ -6,19 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.data.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
-from partita.core.reading.cells import Cells, folded, mapped, numeral
 from partita.core.reading.choice import guess_id
 from partita.core.reading.intake import Intake, load_rows
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
+from partita.core.reading.raw_columns import Cells, folded, mapped, numeral
 from partita.core.reading.selection import Header
 from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
-from partita.core.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.wording import counted, listed
 
 UNSEEN = "Unseen in fitting"

@@ -5,8 +5,8 @@ from typing import Any
 
 from partita.core.errors import InputError
 from partita.core.reading import limits, margins, roles
-from partita.core.reading.cells import Cells
 from partita.core.reading.intake import Intake
+from partita.core.reading.raw_columns import Cells
 from partita.core.wording import listed
 
 _SURELY_FEW = 30

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError, unknown_name
-from partita.core.reading.cells import Cells, folded
+from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.numerals import number_in
+from partita.core.reading.raw_columns import Cells, folded
 
 _COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Eq: operator.eq,

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Bools, Floats, Ints
+from partita.core.data.table import Column
+from partita.core.experiment.runner import Progress
+from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.reading import limits
-from partita.core.runner import Progress
-from partita.core.table import Column
 
 _TREES = 50
 _MOST_ROUNDS = 3

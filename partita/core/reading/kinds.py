@@ -5,12 +5,12 @@ from typing import Any, get_args
 
 import numpy as np
 
+from partita.core.data.table import Column, Kind
 from partita.core.errors import InputError, unknown_name
-from partita.core.reading.cells import Cells, folded, numeral
 from partita.core.reading.missing import is_off_scale
 from partita.core.reading.notes import Notes
+from partita.core.reading.raw_columns import Cells, folded, numeral
 from partita.core.reading.selection import Header
-from partita.core.table import Column, Kind
 
 MOST_CODES = 11
 """A scale from 0 to 10 is the longest that is taken for categories unless it has value labels."""

@@ -7,11 +7,11 @@ from itertools import pairwise, zip_longest
 from statistics import median
 
 from partita.core.errors import InputError
-from partita.core.grid import whole_numbers
-from partita.core.reading.cells import Sheet, tidy
+from partita.core.experiment.grid import whole_numbers
 from partita.core.reading.missing import is_marker
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_number, number_in
+from partita.core.reading.raw_columns import Sheet, tidy
 from partita.core.wording import counted
 
 HEAD_ROWS = 100

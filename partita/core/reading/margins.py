@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats
-from partita.core.reading.cells import Cells, Sheet, folded, tidy
+from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.numerals import is_number, number_in
+from partita.core.reading.raw_columns import Cells, Sheet, folded, tidy
 from partita.core.wording import counted
 
 _TOTAL = re.compile(

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from partita.core.arrays import Bools
-from partita.core.reading.cells import Cells, folded
+from partita.core.numerics.arrays import Bools
 from partita.core.reading.numerals import number_in
+from partita.core.reading.raw_columns import Cells, folded
 
 FILE_MARKERS = frozenset({"na", "nan", "<na>", "#n/a", "#null!", "null", "."})
 """What programs write in every empty cell. Among words, one counts if the file uses it that way."""

@@ -7,20 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats
+from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
+from partita.core.experiment.runner import Progress
+from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading import kinds, limits, margins, recoding, roles
-from partita.core.reading.cells import Cells
 from partita.core.reading.choice import Choice
 from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
 from partita.core.reading.intake import Intake, any_answer
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions, each
+from partita.core.reading.raw_columns import Cells
 from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
-from partita.core.runner import Progress
-from partita.core.table import Column, Table, Weighting
 from partita.core.wording import counted
 
 

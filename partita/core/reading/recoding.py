@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.data.table import MISSING
 from partita.core.errors import InputError
-from partita.core.reading.cells import Cells, compact, folded, numeral, tidy
 from partita.core.reading.missing import matching
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import number_in
+from partita.core.reading.raw_columns import Cells, compact, folded, numeral, tidy
 from partita.core.reading.selection import Header
-from partita.core.table import MISSING
 from partita.core.wording import listed
 
 Rules = list[tuple[str, str]]

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.reading import limits
-from partita.core.reading.cells import Cells
 from partita.core.reading.kinds import MOST_CODES, natural_kind
 from partita.core.reading.missing import is_marker
 from partita.core.reading.numerals import is_number, number_in
+from partita.core.reading.raw_columns import Cells
 
 Role = Literal["answers", "identifier", "date", "text"]
 

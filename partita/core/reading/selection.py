@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from partita.core.errors import InputError, unknown_name
-from partita.core.reading.cells import folded
 from partita.core.reading.options import each
+from partita.core.reading.raw_columns import folded
 
 
 class Header:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats
 from partita.core.errors import InputError
-from partita.core.reading.cells import Cells, numeral
+from partita.core.numerics.arrays import Floats
 from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.missing import FAR_CODES, is_off_scale, says_no_answer
+from partita.core.reading.raw_columns import Cells, numeral
 from partita.core.wording import listed
 
 _FAR = frozenset(FAR_CODES.tolist())

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from partita.core.reading.cells import Cells, Sheet, tidy
 from partita.core.reading.layout import is_second_header, name_columns
 from partita.core.reading.missing import is_marker
 from partita.core.reading.numerals import is_number
+from partita.core.reading.raw_columns import Cells, Sheet, tidy
 from partita.core.wording import counted
 
 _GLANCE = 50

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
-from partita.core.reading.cells import Cells, numeral
+from partita.core.numerics.arrays import Bools, Floats
+from partita.core.reading.raw_columns import Cells, numeral
 
 _LARGEST = 1e15
 

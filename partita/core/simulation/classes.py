@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from partita.core.arrays import Ints
 from partita.core.errors import InputError
-from partita.core.grid import whole_number
+from partita.core.experiment.grid import whole_number
+from partita.core.numerics.arrays import Ints
 from partita.core.simulation.design import (
     Design,
     Simulated,

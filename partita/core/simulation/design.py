@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from partita.core.arrays import Ints
 from partita.core.errors import InputError
-from partita.core.grid import whole_number
+from partita.core.experiment.grid import whole_number
+from partita.core.numerics.arrays import Ints
 
 MOST_CELLS = 200_000_000
 

@@ -10,7 +10,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
-from partita.core.arrays import Floats
+from partita.core.numerics.arrays import Floats
 from partita.core.simulation.design import Design, Simulated, members, numbered, shape, true_classes
 
 _ITEMS, _BINS = 6, 4

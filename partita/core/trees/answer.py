@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Ints
-from partita.core.metrics import varied
-from partita.core.runs import Outcome, Run, plain_number
-from partita.core.table import Dataset, Table
-from partita.core.trees.hierarchy import Hierarchy, clusters_of
+from partita.core.data.table import Dataset, Table
+from partita.core.experiment.metrics import varied
+from partita.core.experiment.run import Outcome, Run, plain_number
+from partita.core.numerics.arrays import Ints
+from partita.core.trees.agglomeration.hierarchy import Hierarchy, clusters_of
 
 
 @dataclass(frozen=True)

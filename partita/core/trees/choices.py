@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from partita.core import grid
+from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
+from partita.core.experiment import grid
 from partita.core.plugins.registry import Registry
-from partita.core.table import Table
-from partita.core.trees.auto import auto_coefficient
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.criterion import Criterion
-from partita.core.trees.distances import auto_distance
-from partita.core.trees.similarity import SCALES
+from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.default_coefficient import auto_coefficient
+from partita.core.trees.similarity.distances import auto_distance
+from partita.core.trees.similarity.matrix import SCALES
 from partita.core.wording import listed
 
 if TYPE_CHECKING:

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from partita.core.exhibits import Exhibit
-from partita.core.runs import Experiment, Run
+from partita.core.experiment.run import Experiment, Run
+from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.answer import TreeAnswer, method_names, records
 from partita.core.trees.conclusion import stat_of
-from partita.core.trees.hierarchy import clusters_of
 from partita.core.wording import counted, listed, number, p_is
 
 if TYPE_CHECKING:
-    from partita.core.trees.favour import Favour
+    from partita.core.trees.validation.group_scores import Favour
 
 CUT, SIGNIFICANT = "▼", "▽"
 MOST_NAMES, _MOST_FAVOURING = 30, 5
@@ -163,7 +163,7 @@ def favour_of(answer: TreeAnswer) -> "Favour | None":
     if answer.table is None:
         return None
     # It loads compiled code, which showing a stored tree does without.
-    from partita.core.trees.favour import favour
+    from partita.core.trees.validation.group_scores import favour
 
     return favour(answer)
 

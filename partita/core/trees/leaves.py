@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.index import Index, Scored
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.criterion import MOST_LEAVES, Criterion, Proximities
-from partita.core.trees.keys import keys_of_z
-from partita.core.trees.pairs import pair_count
+from partita.core.trees.agglomeration.criterion import MOST_LEAVES, Criterion, Proximities
+from partita.core.trees.agglomeration.keys import keys_of_z
 from partita.core.trees.ranking import Ranking, Scores, rank, score
-from partita.core.trees.reweighting import resampled
-from partita.core.trees.similarity import Similarity, similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.pairs import pair_count
+from partita.core.trees.similarity.reweighting import resampled
 
 if TYPE_CHECKING:
     from partita.core.trees.tree import Tree

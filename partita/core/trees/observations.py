@@ -8,15 +8,19 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
-from partita.core.kernels import kernel
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
 from partita.core.plugins.index import Index, Score, Scored
-from partita.core.trees.criterion import Criterion, Proximities
-from partita.core.trees.distances import check_distance, row_distances, undefined_distance
-from partita.core.trees.engine import GRAIN
+from partita.core.trees.agglomeration.criterion import Criterion, Proximities
+from partita.core.trees.agglomeration.engine import GRAIN
 from partita.core.trees.leaves import Leaves
-from partita.core.trees.pairs import pair_count, row_starts
+from partita.core.trees.similarity.distances import (
+    check_distance,
+    row_distances,
+    undefined_distance,
+)
+from partita.core.trees.similarity.pairs import pair_count, row_starts
 
 if TYPE_CHECKING:
     from partita.core.trees.tree import Tree

@@ -5,20 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
-from partita.core import grid
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.plans import Plan
+from partita.core.experiment import grid
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index, chosen_indices
 from partita.core.plugins.registry import Registry
-from partita.core.runs import Conclusion, Run
-from partita.core.specs import Spec
-from partita.core.table import Table
-from partita.core.trees import choices, significance
+from partita.core.trees import choices
+from partita.core.trees.agglomeration.criterion import MOST_LEAVES
 from partita.core.trees.conclusion import best_of, conclude
-from partita.core.trees.criterion import MOST_LEAVES
-from partita.core.trees.meaning import Meaning
 from partita.core.trees.spec import TreeSpec
-from partita.core.trees.support import Support
+from partita.core.trees.validation import significance
+from partita.core.trees.validation.interpretation import Meaning
+from partita.core.trees.validation.support import Support
 
 _MOST_SAMPLES = 1_000_000
 _FEWEST_DRAWS = 6

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Floats, Ints
-from partita.core.kernels import kernel
-from partita.core.parallel import checkpoint, parallel_map
-from partita.core.trees.hierarchy import Hierarchy
-from partita.core.trees.pairs import row_starts
-from partita.core.trees.prefetch import prefetch
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import checkpoint, parallel_map
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
+from partita.core.trees.agglomeration.prefetch import prefetch
+from partita.core.trees.similarity.pairs import row_starts
 
 _STEPS_PER_UNIT = 1e10
 _MOST_BITS = 50

@@ -9,17 +9,17 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.parallel import parallel_map
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.base import Scalar
 from partita.core.plugins.index import Index, score_all
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.criterion import Criterion
+from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.leaves import Leaves, Variables
 from partita.core.trees.observations import Observations
+from partita.core.trees.similarity.coefficient import Coefficient
 from partita.core.trees.tree import Tree
 from partita.core.wording import counted
 

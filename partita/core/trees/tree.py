@@ -6,16 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.kernels import kernel
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
 from partita.core.plugins.index import Score
-from partita.core.table import Table
-from partita.core.trees.criterion import Criterion
-from partita.core.trees.engine import Merges, agglomerate
-from partita.core.trees.hierarchy import Hierarchy, branch_starts
+from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.agglomeration.engine import Merges, agglomerate
+from partita.core.trees.agglomeration.hierarchy import Hierarchy, branch_starts
 from partita.core.trees.leaves import Leaves
-from partita.core.trees.pairs import pair_count
 from partita.core.trees.ranking import sums_within
+from partita.core.trees.similarity.pairs import pair_count
 
 DISTANCE, TAIL, KEY = "distance", "1 − Γ", "log(−log Γ), from 1"
 _branch_starts = kernel(branch_starts)

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.products import correlations, cosines
-from partita.core.trees.similarity import Similarity
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.products import correlations, cosines
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
 from partita.plugins.coefficients.correlation import root_of_n

@@ -6,11 +6,11 @@ gives the sums of all resamples.
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.table import Table
-from partita.core.trees.links import standardise, two_sided
-from partita.core.trees.pairs import pair_count, ratio
-from partita.core.trees.products import SharedSums, correlation_of_sums
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.similarity.links import standardise, two_sided
+from partita.core.trees.similarity.pairs import pair_count, ratio
+from partita.core.trees.similarity.products import SharedSums, correlation_of_sums
 
 _MOST_TERMS = 8_000_000
 

@@ -10,14 +10,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.base import parameter
-from partita.core.table import Column, Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.pairs import condensed, ratio
-from partita.core.trees.products import SharedSums, correlations
-from partita.core.trees.similarity import Similarity
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.pairs import condensed, ratio
+from partita.core.trees.similarity.products import SharedSums, correlations
 from partita.plugins.coefficients.correlation import root_of_n
 from partita.plugins.coefficients.hypergeometric import mid_p_quantiles
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.polynomial.laguerre import laggauss
 from numpy.polynomial.legendre import leggauss
 
-from partita.core.arrays import Floats
+from partita.core.numerics.arrays import Floats
 
 # Twelve nodes give double precision up to this correlation (Genz, 2004).
 _NODES, _WEIGHTS = leggauss(12)

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.pairs import ratio
-from partita.core.trees.similarity import Similarity
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.pairs import ratio
 from partita.plugins.coefficients.checks import MOST_CATEGORIES, limit_categories, require_order
 from partita.plugins.coefficients.crosstabs import over_crosstabs
 

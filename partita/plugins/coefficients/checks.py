@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from partita.core.contents import is_unordered
+from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
-from partita.core.table import Column, Table
+from partita.core.reading.contents import is_unordered
 
 MOST_CATEGORIES = 200
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from partita.core.arrays import Ints
-from partita.core.table import Column
+from partita.core.data.table import Column
+from partita.core.numerics.arrays import Ints
 
 
 def dense_codes(columns: Sequence[Column]) -> tuple[Ints, Ints]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.directions import directions_of_columns
-from partita.core.trees.links import two_sided
-from partita.core.trees.products import correlations
-from partita.core.trees.similarity import Similarity
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.directions import directions_of_columns
+from partita.core.trees.similarity.links import two_sided
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.products import correlations
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
 from partita.plugins.coefficients.checks import require_order
 from partita.plugins.coefficients.ranks import rank_correlations

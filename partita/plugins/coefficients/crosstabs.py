@@ -5,11 +5,11 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.kernels import kernel
-from partita.core.parallel import parallel_map
-from partita.core.table import Column
-from partita.core.trees.pairs import pair_count, pair_positions
+from partita.core.data.table import Column
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import parallel_map
+from partita.core.trees.similarity.pairs import pair_count, pair_positions
 from partita.plugins.coefficients.codes import dense_codes
 
 _CELLS_IN_A_STACK = 1 << 17

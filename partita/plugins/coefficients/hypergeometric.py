@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.kernels import kernel
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.kernels import kernel
 
 
 def mid_p_quantiles(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.trees.pairs import ratio
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.similarity.pairs import ratio
 
 _STEPS, _POINTS_IN_A_STEP = 256, 8
 _CROWDINGS = 500

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
-from partita.core.contents import is_unordered
-from partita.core.kernels import kernel
-from partita.core.parallel import parallel_map
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.directions import directions_of_columns
-from partita.core.trees.pairs import condensed, pair_positions, ratio
-from partita.core.trees.products import SharedSums, correlation_of_sums, scatter
-from partita.core.trees.similarity import Similarity
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import parallel_map
+from partita.core.reading.contents import is_unordered
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.directions import directions_of_columns
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.pairs import condensed, pair_positions, ratio
+from partita.core.trees.similarity.products import SharedSums, correlation_of_sums, scatter
 from partita.plugins.coefficients.checks import MOST_CATEGORIES, limit_categories
 from partita.plugins.coefficients.crosstabs import over_crosstabs
 from partita.plugins.coefficients.largest_root import Span, standard_score

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient, Cost
-from partita.core.trees.pairs import ratio
-from partita.core.trees.similarity import Similarity
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.similarity.pairs import ratio
 from partita.plugins.coefficients import bivariate_normal
 from partita.plugins.coefficients.checks import limit_categories, require_order
 from partita.plugins.coefficients.correlation import Correlated, root_of_n

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
-from partita.core.kernels import kernel
-from partita.core.parallel import parallel_map
-from partita.core.table import Column
-from partita.core.trees.pairs import pair_count
-from partita.core.trees.products import correlations
+from partita.core.data.table import Column
+from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import parallel_map
+from partita.core.trees.similarity.pairs import pair_count
+from partita.core.trees.similarity.products import correlations
 from partita.plugins.coefficients.codes import dense_codes
 
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import parameter
-from partita.core.table import Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.directions import leading_signs
-from partita.core.trees.links import two_sided
-from partita.core.trees.pairs import FEWEST_SHARED_ROWS, condensed
-from partita.core.trees.similarity import Similarity, similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.directions import leading_signs
+from partita.core.trees.similarity.links import two_sided
+from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.pairs import FEWEST_SHARED_ROWS, condensed
 from partita.plugins.coefficients.square import TOLERANCE, read_square
 
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.table import Table
+from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted
 
 TOLERANCE = 1e-6

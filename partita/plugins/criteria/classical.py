@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 
 from partita.core.plugins.base import parameter
-from partita.core.trees.criterion import Criterion
-from partita.core.trees.rules import Number
+from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.agglomeration.rules import Number
 
 Coefficients: TypeAlias = tuple[Number, Number, Number, Number]
 

@@ -9,11 +9,11 @@ from math import comb, factorial
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.trees.criterion import Criterion, Proximities
-from partita.core.trees.keys import keys_of_tails, keys_of_z, log_tail, z_of_keys
-from partita.core.trees.pairs import transform
-from partita.core.trees.rules import Number, Recurrence, Rule
+from partita.core.numerics.arrays import Floats
+from partita.core.trees.agglomeration.criterion import Criterion, Proximities
+from partita.core.trees.agglomeration.keys import keys_of_tails, keys_of_z, log_tail, z_of_keys
+from partita.core.trees.agglomeration.rules import Number, Recurrence, Rule
+from partita.core.trees.similarity.pairs import transform
 from partita.plugins.criteria.classical import Average
 
 _UNDERFLOW = 1e-280

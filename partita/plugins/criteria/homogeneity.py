@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.trees.criterion import Criterion, Proximities
-from partita.core.trees.rules import Rule
-from partita.core.trees.scores import Coding, first_component
-from partita.core.trees.similarity import Similarity
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.trees.agglomeration.criterion import Criterion, Proximities
+from partita.core.trees.agglomeration.rules import Rule
+from partita.core.trees.similarity.matrix import Similarity
+from partita.core.trees.validation.component_scores import Coding, first_component
 
 
 @dataclass(frozen=True)

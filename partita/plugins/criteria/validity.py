@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
-from partita.core.trees.criterion import Criterion
-from partita.core.trees.rules import Number
+from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.agglomeration.rules import Number
 from partita.plugins.criteria.classical import Coefficients, Single
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.table import Table
 from partita.core.wording import listed
 from partita.plugins.mixtures.independent import Independent
 

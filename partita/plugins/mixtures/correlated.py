@@ -8,15 +8,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
-from partita.core.classes.climb import Climb, lane_array
-from partita.core.classes.mixture import Parameters
+from partita.core.classes.estimation.em import Climb, lane_array
+from partita.core.classes.model.mixture import Parameters
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.wording import counted, listed
-from partita.plugins.mixtures.cells import GROUPS_AT_ONCE
 from partita.plugins.mixtures.correlated_step import ROWS_IN_CHUNK, Chunks, Totals, step_correlated
 from partita.plugins.mixtures.expectation import Rows, sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_VARIANCE, Layout
+from partita.plugins.mixtures.item_groups import GROUPS_AT_ONCE
 from partita.plugins.mixtures.normals import Begin, Normals
 
 MOST_CORRELATED = 100

@@ -11,9 +11,10 @@ same columns: those are integrated out of Q before, and their expected products 
 import math
 from typing import NamedTuple
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.climb import Climb, advance
-from partita.core.kernels import kernel
+from partita.core.classes.estimation.em import Climb, advance
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.lanes import add_to, larger, load, log2, spread, store
 from partita.plugins.mixtures.expectation import LN_2, Rows, Sums, expect
 from partita.plugins.mixtures.independent_step import (
     LEAST_COUNT,
@@ -23,7 +24,6 @@ from partita.plugins.mixtures.independent_step import (
     set_from_moments,
     set_probabilities,
 )
-from partita.plugins.mixtures.lanes import add_to, larger, load, log2, spread, store
 
 ROWS_IN_CHUNK = 128
 

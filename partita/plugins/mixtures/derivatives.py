@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.derivatives import Derivatives, Label
-from partita.core.classes.mixture import Parameters
+from partita.core.classes.model.derivatives import Derivatives, Label
+from partita.core.classes.model.mixture import Parameters
+from partita.core.numerics.arrays import Floats
 from partita.plugins.mixtures.encoding import Encoding
 
 _ON_BOUNDARY = 1e-3

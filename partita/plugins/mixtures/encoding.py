@@ -4,11 +4,11 @@ from functools import cached_property
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.gaps import Gaps, gaps_of
-from partita.core.memo import Memo
-from partita.core.table import Column, Table
-from partita.plugins.mixtures.cells import Cells, group_count, join_items
+from partita.core.data.missingness import Gaps, gaps_of
+from partita.core.data.table import Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.memo import Memo
+from partita.plugins.mixtures.item_groups import Cells, group_count, join_items
 
 
 class Encoding:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Floats
-from partita.core.classes.climb import lane_array
-from partita.core.kernels import kernel
-from partita.plugins.mixtures.cells import GROUPS_AT_ONCE, MOST_ITEMS_UNSCALED, Cells
-from partita.plugins.mixtures.lanes import (
+from partita.core.classes.estimation.em import lane_array
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.lanes import (
     add_to,
     exp2,
     exponent,
@@ -21,6 +20,7 @@ from partita.plugins.mixtures.lanes import (
     spread,
     store,
 )
+from partita.plugins.mixtures.item_groups import GROUPS_AT_ONCE, MOST_ITEMS_UNSCALED, Cells
 
 LEAST_PROBABILITY = 1e-11
 """No probability goes lower, so that one near 0 can recover and no product underflows."""

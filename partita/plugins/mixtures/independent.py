@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.climb import Stepper
-from partita.core.classes.derivatives import Derivatives
-from partita.core.classes.mixture import Mixture, Parameters
-from partita.core.table import Table
+from partita.core.classes.estimation.em import Stepper
+from partita.core.classes.model.derivatives import Derivatives
+from partita.core.classes.model.mixture import Mixture, Parameters
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
 from partita.plugins.mixtures.derivatives import IndependentDerivatives
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import LEAST_PROBABILITY

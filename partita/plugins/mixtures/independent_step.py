@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.climb import Climb, advance
-from partita.core.kernels import kernel
+from partita.core.classes.estimation.em import Climb, advance
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.lanes import add_to, larger, load, log2, spread, store
 from partita.plugins.mixtures.expectation import LN_2, Rows, Sums, expect, normalise
-from partita.plugins.mixtures.lanes import add_to, larger, load, log2, spread, store
 
 LEAST_VARIANCE = 1e-8
 """As a share of the column's own variance. A class that reaches it has collapsed."""

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.dirichlet import log_dirichlet_multinomial, log_gamma
-from partita.core.table import Column
+from partita.core.classes.model.dirichlet import log_dirichlet_multinomial, log_gamma
+from partita.core.data.table import Column
+from partita.core.numerics.arrays import Floats, Ints
 
 _PRIOR_PRECISION = 0.01
 """Of a class's mean, beside that of one observation."""

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats, Ints
-from partita.core.classes.climb import Climb
-from partita.core.classes.mixture import Parameters
+from partita.core.classes.estimation.em import Climb
+from partita.core.classes.model.mixture import Parameters
+from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import (

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from partita.core.classes.fit import modelled
+from partita.core.classes.model.fit import modelled
+from partita.core.data.table import Column, Kind, Table
 from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
-from partita.core.table import Column, Kind, Table
 from partita.plugins.mixtures.correlated import CorrelatedNormals
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.independent import Independent

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.climb import Climb, Stepper, advance
-from partita.core.classes.regression import logit_gain
-from partita.core.kernels import kernel
-from partita.plugins.mixtures.cells import join_items
+from partita.core.classes.estimation.em import Climb, Stepper, advance
+from partita.core.classes.model.regression import logit_gain
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.lanes import load, spread, store
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import Rows, Sums, expect, sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import (
@@ -22,7 +22,7 @@ from partita.plugins.mixtures.independent_step import (
     set_from_moments,
     set_probabilities,
 )
-from partita.plugins.mixtures.lanes import load, spread, store
+from partita.plugins.mixtures.item_groups import join_items
 
 
 class Priors(NamedTuple):

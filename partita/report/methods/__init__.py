@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from partita.core.data.table import Dataset
 from partita.core.exhibits import Exhibit
-from partita.core.metrics import values_taken
-from partita.core.sweeps.exhibits import outside_indices
-from partita.core.table import Dataset
+from partita.core.experiment.metrics import values_taken
+from partita.core.experiment.sweeps.exhibits import outside_indices
 from partita.core.wording import counted, listed
 from partita.report.methods import classes, tables, trees
 from partita.report.methods.phrases import span

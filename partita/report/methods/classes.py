@@ -2,9 +2,15 @@
 
 from collections.abc import Iterator
 
-from partita.core.classes.choice import LEAST_ARI, LEAST_CLASS_JACCARD, LEAST_ENTROPY, holds, k_of
-from partita.core.classes.spec import FLAGS
-from partita.core.runs import Run
+from partita.core.classes.estimation.spec import FLAGS
+from partita.core.classes.selection.choice import (
+    LEAST_ARI,
+    LEAST_CLASS_JACCARD,
+    LEAST_ENTROPY,
+    holds,
+    k_of,
+)
+from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed
 from partita.report.methods.phrases import follow_up, plugins_used, span, with_settings
 from partita.report.subject import Subject

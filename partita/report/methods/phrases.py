@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.experiment.run import Run
+from partita.core.experiment.values import param_text
 from partita.core.plugins.base import Scalar
-from partita.core.runs import Run
-from partita.core.values import param_text
 from partita.core.wording import listed
 
 

@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from partita.core.arrays import Floats, Ints
-from partita.core.trees.hierarchy import Hierarchy
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.report.palette import MUTED, colour
 
 MOST_NAMED = 250

@@ -9,11 +9,11 @@ from matplotlib.artist import Artist
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from partita.core.arrays import Floats
-from partita.core.classes.choice import LEAST_ARI, LEAST_ENTROPY, best_by, k_of
-from partita.core.classes.spec import flags_of
+from partita.core.classes.estimation.spec import flags_of
+from partita.core.classes.selection.choice import LEAST_ARI, LEAST_ENTROPY, best_by, k_of
 from partita.core.classes.summary import further_indices
-from partita.core.runs import Run
+from partita.core.experiment.run import Run
+from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, swatch
 from partita.report.labels import label
 from partita.report.palette import FAINT, INK, MUTED, colour, marker

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from partita.core.arrays import Floats
-from partita.core.description import missing_patterns
-from partita.core.privacy import SMALLEST_GROUP
-from partita.core.table import Column, Table, Variable
+from partita.core.data.description import missing_patterns
+from partita.core.data.disclosure_control import SMALLEST_GROUP
+from partita.core.data.table import Column, Table, Variable
+from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, boxes, inscribe, swatch
 from partita.report.labels import Rows, distinct_labels, height_of, width_of
 from partita.report.palette import FAINT, INK, MUTED, answer_colours, ink_on

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
-from partita.core.classes.covariates import INTERCEPT
 from partita.core.classes.inference.findings import inference_findings
+from partita.core.classes.model.covariates import INTERCEPT
 from partita.core.classes.naming import class_titles
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas

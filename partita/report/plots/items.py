@@ -6,9 +6,9 @@ from typing import TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 
-from partita.core.arrays import Floats
-from partita.core.grid import whole_number
-from partita.core.table import Variable
+from partita.core.data.table import Variable
+from partita.core.experiment.grid import whole_number
+from partita.core.numerics.arrays import Floats
 from partita.report.canvas import boxes
 from partita.report.palette import answer_colours
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.colors import Colormap
 
-from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError
-from partita.core.origins import unchanged_plugin_files
+from partita.core.experiment.origins import unchanged_plugin_files
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import Registry
-from partita.core.trees.pairs import pair_positions
-from partita.core.trees.similarity import similarity_of
+from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.pairs import pair_positions
 from partita.core.wording import counted
 from partita.report.canvas import WIDTH, Canvas, boxes
 from partita.report.labels import distinct_labels, width_of

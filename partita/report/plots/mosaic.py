@@ -7,15 +7,15 @@ from functools import reduce
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.contingency.cells import Cells
-from partita.core.privacy import FEWEST_IN_A_CELL
+from partita.core.contingency.fitted_cells import Cells
+from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
+from partita.core.numerics.arrays import Floats
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
-from partita.report.cells import cells_to_sum, open_cells
 from partita.report.labels import distinct_labels, height_of, label, width_of
 from partita.report.palette import DIVERGING, FAINT, MUTED
 from partita.report.plots import Plot
+from partita.report.small_cells import cells_to_sum, open_cells
 from partita.report.subject import Subject
 
 _MOST_WAYS, _MOST_ALONG_A_SIDE = 4, 40

@@ -8,11 +8,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from partita.core.arrays import Floats
 from partita.core.classes.exhibits import power_of
 from partita.core.classes.naming import class_titles
-from partita.core.runs import Run
-from partita.core.table import Variable
+from partita.core.data.table import Variable
+from partita.core.experiment.run import Run
+from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.labels import Rows, distinct_labels, height_of, label
 from partita.report.palette import FAINT, MUTED, answer_colours, colour, marker

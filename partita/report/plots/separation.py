@@ -5,10 +5,10 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from scipy.ndimage import map_coordinates
 
-from partita.core.arrays import Floats, Ints
-from partita.core.contents import is_unordered
-from partita.core.privacy import SMALLEST_GROUP
-from partita.core.table import Column, Table
+from partita.core.data.disclosure_control import SMALLEST_GROUP
+from partita.core.data.table import Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.reading.contents import is_unordered
 from partita.core.wording import number
 from partita.report.canvas import WIDTH, Canvas, swatch
 from partita.report.palette import INK, MUTED, colour, marker

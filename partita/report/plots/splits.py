@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.choice import k_of
 from partita.core.classes.naming import class_titles
-from partita.core.runs import Run
-from partita.core.sweeps.partitions import row_weights
+from partita.core.classes.selection.choice import k_of
+from partita.core.experiment.run import Run
+from partita.core.experiment.sweeps.partitions import row_weights
+from partita.core.numerics.arrays import Floats, Ints
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.palette import INK, MUTED, colour
 from partita.report.plots import Plot

@@ -10,12 +10,12 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import Colormap
 from matplotlib.ticker import MaxNLocator
 
-from partita.core.arrays import Floats, Ints
 from partita.core.errors import InputError, unknown_name
+from partita.core.experiment.sweeps.exhibits import outside_indices, region_name
+from partita.core.experiment.sweeps.ranking import Ranked
+from partita.core.experiment.values import metric_text, param_text
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Scalar
-from partita.core.sweeps.exhibits import outside_indices, region_name
-from partita.core.sweeps.ranking import Ranked
-from partita.core.values import metric_text, param_text
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, inscribe
 from partita.report.labels import distinct_labels, label, width_of

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from partita.core.agreement import adjusted_rand_of_labels
 from partita.core.errors import InputError
-from partita.core.runs import Run
-from partita.core.sweeps.partitions import canonical
+from partita.core.experiment.run import Run
+from partita.core.experiment.sweeps.partitions import canonical
+from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.trees.answer import method_names
 from partita.core.wording import counted, listed, number
 from partita.report.canvas import WIDTH, Canvas

@@ -60,7 +60,7 @@ def test_refusals_leave_no_file(tmp_path):
 @pytest.mark.skipif(not Path("/dev/stdin").exists(), reason="needs /dev/stdin")
 def test_a_file_on_standard_input_is_an_input_too():
     Path("in.csv").write_text("a\n1\n")
-    check = "from partita.core.targets import check_target; check_target('in.csv', ['-'])"
+    check = "from partita.report.overwriting import check_target; check_target('in.csv', ['-'])"
     with Path("in.csv").open() as file:
         done = subprocess.run([sys.executable, "-c", check], stdin=file, capture_output=True)
     assert b"one of the inputs" in done.stderr

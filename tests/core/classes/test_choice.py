@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import partita
-from partita.core.classes.choice import Choice
 from partita.core.classes.reasons import reasons
-from partita.core.runs import Outcome, Run
+from partita.core.classes.selection.choice import Choice
+from partita.core.experiment.run import Outcome, Run
 
 BETTER = {"bic": "lower", "icl_exact": "higher", "asw": "higher"}
 

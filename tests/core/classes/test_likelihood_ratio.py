@@ -6,10 +6,14 @@ from numpy.testing import assert_array_equal
 from scipy import stats
 
 import partita
-from partita.core.classes import likelihood_ratio
-from partita.core.classes.likelihood_ratio import LikelihoodRatioSpec, check_testable, simulated
-from partita.core.classes.mixture import Mixture
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.selection.likelihood_ratio import (
+    LikelihoodRatioSpec,
+    check_testable,
+    simulated,
+)
+from partita.core.classes.selection.variables import likelihood_ratio
 from partita.plugins.mixtures.categorical import Categorical
 from partita.plugins.mixtures.numeric import Mixed
 from tests.mixing import fitted, planted, table_of

@@ -3,9 +3,9 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import partita
-from partita.core.classes import climb as climbing
-from partita.core.classes.search import Search
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.estimation import em as climbing
+from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.spec import ClassSpec
 from partita.plugins.mixtures.categorical import Categorical
 from tests.classing import by_item, plain_step, table_of
 

@@ -35,11 +35,6 @@ def study(files):
     return {"plugin": files, "data": [trees | {"set": {"power": "1,2", "beta": "-0.2,0"}}, classes]}
 
 
-def test_the_coefficient_is_that_of_the_design(shared):
-    design = (shared / "DESIGN.md").read_text(encoding="utf-8")
-    assert EXAMPLES["overlap.py"].split() == design.split("```python")[1].split("```")[0].split()
-
-
 def test_they_keep_their_contracts(cli_json, files):
     checked = cli_json("plugins", "check", *files)["plugins"]
     assert [each["kind"] for each in checked] == ["coefficient", "criterion", "model", "index"]

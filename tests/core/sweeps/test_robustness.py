@@ -11,9 +11,9 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 from partita import Column, Table
-from partita.core.comparison import compare_runs
-from partita.core.runs import Experiment, Outcome, Run
-from partita.core.sweeps.robustness import robustness
+from partita.core.experiment.comparison import compare_runs
+from partita.core.experiment.run import Experiment, Outcome, Run
+from partita.core.experiment.sweeps.robustness import robustness
 from tests import toy
 
 

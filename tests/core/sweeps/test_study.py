@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import partita
-from partita.core.grid import assignments
-from partita.core.plans import plan_class
+from partita.core.experiment.grid import assignments
+from partita.core.experiment.plan import plan_class
 from partita.core.reading import ReadOptions
 from tests.api.test_sweeps import answers
 

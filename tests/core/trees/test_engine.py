@@ -12,10 +12,10 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
 import partita
-from partita.core.trees.engine import agglomerate, record_update
-from partita.core.trees.hierarchy import Hierarchy
-from partita.core.trees.keys import keys_of_z, log_tail, z_of_keys
-from partita.core.trees.rules import Recurrence
+from partita.core.trees.agglomeration.engine import agglomerate, record_update
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
+from partita.core.trees.agglomeration.keys import keys_of_z, log_tail, z_of_keys
+from partita.core.trees.agglomeration.rules import Recurrence
 from tests import trees
 from tests.trees import criterion, letters, merged_sets, tree_of_z
 

@@ -11,7 +11,7 @@ from sklearn.metrics import silhouette_score
 
 import partita
 from partita.core.reading import table_as_given
-from partita.core.trees.distances import DISTANCES, row_distances
+from partita.core.trees.similarity.distances import DISTANCES, row_distances
 from tests.trees import SUBJECTS, planted
 
 ROWS = {"of": "observations", "no_store": True, "permutations": 0}

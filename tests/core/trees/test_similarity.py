@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, ndtr
 
 from partita import read_table
-from partita.core.trees.auto import auto_coefficient
-from partita.core.trees.links import two_sided
-from partita.core.trees.pairs import pair_at, pair_positions
+from partita.core.trees.similarity.default_coefficient import auto_coefficient
+from partita.core.trees.similarity.links import two_sided
+from partita.core.trees.similarity.pairs import pair_at, pair_positions
 from tests.plugins.coefficients.building import measure, table_of
 
 VALUES = np.random.default_rng(0).normal(size=(60, 5))

@@ -9,14 +9,14 @@ from scipy.spatial.distance import pdist
 from sklearn.metrics import adjusted_rand_score
 
 import partita
-from partita.core.agreement import crosstab, pair_jaccard
+from partita.core.numerics.agreement import crosstab, pair_jaccard
 from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import table_as_given
 from partita.core.trees import significance, support
-from partita.core.trees.criterion import Criterion
-from partita.core.trees.engine import GRAIN, agglomerate_many
-from partita.core.trees.hierarchy import Hierarchy
-from partita.core.trees.rules import Recurrence
+from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.agglomeration.engine import GRAIN, agglomerate_many
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
+from partita.core.trees.agglomeration.rules import Recurrence
 from tests.trees import SUBJECTS, as_sets, criterion, merged_sets, planted
 
 

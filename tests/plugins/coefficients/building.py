@@ -3,10 +3,10 @@
 import numpy as np
 from hypothesis import strategies as st
 
+from partita.core.data.table import Column, Table
 from partita.core.plugins.registry import Registry
-from partita.core.table import Column, Table
-from partita.core.trees.coefficient import Coefficient
-from partita.core.trees.similarity import similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.matrix import similarity_of
 
 BUILT_IN = Registry().offered(Coefficient)
 BINARY = ["jaccard", "dice", "ochiai", "simple-matching", "phi", "yule"]

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from numpy.testing import assert_allclose
 from scipy.spatial.distance import squareform
 
-from partita.core.trees.reweighting import resampled
+from partita.core.trees.similarity.reweighting import resampled
 from tests.plugins.coefficients.building import (
     BINARY,
     BUILT_IN,

@@ -12,7 +12,7 @@ from scipy import integrate, special, stats
 from sklearn import metrics
 
 import partita
-from partita.core.agreement import crosstab
+from partita.core.numerics.agreement import crosstab
 from partita.plugins.indices.classes import held_out
 from partita.plugins.indices.classes.goodness import G2, Chi2, DegreesOfFreedom
 from partita.plugins.indices.classes.residuals import BivariateResidual

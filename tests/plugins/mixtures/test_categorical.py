@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import partita
-from partita.core.classes import climb as climbing
-from partita.core.classes.mixture import Packing
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.estimation import em as climbing
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.mixture import Packing
 from partita.plugins.mixtures.categorical import Categorical
 from tests.classing import answers, by_item, plain_step, reference_frame, table_of
 

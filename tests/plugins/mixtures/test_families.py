@@ -12,8 +12,8 @@ from scipy import optimize, stats
 from sklearn.mixture import GaussianMixture
 
 import partita
-from partita.core.classes.mixture import Packing
-from partita.core.classes.search import Search
+from partita.core.classes.estimation.search import Search
+from partita.core.classes.model.mixture import Packing
 from partita.plugins.mixtures.numeric import Gaussian, Mixed, Poisson
 from tests.mixing import fitted, planted, table_of
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
-from partita.core.classes.climb import LANES
-from partita.plugins.mixtures.lanes import exp2, exponent, load, log2, mantissa, store
+from partita.core.classes.estimation.em import LANES
+from partita.core.numerics.lanes import exp2, exponent, load, log2, mantissa, store
 
 
 @numba.njit

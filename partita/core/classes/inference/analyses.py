@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.fit import ClassFit
 from partita.core.classes.inference.distal import Distal, has_mean
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.likelihood import Likelihood, derivatives_of
 from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.membership import Membership
 from partita.core.classes.inference.third_step import Assignment
-from partita.core.classes.mixture import Packing
-from partita.core.classes.sampling import Sampling
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.mixture import Packing
+from partita.core.data.sampling import Sampling
+from partita.core.data.table import Column
 from partita.core.errors import InputError
-from partita.core.runs import plain_number
-from partita.core.table import Column
+from partita.core.experiment.run import plain_number
+from partita.core.numerics.arrays import Floats
 
 _LARGEST_LOG = 700
 

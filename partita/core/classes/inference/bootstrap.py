@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.sampling import Sampling
-from partita.core.classes.stability import refit
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.stability import refit
+from partita.core.data.sampling import Sampling
+from partita.core.numerics.arrays import Floats
 
 MOST_UNDEFINED = 0.1
 """An estimate that a larger share of resamples lacks gets no standard error."""

@@ -6,13 +6,13 @@ from itertools import combinations
 
 import numpy as np
 
-from partita.core.arrays import Bools, Floats
-from partita.core.classes.climb import climb
-from partita.core.classes.derivatives import Derivatives, Label
-from partita.core.classes.mixture import Mixture, Packing, Parameters
+from partita.core.classes.estimation.em import climb
+from partita.core.classes.model.derivatives import Derivatives, Label
+from partita.core.classes.model.mixture import Mixture, Packing, Parameters
+from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.parallel import checkpoint, parallel_map
-from partita.core.table import Table
+from partita.core.numerics.arrays import Bools, Floats
+from partita.core.numerics.parallel import checkpoint, parallel_map
 
 MOST_IN_CLASS = 150
 """The work grows with the square of a class's parameters."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.runs import plain_number
+from partita.core.experiment.run import plain_number
+from partita.core.numerics.arrays import Floats
 
 LEVEL = 0.95
 _FLAT = 1e-12

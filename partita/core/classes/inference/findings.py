@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from partita.core.classes.covariates import INTERCEPT
 from partita.core.classes.finding import Field, Finding
 from partita.core.classes.inference import methods
 from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
 from partita.core.classes.inference.methods import Stored
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
-from partita.core.runs import Outcome, Run
+from partita.core.classes.model.covariates import INTERCEPT
+from partita.core.experiment.run import Outcome, Run
 from partita.core.wording import counted, listed
 
 _FEW_GROUPS = 20

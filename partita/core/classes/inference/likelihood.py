@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.derivatives import Derivatives
-from partita.core.classes.fit import ClassFit
 from partita.core.classes.inference.differences import Differences
 from partita.core.classes.inference.estimates import inverse
 from partita.core.classes.inference.logit import logit_information
-from partita.core.classes.sampling import Sampling
+from partita.core.classes.model.derivatives import Derivatives
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import Sampling
 from partita.core.errors import InputError
-from partita.core.parallel import checkpoint
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.parallel import checkpoint
 
 MOST_PARAMETERS = 2_000
 _NUMBERS_IN_BLOCK = 2_000_000

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.covariates import Design, log_softmax
 from partita.core.classes.inference.estimates import inverse
+from partita.core.classes.model.covariates import Design, log_softmax
+from partita.core.numerics.arrays import Floats
 
 _BOUNDLESS = 10.0
 """A coefficient has no finite estimate where its standard error would be this many logits for a

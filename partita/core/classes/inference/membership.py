@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.covariates import Design, log_softmax
 from partita.core.classes.inference.estimates import inverse
 from partita.core.classes.inference.logit import logit_information
 from partita.core.classes.inference.third_step import Assignment, ThirdStep, errors_of
-from partita.core.parallel import checkpoint
+from partita.core.classes.model.covariates import Design, log_softmax
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.parallel import checkpoint
 
 _MOST_STEPS = 200
 _MOST_HALVINGS = 30

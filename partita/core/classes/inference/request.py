@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from partita.core import grid
-from partita.core.classes.covariates import Design, check_categories
+from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.spec import ONE_STEP, InferenceSpec
-from partita.core.classes.sampling import Sampling
-from partita.core.classes.spec import ClassSpec
+from partita.core.classes.model.covariates import Design, check_categories
+from partita.core.data.sampling import Sampling
+from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
-from partita.core.table import Table
+from partita.core.experiment import grid
 from partita.core.wording import listed
 
 THREE_STEP_METHODS = ("ml", "bch", "uncorrected")

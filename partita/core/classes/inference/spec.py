@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.covariates import Design
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.analyses import (
     Analysis,
     OfMembership,
@@ -21,13 +19,15 @@ from partita.core.classes.inference.bootstrap import covariance_over, resampled
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.third_step import Assignment
-from partita.core.classes.sampling import Sampling
-from partita.core.classes.spec import ClassSpec
-from partita.core.grid import names
-from partita.core.parallel import parallel_map
-from partita.core.runs import Outcome
-from partita.core.specs import Spec
-from partita.core.table import Table
+from partita.core.classes.model.covariates import Design
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import Sampling
+from partita.core.data.table import Table
+from partita.core.experiment.grid import names
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.parallel import parallel_map
 
 ONE_STEP = "one-step"
 

@@ -11,12 +11,12 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.patterns import distinct_rows
-from partita.core.classes.sampling import Sampling
-from partita.core.parallel import checkpoint
-from partita.core.table import Column
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.patterns import distinct_rows
+from partita.core.data.sampling import Sampling
+from partita.core.data.table import Column
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.parallel import checkpoint
 
 FEWEST_IN_CLASS = 5
 """With fewer, a standard error means nothing, and a mean all but quotes a respondent."""

@@ -11,10 +11,10 @@ import pyarrow as pa
 
 from partita.core.errors import InputError
 from partita.core.reading import limits
-from partita.core.reading.cells import Sheet, tidy
 from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
+from partita.core.reading.raw_columns import Sheet, tidy
 from partita.core.reading.sources.strings import column_types, from_strings
 
 # What spreadsheets and statistical packages write. Rarer encodings only win by mistake.

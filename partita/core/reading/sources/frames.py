@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from partita.core.arrays import Bools, Floats
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading import limits
-from partita.core.reading.cells import Cells, Sheet, compact, numeral, tidy
 from partita.core.reading.layout import HEAD_ROWS, NAMELESS, find_layout
 from partita.core.reading.missing import FAR_CODES
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
+from partita.core.reading.raw_columns import Cells, Sheet, compact, numeral, tidy
 
 _EXACT = 2**53
 _GLANCE = 16

@@ -10,8 +10,8 @@ import numpy as np
 
 from partita.core.errors import InputError
 from partita.core.reading import limits
-from partita.core.reading.cells import Cells, Sheet, folded, numeral, tidy
 from partita.core.reading.options import ReadOptions
+from partita.core.reading.raw_columns import Cells, Sheet, folded, numeral, tidy
 from partita.core.reading.scales import scale_order
 from partita.core.reading.sources.frames import from_frame
 

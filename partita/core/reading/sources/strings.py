@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from partita.core.reading.cells import Cells, compact, mapped
 from partita.core.reading.numerals import marks_shown
+from partita.core.reading.raw_columns import Cells, compact, mapped
 from partita.core.reading.sources.frames import from_numbers, without_blanks
 
 _GLANCE = 32

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.model.fit import ClassFit
 from partita.core.plugins.index import Index, Score, Scored
 
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.gaps import Gaps, gaps_of
-from partita.core.kernels import kernel
-from partita.core.parallel import checkpoint
-from partita.core.table import MISSING, Column, Table
+from partita.core.data.missingness import Gaps, gaps_of
+from partita.core.data.table import MISSING, Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import checkpoint
 
 _ADDITIONS_IN_SLICE = 100_000_000
 

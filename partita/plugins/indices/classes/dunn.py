@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.patterns import distinct_rows
-from partita.core.kernels import kernel
-from partita.core.parallel import checkpoint
+from partita.core.data.patterns import distinct_rows
+from partita.core.data.table import Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.kernels import kernel
+from partita.core.numerics.parallel import checkpoint
 from partita.core.plugins.index import Index, Score
-from partita.core.table import Column, Table
 from partita.plugins.indices.classes.scatter import TOO_FEW_CLASSES
 
 MOST_COMPARISONS = 2e10

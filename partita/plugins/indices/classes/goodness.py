@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.model.fit import ClassFit
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score, Scored
 
 _LARGEST_EXACT = 2**53

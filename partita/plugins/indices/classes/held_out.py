@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.agreement import crosstab
-from partita.core.arrays import Floats
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.stability import refit
-from partita.core.parallel import parallel_map
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.stability import refit
+from partita.core.numerics.agreement import crosstab
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.base import parameter
 from partita.core.plugins.index import Index, Score
 

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.sampling import effective_size
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import effective_size
 from partita.core.plugins.index import Index, Score, Scored
 
 

@@ -6,13 +6,13 @@ from typing import TypeAlias
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
-from partita.core.classes.fit import ClassFit
 from partita.core.classes.fit_checks import LARGE_RESIDUAL
-from partita.core.classes.sampling import effective_size
-from partita.core.parallel import checkpoint
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import effective_size
+from partita.core.data.table import MISSING, Column
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.parallel import checkpoint
 from partita.core.plugins.index import Index, Score, Scored
-from partita.core.table import MISSING, Column
 
 MOST_ANSWERS = 1_000
 """Categories of all columns together; a numeric column counts as one."""

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import parameter
 from partita.core.plugins.index import Index, Score
-from partita.core.table import Table
 
 TOO_FEW_CLASSES = Score(why_undefined="It takes two classes with members.")
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.classes.dirichlet import log_dirichlet_multinomial
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.model.dirichlet import log_dirichlet_multinomial
+from partita.core.classes.model.fit import ClassFit
 from partita.core.plugins.index import Index, Score, Scored
 from partita.plugins.indices.classes.information import Bic
 

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from partita.core.arrays import Floats, Ints
+from partita.core.data.table import Table
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.index import Index, Score
-from partita.core.table import Table
 from partita.plugins.indices.classes.class_distances import ClassDistances
 from partita.plugins.indices.classes.scatter import TOO_FEW_CLASSES
 

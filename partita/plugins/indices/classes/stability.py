@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.agreement import adjusted_rand, pair_jaccard
-from partita.core.arrays import Floats
+from partita.core.numerics.agreement import adjusted_rand, pair_jaccard
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score
 
 

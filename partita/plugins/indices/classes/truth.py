@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.agreement import adjusted_rand, crosstab
-from partita.core.arrays import Floats
-from partita.core.classes.fit import ClassFit
-from partita.core.classes.truth import known_labels
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.truth import known_labels
+from partita.core.numerics.agreement import adjusted_rand, crosstab
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score
 
 

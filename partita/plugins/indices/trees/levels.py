@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from partita.core.arrays import Floats
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.base import parameter
 from partita.core.plugins.index import Index, Score
 

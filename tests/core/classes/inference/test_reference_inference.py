@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from partita.core.classes.fit import ClassFit
 from partita.core.classes.inference.third_step import Assignment, errors_of
+from partita.core.classes.model.fit import ClassFit
 from tests.inferring import fitted
 
 

@@ -7,13 +7,13 @@ from numpy.testing import assert_allclose
 from scipy import special, stats
 from statsmodels.tools.numdiff import approx_hess
 
-from partita.core.classes.fit import ClassFit
+from partita.core.classes.estimation.search import Search
 from partita.core.classes.inference import likelihood
 from partita.core.classes.inference.bootstrap import aligned
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.spec import InferenceSpec
-from partita.core.classes.search import Search
-from partita.core.specs import restore_spec
+from partita.core.classes.model.fit import ClassFit
+from partita.core.experiment.spec import restore_spec
 from partita.plugins.mixtures.independent import Independent
 from tests import inferring
 from tests.inferring import ITEMS, fitted, sample

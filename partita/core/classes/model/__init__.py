@@ -1,0 +1,1 @@
+"""The latent model: family, structure and parameter layout."""

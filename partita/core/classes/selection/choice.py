@@ -1,0 +1,111 @@
+"""Choosing the number of classes by fit, separation and stability together.
+
+The rule: take the best model by BIC. If its classes do not hold, take the next best with fewer
+classes, and so on down to one class.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from partita.core.classes.estimation.spec import flags_of
+from partita.core.experiment.run import Run
+from partita.core.wording import number
+
+LEAST_ENTROPY = 0.6
+LEAST_ARI = 0.7
+LEAST_CLASS_JACCARD = 0.6
+FEWEST_FOR_EACH_CLASS = 5
+"""Respondents. With fewer, any split is distinct and comes back in resamples."""
+
+
+def k_of(run: Run) -> int:
+    return int(str(run.params["k"]))
+
+
+def misfit(run: Run) -> float:
+    """BIC; with sampling weights, the design BIC."""
+    return run.metrics.get("bic_design", run.metrics["bic"]) or 0.0
+
+
+def sound(runs: Iterable[Run]) -> list[Run]:
+    return [run for run in runs if run.status == "done" and not flags_of(run)]
+
+
+def best_by(runs: Iterable[Run], metric: str, better: str | None) -> Run | None:
+    """The sound run that is best by one metric; of equals, the first."""
+    sign = {"higher": -1, "lower": 1}.get(better or "")
+    values = [(run.metrics.get(metric), run) for run in sound(runs)]
+    scored = [(sign * value, run) for value, run in values if sign and value is not None]
+    return min(scored, key=lambda pair: pair[0])[1] if scored else None
+
+
+class Choice:
+    """The rule, applied to runs whose likelihoods can be compared."""
+
+    def __init__(self, runs: Sequence[Run], better: Mapping[str, str | None]) -> None:
+        self.runs = runs
+        picks = {metric: best_by(runs, metric, direction) for metric, direction in better.items()}
+        self.picks = {metric: run for metric, run in picks.items() if run is not None}
+        self.fit, name = (
+            ("bic_design", "the design BIC") if "bic_design" in self.picks else ("bic", "BIC")
+        )
+        self.criteria = {self.fit: name, "icl_exact": "exact ICL", "asw": "the silhouette"}
+        """Each nominates a model for the shortlist."""
+        self.candidates: list[Run] = []
+        for run in sorted(sound(runs), key=misfit):
+            if not self.candidates or k_of(run) < k_of(self.candidates[-1]):
+                self.candidates.append(run)
+        at = next((at for at, run in enumerate(self.candidates) if holds(run)), 0)
+        self.rejected = self.candidates[:at]
+        self.chosen = self.candidates[at] if self.candidates else None
+        """The first that holds, or else the best fit."""
+
+    def shortlist(self) -> list[Run]:
+        """The criteria's choices, and the model that the rule has come to so far."""
+        nominated = [*map(self.picks.get, self.criteria), self.chosen]
+        return [run for run in nominated if run is not None and k_of(run) > 1]
+
+
+def holds(run: Run) -> bool:
+    return not faults(run)
+
+
+def headline(chosen: Run | None) -> str:
+    if chosen is None:
+        return "No recommendation"
+    verdict = "Recommended" if holds(chosen) else "Best of those tried, but it does not hold"
+    return f"{verdict}: k = {k_of(chosen)} (run {chosen.id})"
+
+
+def faults(run: Run) -> list[str]:
+    """Why the run's classes do not hold. Stability counts once it has been measured."""
+    if k_of(run) == 1:
+        return []
+    if run.own.artifacts.get("n", math.inf) < FEWEST_FOR_EACH_CLASS * k_of(run):
+        return [f"it has under {FEWEST_FOR_EACH_CLASS} respondents for each class"]
+    found = []
+    entropy, ari = run.metrics.get("entropy"), run.metrics.get("stability_ari")
+    if entropy is not None and entropy < LEAST_ENTROPY:
+        found.append(f"its classes overlap (entropy {_short_of(entropy, LEAST_ENTROPY)})")
+    if ari is not None:
+        weakest, jaccard = weakest_class(run)
+        if ari < LEAST_ARI:
+            found.append(f"resamples give other classes (ARI {_short_of(ari, LEAST_ARI)})")
+        elif jaccard < LEAST_CLASS_JACCARD:
+            shortfall = _short_of(jaccard, LEAST_CLASS_JACCARD)
+            found.append(f"class {weakest} dissolves in resamples (Jaccard {shortfall})")
+    return found
+
+
+def weakest_class(run: Run) -> tuple[int, float]:
+    """A class that is nobody's most probable one has no Jaccard, and counts as 0."""
+    by_class = np.nan_to_num(run.outcome.levels["stability_jaccard"])
+    return int(by_class.argmin()) + 1, float(by_class.min())
+
+
+def _short_of(value: float, least: float) -> str:
+    """As the tables round it, with more digits where that would hide the shortfall."""
+    digits = next((digits for digits in range(2, 6) if round(value, digits) < least), 6)
+    return f"{number(value, digits)}, under {least}"

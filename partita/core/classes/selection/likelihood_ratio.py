@@ -1,0 +1,130 @@
+"""The follow-up that tests k classes against k − 1 on data simulated from k − 1."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from partita.core.classes.estimation.em import LANES
+from partita.core.classes.estimation.search import Search, default_tol
+from partita.core.classes.estimation.spec import ClassSpec, flags_of
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.mixture import Mixture
+from partita.core.data.patterns import patterns_of
+from partita.core.data.table import MISSING, Table
+from partita.core.errors import InputError
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.parallel import parallel_map
+
+MOST_SIMULATED = 5_000_000
+"""Respondents in one sample. Frequencies can stand for more than fit in memory."""
+_TOL = 1e-7
+"""For each respondent. The statistic is only compared with the observed one."""
+_NEAR = 4.0
+"""Times the root of a statistic: about how far a longer search can still raise it."""
+_FAR_FROM_SIGNIFICANT = 0.15
+
+
+def check_testable(model: Mixture, table: Table) -> None:
+    if not model.writes("draw"):
+        raise InputError(
+            f"--blrt simulates data, but model {model.name!r} has no method draw(table, "
+            "parameters, classes, rng). Add it to the plugin, or leave --blrt out."
+        )
+    if table.n > MOST_SIMULATED:
+        raise InputError(
+            f"--blrt simulates at most {MOST_SIMULATED:,} respondents, and the data have "
+            f"{table.n:,}. At that size the test rejects any k; go by BIC and stability instead."
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class LikelihoodRatioSpec(Spec):
+    """McLachlan's (1987) test. The samples keep each respondent's weight and gaps."""
+
+    analysis = "classes.blrt"
+
+    fitted: ClassSpec
+    blrt: int
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.fitted,)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
+        smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).compute(table, ())
+        for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
+            if flags := flags_of(outcome):
+                return _undefined(f"The fit with k = {k} is {flags[0]}.")
+        null = ClassFit.of_outcome(table, self.fitted.model, smaller)
+        observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
+        template = _respondents(null)
+
+        def statistic(sample: int, *, is_thorough: bool = False) -> float:
+            rng = self.rng(sample)
+            return self._statistic(simulated(null, template, rng), null, rng, is_thorough)
+
+        statistics = np.array(parallel_map(statistic, range(self.blrt), is_progress=True))
+        # A shorter search than the data got would reject too often. The full one is needed only
+        # where it could carry a statistic past the observed, and only while p is still small.
+        may_matter = np.mean(statistics >= observed) < _FAR_FROM_SIGNIFICANT
+        if self.fitted.starts is None and may_matter:
+            is_out_of_reach = statistics + _NEAR * np.sqrt(statistics + 1) < observed
+            open_ones = np.flatnonzero(~(is_out_of_reach | (statistics >= observed))).tolist()
+            statistics[open_ones] = parallel_map(partial(statistic, is_thorough=True), open_ones)
+        if not (samples := int(np.isfinite(statistics).sum())):
+            return _undefined(f"No simulated sample has a sound fit with k = {self.fitted.k}.")
+        p = _p_value(statistics, observed)
+        return Outcome(metrics={"blrt": observed, "blrt_p": p, "blrt_samples": samples})
+
+    def _statistic(
+        self, sample: Table, null: ClassFit, rng: np.random.Generator, is_thorough: bool
+    ) -> float:
+        """NaN where a fit is degenerate, since such data would not have been tested."""
+        fitted, patterns = self.fitted, patterns_of(sample).table
+        smaller, larger = (
+            Search(fitted.model, patterns, patterns.weights, k, rng) for k in (null.k, fitted.k)
+        )
+        if fitted.starts is not None:
+            for search in (smaller, larger):
+                search.run_exactly(fitted.starts, fitted.tol or default_tol(sample.n))
+        else:
+            starts = smaller.random_starts(LANES if null.k > 1 else 1)
+            starts[0] = smaller.near(null.shares, null.parameters, starts[0])
+            smaller.race(starts, _TOL * sample.n)
+            larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
+            if is_thorough:
+                larger.run_until_sure(_TOL * sample.n)
+        if smaller.best.degenerate or larger.best.degenerate:
+            return math.nan
+        return max(0.0, 2 * (larger.best.loglik - smaller.best.loglik))
+
+
+def _p_value(statistics: Floats, observed: float) -> float:
+    return float((1 + (statistics >= observed).sum()) / (1 + np.isfinite(statistics).sum()))
+
+
+def simulated(fit: ClassFit, template: Table, rng: np.random.Generator) -> Table:
+    """Answers drawn from the fit, missing wherever the template's are."""
+    classes = rng.choice(fit.k, template.rows, p=fit.shares)
+    drawn = fit.model.draw(template, fit.parameters, classes, rng)
+    columns = []
+    for column in template.columns:
+        gap = MISSING if column.is_categorical else np.nan
+        values = np.where(column.answered(), drawn[column.name], gap)
+        columns.append(replace(column, values=values.astype(column.values.dtype)))
+    return replace(template, columns=tuple(columns))
+
+
+def _respondents(fit: ClassFit) -> Table:
+    """The modelled table with a row for each respondent."""
+    return fit.table if fit.source.weighting == "survey" else fit.patterns.table.unfolded()
+
+
+def _undefined(reason: str) -> Outcome:
+    return Outcome(metrics={"blrt_p": None}, undefined={"blrt_p": reason})

@@ -1,0 +1,1 @@
+"""The table, its independent units and its sampling design."""

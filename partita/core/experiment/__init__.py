@@ -1,0 +1,1 @@
+"""From options to stored runs: plans, specs and the runner."""

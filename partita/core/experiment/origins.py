@@ -1,0 +1,56 @@
+"""Finding the data and the plugin files of a stored run again."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from pathlib import Path
+from typing import Any
+
+from partita.core.data.table import Dataset, Table
+from partita.core.errors import InputError
+from partita.core.plugins.files import PluginFile
+from partita.core.reading import read_table
+
+log = logging.getLogger("partita")
+
+
+class DataUnavailableError(InputError):
+    """The data of a stored run are gone, or are no longer the same."""
+
+
+def read_again(dataset: Dataset, data: object = None) -> Table:
+    """The very table that `dataset` describes, from its origin or from `data`."""
+    if data is None:
+        if not dataset.origin:
+            raise DataUnavailableError("The data came from memory, and the store keeps no answers.")
+        if not Path(dataset.origin).exists():
+            raise DataUnavailableError(f"The file {dataset.origin} is gone.")
+        data = dataset.origin
+    changed = f"The file {data} has" if isinstance(data, str | Path) else "The data have"
+    try:
+        table = data if isinstance(data, Table) else read_table(data, **dataset.reading)
+    except InputError as error:
+        raise DataUnavailableError(f"{changed} changed or cannot be read: {error}") from error
+    if table.fingerprint != dataset.fingerprint:
+        raise DataUnavailableError(f"{changed} changed: {_difference(dataset, table.dataset)}.")
+    return table
+
+
+def unchanged_plugin_files(settings: Iterable[Mapping[str, Any]]) -> list[str]:
+    """A path in a store is no reason to run a file: it must be the very code that was run."""
+    ran = {file for each in settings for file in each.get("plugin_sha256", {}).items()}
+    found = []
+    for path in sorted({path for path, _ in ran if Path(path).is_file()}):
+        if (path, sha256(PluginFile.read(path).source).hexdigest()) in ran:
+            found.append(path)
+        else:
+            log.warning(f"{path} has changed since, and is not loaded. --plugin loads it.")
+    return found
+
+
+def _difference(then: Dataset, now: Dataset) -> str:
+    if then.rows != now.rows:
+        return f"there were {then.rows:,} rows, and there are {now.rows:,}"
+    if [each.name for each in then.variables] != [each.name for each in now.variables]:
+        return "the columns are not the same"
+    return "some values or their order are not the same"

@@ -1,0 +1,57 @@
+"""What the runner needs of a store, and the stand-in for when there is none."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from partita.core.experiment.run import Experiment, Run
+
+
+class Recorder(Protocol):
+    """Called from the coordinating thread only."""
+
+    def begin(self, experiment: Experiment) -> int:
+        """Record an experiment, which has no id or runs yet, with its datasets. Return its id."""
+
+    def enrol(self, experiment: int, runs: Sequence[Run]) -> list[Run]:
+        """Add pending runs, which have no ids yet, to the experiment.
+
+        Return them in order with their ids; one whose key is known comes back as it was stored.
+        """
+
+    def save(self, runs: Sequence[Run]) -> None:
+        """Record enrolled runs that are now done or failed. With none, it is a sign of life."""
+
+    def finish(self, experiment: Experiment) -> None:
+        """Record the experiment's last status and its conclusion."""
+
+
+class Unrecorded:
+    """Numbers the runs from 1 and keeps nothing."""
+
+    def __init__(self) -> None:
+        self._ids: dict[str, int] = {}
+
+    def begin(self, experiment: Experiment) -> int:
+        return 1
+
+    def enrol(self, experiment: int, runs: Sequence[Run]) -> list[Run]:
+        return [replace(run, id=self._ids.setdefault(run.key, len(self._ids) + 1)) for run in runs]
+
+    def save(self, runs: Sequence[Run]) -> None:
+        pass
+
+    def finish(self, experiment: Experiment) -> None:
+        pass
+
+
+def with_follow_ups(runs: Iterable[Run]) -> tuple[Run, ...]:
+    """Those that are no follow-ups, each once and each with those that describe it."""
+    describing = defaultdict(list)
+    for run in {run.id: run for run in runs}.values():
+        describing[run.describes].append(run)
+    return tuple(
+        replace(run, follow_ups=tuple(describing[run.id])) if run.id in describing else run
+        for run in describing[None]
+    )

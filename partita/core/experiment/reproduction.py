@@ -1,0 +1,103 @@
+"""Doing stored runs again, and saying where the results differ."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from partita.core.data.table import Table
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.spec import Spec
+from partita.core.experiment.values import as_json
+from partita.core.plugins.registry import Registry
+
+TOLERANCE = 1e-6
+"""Relative. Another processor adds in another order, which moves the last digits."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Repetition(Plan):
+    """The given specs, after all that they build on."""
+
+    analysis = "rerun"
+    specs: tuple[Spec, ...] = ()
+
+    def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
+        return [spec for spec in _with_needs(self.specs) if not spec.needs]
+
+    def follow_ups(
+        self, table: Table, registry: Registry, runs: Mapping[Spec, Run]
+    ) -> Sequence[Spec]:
+        done = {each.key for run in runs.values() for each in (run, *run.follow_ups)}
+        later = (spec for spec in _with_needs(self.specs) if spec.needs)
+        return [spec for spec in later if all(need.key(table) in done for need in spec.needs)]
+
+    def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
+        return Conclusion()
+
+
+def _with_needs(specs: Sequence[Spec]) -> Iterator[Spec]:
+    for spec in specs:
+        yield from _with_needs(spec.needs)
+        yield spec
+
+
+def plugins_in(description: Any) -> Iterator[Mapping[str, Any]]:
+    """The plugins in a spec's description, each with its kind, name and version."""
+    if isinstance(description, list):
+        for item in description:
+            yield from plugins_in(item)
+    elif isinstance(description, Mapping):
+        if "kind" in description:
+            yield description
+        yield from plugins_in(list(description.get("fields", {}).values()))
+
+
+def code_versions(run: Run) -> dict[str, str]:
+    """Of partita, and of each outside plugin that the run used."""
+    own = run.spec.get("version", "")
+    outside = (plugin for plugin in plugins_in(run.spec) if plugin["version"] != own)
+    return {"partita": own} | {plugin["name"]: plugin["version"][:8] for plugin in outside}
+
+
+def differences(stored: Run, repeated: Run) -> list[str]:
+    """In words; none if the run is reproduced."""
+    if (stored.status, stored.error) != (repeated.status, repeated.error):
+        return [f"it was {_ending(stored)} and is now {_ending(repeated)}"]
+    then, now = stored.own, repeated.own
+    found = [
+        f"{name} was {value} and is now {now.metrics.get(name)}"
+        for name, value in then.metrics.items()
+        if not _close(value, now.metrics.get(name))
+    ]
+    found += [
+        f"the levels of {name} differ"
+        for name, values in then.levels.items()
+        if not _close(values, now.levels.get(name))
+    ]
+    return found + [
+        f"its {name} differs"
+        for name, value in then.artifacts.items()
+        if not _close(value, _as_stored(now.artifacts.get(name)))
+    ]
+
+
+def _as_stored(artifact: Any) -> Any:
+    return artifact if isinstance(artifact, np.ndarray) else as_json(artifact)
+
+
+def _ending(run: Run) -> str:
+    return f"{run.status} ({run.error})" if run.error else run.status
+
+
+def _close(then: Any, now: Any) -> bool:
+    if isinstance(then, Mapping):
+        return isinstance(now, Mapping) and all(_close(v, now.get(k)) for k, v in then.items())
+    if isinstance(then, list):
+        return isinstance(now, list) and len(then) == len(now) and all(map(_close, then, now))
+    a, b = np.asarray(then), np.asarray(now)
+    if a.dtype.kind == "f" and b.dtype.kind in "fiu" and a.shape == b.shape:
+        return bool(np.allclose(a, b, rtol=TOLERANCE, atol=1e-9, equal_nan=True))
+    return bool(np.array_equal(a, b))

@@ -1,0 +1,145 @@
+"""The one path from plans to a finished experiment."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+from partita.core.data.table import Table
+from partita.core.errors import InputError
+from partita.core.experiment.executors.threads import Executor, Result, Task, Threads
+from partita.core.experiment.plan import Plan
+from partita.core.experiment.recording import Recorder, Unrecorded, with_follow_ups
+from partita.core.experiment.run import Conclusion, Experiment, Run
+from partita.core.experiment.spec import Spec
+from partita.core.plugins.registry import Registry
+
+Progress: TypeAlias = Callable[[str, float, int], None]
+"""Called with the kind of run under way, how many are done, and how many there are."""
+
+
+@dataclass
+class Part:
+    """One plan on one table. Making it checks the input, before anything is stored."""
+
+    table: Table
+    plan: Plan
+    registry: Registry
+    grid: list[Spec] = field(init=False)
+    enrolled: dict[Spec, Run] = field(init=False, default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.grid = list(dict.fromkeys(self.plan.grid(self.table, self.registry)))
+        for spec in self.grid:
+            spec.check(self.table)
+
+    def runs(self) -> dict[Spec, Run]:
+        """The grid's runs, each with its follow-ups."""
+        by_id = {run.id: run for run in with_follow_ups(self.enrolled.values())}
+        return {spec: by_id[self.enrolled[spec].id] for spec in self.grid}
+
+    def next_specs(self) -> list[Spec]:
+        if not self.enrolled:
+            return self.grid
+        wanted = self.plan.follow_ups(self.table, self.registry, self.runs())
+        return [spec for spec in dict.fromkeys(wanted) if spec not in self.enrolled]
+
+    def conclusion(self) -> Conclusion:
+        return self.plan.conclude(self.table, self.runs())
+
+    def pending_run(self, spec: Spec) -> Run:
+        first = self.enrolled[spec.needs[0]] if spec.needs else None
+        return Run(
+            id=0,
+            key=spec.key(self.table),
+            analysis=spec.analysis,
+            fingerprint=self.table.fingerprint,
+            params=spec.params,
+            spec=spec.description,
+            describes=None if first is None else first.describes or first.id,
+        )
+
+    def task(self, spec: Spec) -> Task:
+        return Task(self.table, spec, tuple(self.enrolled[need].own for need in spec.needs))
+
+
+def _first_conclusion(parts: Sequence[Part]) -> Conclusion:
+    return parts[0].conclusion()
+
+
+@dataclass(kw_only=True)
+class Runner:
+    """Computes each key once, and hands results to the recorder as they finish."""
+
+    recorder: Recorder = field(default_factory=Unrecorded)
+    executor: Executor = field(default_factory=Threads)
+    progress: Progress | None = None
+    retry_failed: bool = False
+
+    def conduct(
+        self,
+        parts: Sequence[Part],
+        *,
+        name: str,
+        analysis: str,
+        settings: Mapping[str, Any],
+        conclude: Callable[[Sequence[Part]], Conclusion] = _first_conclusion,
+    ) -> Experiment:
+        datasets = {part.table.fingerprint: part.table.dataset for part in parts}
+        experiment = Experiment(
+            id=0, name=name, analysis=analysis, settings=settings, datasets=(*datasets.values(),)
+        )
+        experiment = replace(experiment, id=self.recorder.begin(experiment))
+        try:
+            completed: list[Run] = []
+            while stage := [(part, spec) for part in parts for spec in part.next_specs()]:
+                completed += self._complete(experiment.id, stage)
+            runs = with_follow_ups(completed)
+            experiment = replace(
+                experiment,
+                status="failed" if any(run.failures for run in runs) else "done",
+                runs=runs,
+                conclusion=conclude(parts),
+            )
+        except BaseException:
+            # The store itself may be what failed; the first error is the one to show.
+            with suppress(InputError):
+                self.recorder.finish(replace(experiment, status="interrupted"))
+            raise
+        self.recorder.finish(experiment)
+        return experiment
+
+    def _complete(self, experiment: int, stage: Sequence[tuple[Part, Spec]]) -> list[Run]:
+        wanted = [part.pending_run(spec) for part, spec in stage]
+        distinct = list({run.key: run for run in wanted}.values())
+        runs = {run.key: run for run in self.recorder.enrol(experiment, distinct)}
+        tasks = {
+            run.key: part.task(spec)
+            for run, (part, spec) in zip(wanted, stage, strict=True)
+            if self._is_due(runs[run.key])
+        }
+        keys, done = list(tasks), len(runs) - len(tasks)
+        with closing(self.executor.perform(list(tasks.values()))) as beats:
+            for beat in beats if tasks else ():
+                finished = [_finished(runs[keys[at]], got) for at, got in beat.finished.items()]
+                self.recorder.save(finished)
+                runs |= {run.key: run for run in finished}
+                done += len(finished)
+                if self.progress is not None:
+                    self.progress(wanted[0].analysis, done + beat.under_way, len(runs))
+        for run, (part, spec) in zip(wanted, stage, strict=True):
+            part.enrolled[spec] = runs[run.key]
+        return list(runs.values())
+
+    def _is_due(self, run: Run) -> bool:
+        return run.status == "pending" or (run.status == "failed" and self.retry_failed)
+
+
+def _finished(run: Run, result: Result) -> Run:
+    return replace(
+        run,
+        status="failed" if result.error else "done",
+        own=result.outcome,
+        error=result.error,
+        seconds=result.seconds,
+    )

@@ -1,0 +1,141 @@
+"""Study files: a grid, written down in TOML."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+
+from partita.core.data.table import Table
+from partita.core.errors import InputError, unknown_name
+from partita.core.experiment.plan import Plan, plan_class
+from partita.core.reading import ReadOptions
+
+_RUNNING_KEYS: dict[str, Any] = {"name": str, "store": str | Path, "jobs": int, "plugin": list}
+_MOST_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One data set, and what to do with it."""
+
+    data: Any
+    reading: Mapping[str, Any]
+    plan: Plan
+
+
+@dataclass(frozen=True)
+class Study:
+    entries: tuple[Entry, ...]
+    running: Mapping[str, Any]
+    """Its options that change no result."""
+    path: str = ""
+
+
+def read_study(source: str | Path | Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
+    """From a TOML file, or from a mapping with the same keys. `overrides` replace its keys."""
+    if isinstance(source, Mapping):
+        return _study(_merged(source, overrides), Path(), "")
+    if not isinstance(source, str | Path):
+        raise InputError("A study is the path of a TOML file, or a dict with the same keys.")
+    path = Path(source).absolute()
+    keys = _load(path)
+    try:
+        return _study(_merged(keys, overrides), path.parent, str(path))
+    except InputError as error:
+        raise InputError(f"In {source}: {error}") from error
+
+
+def _load(path: Path) -> dict[str, Any]:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"{path} is too large for a study. Give the TOML file, not the data.")
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the study {path}: {error.strerror}. Check the path."
+        ) from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"The study {path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(
+            f"The study {path} is not valid TOML: {error}. Put words, ranges and paths in straight "
+            "quotes, as in epsilon = '0:1:0.1'."
+        ) from error
+
+
+def _merged(general: Mapping[str, Any], particular: Mapping[str, Any]) -> dict[str, Any]:
+    """Keys may be spelt as options are, with hyphens. Parameters under `set` add up."""
+    first, second = (
+        {str(key).replace("-", "_"): value for key, value in keys.items()}
+        for keys in (general, particular)
+    )
+    merged = first | second
+    if isinstance(first.get("set"), Mapping) and isinstance(second.get("set"), Mapping):
+        merged["set"] = {**first["set"], **second["set"]}
+    return merged
+
+
+def _study(keys: dict[str, Any], folder: Path, path: str) -> Study:
+    running = _running({key: keys.pop(key) for key in _RUNNING_KEYS if key in keys}, folder)
+    _check_spelling(keys, "data", 'data = "survey.csv"')
+    sources = keys.pop("data")
+    if not (sources := sources if isinstance(sources, list) else [sources]):
+        raise InputError('The list of data is empty. Write it as data = ["a.csv", "b.csv"].')
+    given = (each if isinstance(each, Mapping) else {"file": each} for each in sources)
+    return Study(tuple(_entry(_merged(keys, each), folder) for each in given), running, path)
+
+
+def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if isinstance(keys.get("plugin"), str | Path):
+        keys["plugin"] = [keys["plugin"]]
+    for key, value in keys.items():
+        if not isinstance(value, _RUNNING_KEYS[key]):
+            wanted = "a whole number" if key == "jobs" else "a text in quotes"
+            raise InputError(f"{key!r} must be {wanted}, not {value!r}.")
+    if "plugin" in keys:
+        keys["plugin"] = [_beside(folder, file) for file in keys["plugin"]]
+    if "store" in keys and "://" not in str(keys["store"]):
+        keys["store"] = _beside(folder, keys["store"])
+    return keys
+
+
+def _entry(keys: dict[str, Any], folder: Path) -> Entry:
+    _check_spelling(keys, "analysis", 'analysis = "tree" (or "classes", or "table")')
+    _check_spelling(keys, "file", 'file = "survey.csv" under each [[data]]')
+    plan, data = plan_class(str(keys.pop("analysis"))), keys.pop("file")
+    if not hasattr(data, "shape") and not isinstance(data, Table):
+        data = _beside(folder, data)
+    planning, reading = ([field.name for field in fields(kind)] for kind in (plan, ReadOptions))
+    for key in keys:
+        if key not in planning + reading:
+            choices = [*planning, *reading, *_RUNNING_KEYS]
+            misspelt = unknown_name(f"key of the analysis {plan.analysis!r} named", key, choices)
+            if key in _RUNNING_KEYS:
+                raise InputError(f"{key!r} holds for the whole study. Move it above [[data]].")
+            raise InputError(
+                f"{misspelt} A plugin's parameters go under [set], and a key for one data set "
+                "under its [[data]]."
+            )
+    return Entry(
+        data,
+        {key: keys[key] for key in reading if key in keys},
+        plan(**{key: keys[key] for key in planning if key in keys}),
+    )
+
+
+def _check_spelling(keys: Mapping[str, Any], required: str, example: str) -> None:
+    from difflib import get_close_matches
+
+    if required not in keys:
+        near = get_close_matches(required, keys, n=1)
+        guess = f" Did you mean {required!r} by {near[0]!r}?" if near else ""
+        raise InputError(f"The key {required!r} is missing.{guess} Write {example}, above [set].")
+
+
+def _beside(folder: Path, file: object) -> Path:
+    """Paths in a study file start from its folder."""
+    if not isinstance(file, str | Path) or "\0" in str(file):
+        raise InputError(f"A file is named by its path in quotes, not by {file!r}.")
+    return folder / os.path.expanduser(file)  # noqa: PTH111 (it never raises)

@@ -1,0 +1,1 @@
+"""Compiled loops, vector lanes and the thread pool."""

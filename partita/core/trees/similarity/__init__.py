@@ -1,0 +1,1 @@
+"""How alike the leaves of a tree are."""

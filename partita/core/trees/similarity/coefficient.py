@@ -1,0 +1,80 @@
+"""The contract of a coefficient: how alike two variables are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from partita.core.numerics.arrays import Floats
+from partita.core.plugins.base import Plugin
+from partita.core.trees.similarity.pairs import answered, check_shared_rows, pair_count
+from partita.core.trees.similarity.permutation import Permuted, check_repeatable
+
+if TYPE_CHECKING:
+    from partita.core.data.table import Table
+    from partita.core.trees.similarity.matrix import Similarity
+
+
+class Cost(NamedTuple):
+    """Nanoseconds of one core for one pair."""
+
+    per_row: float
+    per_row_with_gaps: float
+    fixed: float = 20
+
+
+_CALL_IN_PYTHON = Cost(10, 10, 10_000)
+_MATRIX_IN_NUMPY = Cost(1, 1)
+
+
+class Coefficient(Plugin):
+    """A plugin that says how alike two variables are: larger means more alike.
+
+    Write `pair`, or `matrix` to vectorise. Neither ever sees a missing value or a weight: rows
+    are dropped pair by pair, and repeated by their frequencies. The link comes from permuting
+    the rows, unless you also write `null_moments` or `null_matrices`.
+
+    To handle missing values, weights and the link yourself, write `similarity` instead.
+    """
+
+    kind = "coefficient"
+    permutations: ClassVar[int] = 400
+    """How many orders of the rows estimate the null moments."""
+    cost: ClassVar[Cost | None] = None
+    """What a coefficient with its own `similarity` takes, to within a factor of 3."""
+
+    def pair(self, x: Floats, y: Floats) -> float:
+        """The coefficient of two variables, from the rows where both are present."""
+        raise NotImplementedError
+
+    def matrix(self, table: Table) -> Floats:
+        """The coefficient of all pairs of the table's columns, square or condensed."""
+        raise NotImplementedError
+
+    def null_moments(self, x: Floats, y: Floats) -> tuple[float, float]:
+        """The mean and variance of `pair` over all orders of y."""
+        raise NotImplementedError
+
+    def null_matrices(self, table: Table) -> tuple[Floats, Floats]:
+        """The means and variances of `matrix` over all orders of each column."""
+        raise NotImplementedError
+
+    def similarity(self, table: Table, seed: int) -> Similarity:
+        """All that a tree needs of this coefficient. Callers use `similarity_of`."""
+        return Permuted(table, self, seed)
+
+    def check(self, table: Table) -> None:
+        """Raise InputError if the table does not suit. Called before anything is stored."""
+        check_shared_rows(table)
+        if not self.writes("similarity"):
+            check_repeatable(table, self)
+
+    def rough_seconds(self, table: Table) -> float:
+        """A guess at the time of s and z, from sizes alone: how many null tables are cheap."""
+        p, gaps = len(table.columns), not answered(table).all()
+        cost, rows, passes = self.cost, table.rows, 1
+        if cost is None:
+            cost = _MATRIX_IN_NUMPY if self.writes("matrix") and not gaps else _CALL_IN_PYTHON
+            exact = self.writes("null_moments", "null_matrices", "similarity")
+            rows, passes = table.n, 2 if exact else self.permutations
+        pair = cost.fixed + rows * (cost.per_row_with_gaps if gaps else cost.per_row)
+        return passes * (3e-4 + 1e-8 * rows * p + 1e-9 * pair * pair_count(p))

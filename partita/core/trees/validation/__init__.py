@@ -1,0 +1,1 @@
+"""Whether a tree's clusters hold, and what they are made of."""

@@ -1,0 +1,172 @@
+"""Whether a tree's best level is better than those of trees grown on tables without structure."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from partita.core.data.table import Column, Table
+from partita.core.errors import InputError
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.reading.contents import holds_counts, is_frequency_table
+from partita.core.trees.leaves import Leaves
+from partita.core.trees.ranking import Ranking, sums_within
+from partita.core.trees.similarity.pairs import pair_count
+from partita.core.trees.spec import TreeSpec, map_trees, one_at_a_time
+from partita.core.trees.tree import Tree
+from partita.core.trees.validation.residuals import residual_ranking, with_blanks_filled
+
+MARGINS, COLUMNS = "margins", "columns"
+_DECIMALS = 9
+_STREAM = 2
+_MOST_DRAWN_EXACTLY = 10**9 - 1
+_MOST_CELLS_UNFOLDED = 200_000_000
+_MOST_RIVALS_BY_DEFAULT = 20
+_AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0), (19, 5.0)
+"""Numbers of permutations, each with the seconds that it may be expected to take."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Significance(Spec):
+    """Each null table is analysed as the data were: all `rivals` are grown, cut and compared.
+
+    A cut is judged by its `stat`, or where the margins are kept by its `residual_stat`. The best
+    tree is set against each null table's best; any other against the highest of all its trees.
+    """
+
+    analysis = "tree.significance"
+    tree: TreeSpec
+    rivals: tuple[TreeSpec, ...]
+    null: str
+    permutations: int
+    is_best: bool
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.tree,)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        key = self.rivals, self.null, self.permutations
+        stats, judged, spreads = table.shared.get("tree nulls", key, lambda: self._nulls(table))
+        best = np.round(stats, _DECIMALS).argmax(axis=1)
+        null = judged[np.arange(len(best)), best] if self.is_best else judged.max(axis=1)
+        leaves, observed = self.tree.leaves(table), needed[0].metrics["stat"] or 0.0
+        rival = [each.leaves(table).measure for each in self.rivals].index(leaves.measure)
+        metrics = {"p_spread": p_value(leaves.ranking().spread, spreads[:, rival])}
+        if self.null == MARGINS:
+            with one_at_a_time(leaves):
+                observed = metrics["residual_stat"] = self._judged(self.tree.grow(table))
+        return Outcome(
+            metrics={"p_value": p_value(observed, null), **metrics},
+            artifacts={"null": self.null, "null_stat": null},
+        )
+
+    def _judged(self, tree: Tree) -> float:
+        if self.null == COLUMNS:
+            return _at_cut(tree, tree.stat)
+
+        def ranked() -> Ranking:
+            counts = tree.table.numbers()
+            return residual_ranking(counts if self.tree.distance else counts.T)
+
+        ranking = tree.table.shared.get("tree residuals", tree.clustered.noun, ranked)
+        return _at_cut(tree, tree.standardised(sums_within(tree, ranking.ranks) / 2))
+
+    def _nulls(self, table: Table) -> Floats:
+        """(stat, as judged, spread) by null table and rival."""
+        source = table.unfolded() if table.weighting == "frequency" else table
+        draw = with_margins_kept if self.null == MARGINS else with_columns_permuted
+
+        def judge(number: int) -> list[tuple[float, float, float]]:
+            null = draw(source, np.random.default_rng([self.tree.seed, _STREAM, number]))
+            return [
+                (_at_cut(tree, tree.stat), self._judged(tree), tree.clustered.ranking().spread)
+                for tree in (rival.grow(null) for rival in self.rivals)
+            ]
+
+        found = map_trees(self.tree.leaves(table), judge, range(self.permutations))
+        return np.moveaxis(np.array(found), -1, 0)
+
+
+def _at_cut(tree: Tree, by_level: Floats) -> float:
+    return float(np.append(np.nan_to_num(by_level), 0)[tree.k - 1])
+
+
+def p_value(observed: float, null: Floats) -> float:
+    """The data count as one more draw, so the test keeps its level (Phipson and Smyth 2010)."""
+    return (1 + int((null >= observed - 10.0**-_DECIMALS).sum())) / (1 + len(null))
+
+
+def null_of(table: Table, *, compares_profiles: bool) -> str:
+    """Counts go up and down with the row totals, which permuting would take for a link."""
+    if any(column.is_percent for column in table.columns):
+        return COLUMNS
+    is_counts = holds_counts(table) if compares_profiles else is_frequency_table(table)
+    return MARGINS if is_counts else COLUMNS
+
+
+def check_permutable(table: Table) -> None:
+    if table.weighting == "frequency" and table.n * len(table.columns) > _MOST_CELLS_UNFOLDED:
+        raise InputError(
+            f"The weights stand for {table.n:,} respondents, too many to permute one by one. Use "
+            "--permutations 0, or --survey-weight if they are sampling weights."
+        )
+
+
+def affordable_permutations(table: Table, rivals: Sequence[TreeSpec]) -> int:
+    """From the sizes alone, never from a clock, so that every machine gives the same answer."""
+    if len(rivals) > _MOST_RIVALS_BY_DEFAULT:
+        return 0
+    measured = {leaves.measure: leaves for leaves in (rival.leaves(table) for rival in rivals)}
+    seconds = sum(_seconds_to_compare(leaves) for leaves in measured.values())
+    for rival in rivals:
+        count, is_compiled = rival.leaves(table).count, rival.criterion.is_compiled(rival.scale)
+        seconds += 3e-4 + pair_count(count) * 2e-8 if is_compiled else count * (3e-4 + count * 3e-7)
+    return next((times for times, budget in _AFFORDABLE if times * seconds <= budget), 0)
+
+
+def with_columns_permuted(table: Table, rng: np.random.Generator) -> Table:
+    """Missing cells stay where they are, so each pair shares as many rows as before."""
+
+    def permuted(column: Column) -> Column:
+        values, answered = column.values.copy(), column.answered()
+        values[answered] = rng.permutation(values[answered])
+        return replace(column, values=values)
+
+    return replace(table, columns=tuple(map(permuted, table.columns)))
+
+
+def with_margins_kept(table: Table, rng: np.random.Generator) -> Table:
+    """Blank cells stay blank; for the draw, they hold their expected counts."""
+    given = table.numbers()
+    counts = with_blanks_filled(given).round().astype(np.int64)
+    if counts.shape[0] < counts.shape[1]:
+        drawn = _random_table(counts.sum(axis=0), counts.sum(axis=1), rng).T
+    else:
+        drawn = _random_table(counts.sum(axis=1), counts.sum(axis=0), rng)
+    columns = (
+        Column(name=name, kind="count", values=values)
+        for name, values in zip(
+            table.names, np.where(np.isnan(given.T), np.nan, drawn), strict=True
+        )
+    )
+    return replace(table, columns=tuple(columns))
+
+
+def _random_table(across: Ints, totals: Ints, rng: np.random.Generator) -> Ints:
+    """A line for each of `totals`, drawn without replacement from what is left of `across`."""
+    if across.sum() > _MOST_DRAWN_EXACTLY:
+        return rng.multinomial(totals, across / across.sum())
+    lines = []
+    for total in totals:
+        lines.append(rng.multivariate_hypergeometric(across, total))
+        across = across - lines[-1]
+    return np.array(lines)
+
+
+def _seconds_to_compare(leaves: Leaves) -> float:
+    table, pairs = leaves.table, pair_count(leaves.count)
+    shuffling = len(table.columns) * (2e-5 + table.n * 3e-8)
+    return 5e-4 + shuffling + pairs * 1e-7 + leaves.seconds_to_compare()

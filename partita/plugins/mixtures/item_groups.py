@@ -1,0 +1,69 @@
+"""Items joined into small groups, so that one look-up stands for several multiplications.
+
+A *cell* is one combination of answers to a group's items that occurs in the data.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from partita.core.data.patterns import distinct_rows
+from partita.core.data.table import MISSING, Column
+
+GROUPS_AT_ONCE = 4
+"""The kernel takes groups four at a time."""
+MOST_ITEMS_UNSCALED = 26
+"""A product of this many probabilities at their floor, and a share, cannot underflow."""
+_MOST_ITEMS_IN_GROUP = MOST_ITEMS_UNSCALED // GROUPS_AT_ONCE
+_CACHED_VECTORS = 6_000
+"""About this many cells × classes, with their counts, fit a core's own cache."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    of_row: NDArray[np.uint32]
+    """(rows, groups): each row's cell in each group."""
+    members: NDArray[np.uint32]
+    """(cells, items in a group): a cell's answers, numbered from 1 over all items' categories.
+    0 fills the place of a missing answer."""
+
+
+def group_count(columns: list[Column], rows: int, k: int) -> int:
+    """The number of groups that makes a pass over the rows cheapest."""
+    items = len(columns)
+    if not items:
+        return 0
+    categories = math.prod(len(column.categories) ** (1 / items) for column in columns)
+
+    def cost(groups: int) -> float:
+        size, larger = divmod(items, groups)
+        # Missing answers add cells, and few rows leave some unused.
+        small, large = (min((categories + 0.5) ** each, rows * 0.7) for each in (size, size + 1))
+        cells = (groups - larger) * small + larger * large
+        slowdown = 1 + (cells * k / _CACHED_VECTORS) ** 2
+        return (rows * groups + cells * (size + 2)) * slowdown
+
+    sizes = range(1, _MOST_ITEMS_IN_GROUP + 1)
+    blocks = {math.ceil(items / size / GROUPS_AT_ONCE) for size in sizes}
+    blocks |= {max(count - 1, min(blocks)) for count in blocks}
+    return min((count * GROUPS_AT_ONCE for count in sorted(blocks)), key=cost)
+
+
+def join_items(columns: list[Column], rows: int, groups: int) -> Cells:
+    first_category = np.cumsum([1, *(len(column.categories) for column in columns)])
+    of_row = np.empty((rows, groups), np.uint32)
+    width = math.ceil(len(columns) / max(groups, 1))
+    members, cells = [np.zeros((0, width), np.uint32)], 0
+    for group in range(groups):
+        items = range(group * len(columns) // groups, (group + 1) * len(columns) // groups)
+        example, cell_of_row = distinct_rows([columns[item] for item in items], rows)
+        of_row[:, group] = cells + cell_of_row
+        answers = np.zeros((len(example), width), np.uint32)
+        for place, item in enumerate(items):
+            codes = columns[item].values[example]
+            answers[:, place] = np.where(codes == MISSING, 0, first_category[item] + codes)
+        members.append(answers)
+        cells += len(example)
+    return Cells(of_row, np.concatenate(members))
