@@ -22,6 +22,8 @@ def inspect(data: Any, *, group: str | None = None, **options: Any) -> "Inspecti
     keywords are the reading options.
     """
     table = read_table(data, extras=[] if group is None else [group], **options)
+    if len(table.extras) > 1:
+        raise InputError("--group takes one column. Of nested groups, name the largest unit.")
     inspection = Inspection(table)
     if group is not None and not 1 < inspection.groups < table.n:
         raise InputError(

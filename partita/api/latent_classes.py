@@ -23,7 +23,6 @@ from partita.core.classes.model.fit import ClassFit, covariates_of
 from partita.core.classes.plan import ClassPlan
 from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.experiment.grid import names
 from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import installed_plugins
@@ -210,15 +209,16 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Table:
     """The table without the rows that the fit cannot use: they must not count in n."""
     table = table_as_given(X, sample_weight, types)
-    if extras := tuple(map(table.column, plan.extra_columns())):
-        items = tuple(c for c in table.columns if c.name not in plan.extra_columns())
+    beside = table.named(plan.extra_columns())
+    if extras := tuple(map(table.column, beside)):
+        items = tuple(c for c in table.columns if c.name not in beside)
         if not items:
             raise InputError("Every column is a covariate, an outcome or the group. Add the items.")
         table = replace(table, columns=items, extras=extras)
     if empty := [column.name for column in table.columns if not column.answered().any()]:
         raise InputError(f"Nobody answered {listed(empty)}. Drop such columns before fitting.")
     kept = (table.weights > 0) & np.any([column.answered() for column in table.columns], axis=0)
-    if required := names(plan.one_step_covariates()):
+    if required := table.named(plan.one_step_covariates()):
         kept &= Design.of(table, required).complete
     if kept.all():
         return table

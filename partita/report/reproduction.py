@@ -1,6 +1,5 @@
 """The command, or the Python call, that gives the same runs again."""
 
-import re
 import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -23,9 +22,7 @@ def repeating(part: Subject) -> str:
         for name, v in options.items()
         if name not in ("extras", "required", "plugin_sha256") and v not in ([], {})
     }
-    if isinstance(scales := options.get("reverse"), Mapping) and not re.search(
-        r"[,=]", "".join(scales)
-    ):
+    if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
         options["reverse"] = _reversals(scales)
     if part.dataset.origin and all(_fits_a_command(*option) for option in options.items()):
         source = "./" * part.source.startswith("-") + part.source

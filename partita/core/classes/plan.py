@@ -58,7 +58,7 @@ class ClassPlan(InferenceOptions, Plan):
         return (*truth, *self.inference_columns())
 
     def reading_defaults(self) -> dict[str, Any]:
-        required = grid.names(self.one_step_covariates())
+        required = self.one_step_covariates()
         return {"required": required} if required else {}
 
     def grid(self, table: Table, registry: Registry) -> list[ClassSpec]:
@@ -75,7 +75,7 @@ class ClassPlan(InferenceOptions, Plan):
         for model in grid.variants(models, self.set):
             one = ClassSpec(model=model, k=1, starts=starts, tol=self._tol(), indices=indices)
             one = replace(one, select_variables=self._selects() or None)
-            one = replace(one, covariates=self._fitted_covariates())
+            one = replace(one, covariates=self._fitted_covariates(table))
             if self._simulations():
                 check_testable(model, table)
             points = grid.crossed(self._class_counts(one, table), grid.seeds(self.seed))
@@ -120,7 +120,7 @@ class ClassPlan(InferenceOptions, Plan):
         is_exhausted = not replace(specs[0], k=larger).is_possible(table)
         said = [
             *reasons(choice, modelled(table, specs[0].model), is_exhausted=is_exhausted),
-            *self.inference_remarks(None if chosen is None else k_of(chosen)),
+            *self.inference_remarks(table, None if chosen is None else k_of(chosen)),
         ]
         if others:
             said.append(
@@ -164,13 +164,13 @@ class ClassPlan(InferenceOptions, Plan):
             )
         return bool(self.select_variables)
 
-    def _fitted_covariates(self) -> str | None:
+    def _fitted_covariates(self, table: Table) -> tuple[str, ...] | None:
         if (covariates := self.one_step_covariates()) and (self._simulations() or self._selects()):
             raise InputError(
                 "--blrt and --select-variables judge the items alone, so they do not go with "
                 "one-step covariates. Use --covariate-method ml, or make two analyses."
             )
-        return covariates
+        return tuple(table.named(covariates)) or None
 
     def _resamples(self) -> int:
         return grid.whole_number(self.bootstrap, "bootstrap", 0, MOST_RESAMPLES)

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from partita.core.data.names import as_texts, split_names
 from partita.core.errors import unknown_name
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.memo import Memo
@@ -144,6 +145,13 @@ class Table:
     @property
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
+
+    def named(self, given: object) -> list[str]:
+        """The names in "a,b" or ["a", "b"]. A comma within a column's name separates nothing."""
+        known = {column.name for column in self.columns + self.extras}
+        commas = max((name.count(",") for name in known), default=0)
+        split = (split_names(text, known.__contains__, commas) for text in as_texts(given))
+        return list(dict.fromkeys(name for names in split for name in names))
 
     def column(self, name: str) -> Column:
         """The analysed or extra column of that name."""

@@ -30,6 +30,9 @@ class Spec(ABC):
     analysis: ClassVar[str]
     """The stored name of this kind of run. A follow-up's is `parent.own`: `classes.stability`."""
 
+    name_lists: ClassVar[tuple[str, ...]] = ()
+    """Fields that hold tuples of column names. `params` shows each as one text."""
+
     def __init_subclass__(cls) -> None:
         if "analysis" in vars(cls):
             _SPEC_CLASSES[cls.analysis] = cls
@@ -55,6 +58,8 @@ class Spec(ABC):
                 flat |= {value.kind: value.name, **value.parameters()}
             elif isinstance(value, str | int | float):
                 flat[name] = value
+            elif name in self.name_lists and value:
+                flat[name] = ",".join(value)
         return flat
 
     @cached_property

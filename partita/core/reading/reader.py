@@ -17,7 +17,7 @@ from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
 from partita.core.reading.intake import Intake, any_answer
 from partita.core.reading.notes import Notes
-from partita.core.reading.options import ReadOptions, each
+from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells
 from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
@@ -40,8 +40,7 @@ def read_table(
     `progress`.
     """
     intake = Intake(data, ReadOptions.of(options))
-    needed = list(map(str, each(required)))
-    beside = list(dict.fromkeys([*map(str, each(extras)), *needed]))
+    beside, needed = map(intake.header.separated, ([extras, required], required))
     return _Reading(intake, beside, needed).table(progress)
 
 

@@ -1,11 +1,13 @@
 """Finding columns by name, by pattern and by range."""
 
+import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from partita.core.errors import InputError, unknown_name
+from partita.core.data.names import as_texts, split_names
+from partita.core.errors import unknown_name
 from partita.core.reading.options import each
 from partita.core.reading.raw_columns import folded
 
@@ -17,6 +19,7 @@ class Header:
         self.names = list(names)
         self._positions = {name: position for position, name in enumerate(names)}
         self._lenient = lenient
+        self._commas = max((name.count(",") for name in names), default=0)
 
     @cached_property
     def _by_folded(self) -> dict[str, str]:
@@ -32,6 +35,11 @@ class Header:
             raise unknown_name("column", str(name), self.names)
         return found
 
+    def separated(self, given: object) -> list[str]:
+        """The names in "A,B" or a list, as the user spelt them."""
+        split = (split_names(text, self.find, self._commas) for text in as_texts(given))
+        return list(dict.fromkeys(name for names in split for name in names))
+
     def select(self, given: object) -> list[str]:
         """The columns that "A,B*,C1..C5" or a list of such terms stands for, in that order."""
         return list(dict.fromkeys(name for term in self._terms(given) for name in self._for(term)))
@@ -46,9 +54,9 @@ class Header:
         for item in each(given):
             if isinstance(item, Mapping):
                 pairs += item.items()
-            elif isinstance(item, str) and mark in item and not self.find(item):
+            elif isinstance(item, str) and mark in item and not self._is_list(item):
                 cuts = [place for place, sign in enumerate(item) if sign == mark]
-                cut = next((place for place in cuts if self.find(item[:place])), cuts[0])
+                cut = next((place for place in cuts if self._is_list(item[:place])), cuts[0])
                 pairs.append((item[:cut], item[cut + 1 :].strip()))
             else:
                 pairs.append((None, item))
@@ -59,28 +67,40 @@ class Header:
         for term in each(given):
             # A MultiIndex's names are its levels, joined by spaces.
             item = " ".join(map(str, term)).strip() if isinstance(term, list | tuple) else str(term)
-            parts = [item] if self.find(item) else item.split(",")
-            terms += [part.strip() for part in parts if part.strip()]
+            terms += split_names(item, self._is_term, 2 * self._commas)
         return terms
+
+    def _is_term(self, text: str) -> bool:
+        if self.find(text) or self._ends(text):
+            return True
+        # "Q*,R*" is two patterns, even if it also matches some name with a comma.
+        first, comma, _ = text.partition(",")
+        if not (comma and self._commas) or self._matching(first.strip()):
+            return False
+        return bool(self._matching(text))
+
+    def _is_list(self, text: str) -> bool:
+        return all(self.find(term) or self._ends(term) for term in self._terms(text))
 
     def _for(self, term: str) -> list[str]:
         if name := self.find(term):
             return [name]
-        try:
-            return self._span(term) if ".." in term else self._matching(term)
-        except InputError:
-            if self._lenient:
-                return []
-            raise
+        if ends := self._ends(term):
+            return self.names[min(ends) : max(ends) + 1]
+        if (found := self._matching(term)) or self._lenient:
+            return found
+        unknown = next((end for end in term.split("..", 1) if not self.find(end)), term)
+        raise unknown_name("column", unknown.strip(), self.names)
 
-    def _span(self, term: str) -> list[str]:
-        first, last = (self._positions[self.one(end.strip())] for end in term.split("..", 1))
-        return self.names[min(first, last) : max(first, last) + 1]
+    def _ends(self, term: str) -> list[int]:
+        """The positions of a range's first and last column, whose names may hold dots."""
+        for dots in re.finditer(r"\.(?=\.)", term):
+            first, last = self.find(term[: dots.start()]), self.find(term[dots.end() + 1 :])
+            if first and last:
+                return [self._positions[first], self._positions[last]]
+        return []
 
     def _matching(self, pattern: str) -> list[str]:
-        found = [name for name in self.names if fnmatchcase(name, pattern)] or [
+        return [name for name in self.names if fnmatchcase(name, pattern)] or [
             name for name in self.names if fnmatchcase(name.casefold(), pattern.casefold())
         ]
-        if not found:
-            raise unknown_name("column", pattern, self.names)
-        return found

@@ -15,7 +15,6 @@ from partita.core.classes.selection.variables import check_selectable, fit_selec
 from partita.core.data.patterns import patterns_of
 from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.experiment.grid import names
 from partita.core.experiment.run import Outcome, Run
 from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index, score_all
@@ -36,6 +35,7 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 @dataclass(frozen=True, kw_only=True)
 class ClassSpec(Spec):
     analysis = "classes"
+    name_lists = ("covariates",)
 
     model: Mixture
     k: int
@@ -44,17 +44,17 @@ class ClassSpec(Spec):
     tol: float | None = None
     seed: int = 0
     select_variables: bool | None = None
-    covariates: str | None = None
-    """Of a one-step fit, joined by commas."""
+    covariates: tuple[str, ...] | None = None
+    """Of a one-step fit."""
     indices: tuple[Index, ...] = ()
 
     def patterns(self, table: Table) -> Table:
-        return patterns_of(modelled(table, self.model, names(self.covariates))).table
+        return patterns_of(modelled(table, self.model, table.named(self.covariates))).table
 
     def searched(self, table: Table) -> Mixture:
         if self.covariates is None:
             return self.model
-        return Regressed(self.model, Design.of(table, names(self.covariates)))
+        return Regressed(self.model, Design.of(table, table.named(self.covariates)))
 
     def is_possible(self, table: Table) -> bool:
         """Whether the table has the distinct rows, and the columns, to identify k classes."""

@@ -7,6 +7,7 @@ from typing import Any
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.spec import ONE_STEP, InferenceSpec
 from partita.core.classes.model.covariates import Design, check_categories
+from partita.core.data.names import as_texts
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
@@ -38,18 +39,21 @@ class InferenceOptions:
     group: Any = None
 
     def inference_columns(self) -> list[str]:
-        return list(dict.fromkeys([*grid.names([self.covariates, self.outcomes]), *self._groups()]))
+        """As given: only the data can say which commas separate names."""
+        return as_texts([self.covariates, self.outcomes, self.group])
 
     def group_column(self) -> str | None:
-        return next(iter(self._groups()), None)
+        return next(iter(as_texts(self.group)), None)
 
-    def one_step_covariates(self) -> str | None:
+    def one_step_covariates(self) -> list[str]:
         """Those that take part in fitting the classes, which they do only when told to."""
-        return _joined(self.covariates) if self._covariate_method() == ONE_STEP else None
+        return as_texts(self.covariates) if self._covariate_method() == ONE_STEP else []
 
     def check_inference(self, table: Table, class_counts: Sequence[int]) -> None:
+        if len(table.named(self.group)) > 1:
+            raise InputError("--group takes one column. Of nested groups, name the largest unit.")
         for option, needed in _NEEDS.items():
-            if getattr(self, option) is not None and not grid.names(getattr(self, needed)):
+            if getattr(self, option) is not None and not table.named(getattr(self, needed)):
                 raise InputError(
                     f"--{option.replace('_', '-')} needs --{needed}. Name some columns."
                 )
@@ -57,14 +61,14 @@ class InferenceOptions:
             raise InputError("--error-resamples needs --errors bootstrap.")
         if self.reference_class is not None:
             grid.whole_number(self.reference_class, "reference_class", 1, max(class_counts))
-        if _joined(self.outcomes) and self.one_step_covariates():
+        if table.named(self.outcomes) and self.one_step_covariates():
             raise InputError(
                 "Outcomes are compared between classes that rest on the items alone, and one-step "
                 "covariates shape the classes too. Use --covariate-method ml, or make two analyses."
             )
-        if covariates := grid.names(self.covariates):
+        if covariates := table.named(self.covariates):
             Design.of(table, covariates)
-        for name in grid.names(self.outcomes):
+        for name in table.named(self.outcomes):
             _check_outcome(table, name)
         self._choices(table)
 
@@ -80,8 +84,8 @@ class InferenceOptions:
         if choices["of_parameters"] or choices["covariates"] or choices["outcomes"]:
             yield InferenceSpec(fitted=fitted, **choices)
 
-    def inference_remarks(self, k: int | None) -> list[str]:
-        if not (others := grid.names([self.covariates, self.outcomes])):
+    def inference_remarks(self, table: Table, k: int | None) -> list[str]:
+        if not (others := table.named([self.covariates, self.outcomes])):
             return []
         if k is None or k == 1:
             return [
@@ -108,13 +112,14 @@ class InferenceOptions:
                 given, "error_resamples", FEWEST_RESAMPLES, MOST_RESAMPLES
             )
         outcome_method = _one_of(self.outcome_method or "bch", "outcome method", THREE_STEP_METHODS)
-        covariates, outcomes = _joined(self.covariates), _joined(self.outcomes)
+        covariates = tuple(table.named(self.covariates)) or None
+        outcomes = tuple(table.named(self.outcomes)) or None
         return {
             "errors": errors,
             "resamples": resamples,
             "group": self.group_column(),
             "of_parameters": self.errors is not None
-            or bool(self._groups() and not (covariates or outcomes)),
+            or bool(self.group_column() and not (covariates or outcomes)),
             "covariates": covariates,
             "covariate_method": covariates and self._covariate_method(),
             "reference_class": self._reference(),
@@ -136,15 +141,6 @@ class InferenceOptions:
                 "sampling weights or groups. Use --errors robust or bootstrap."
             )
         return "robust" if errors == "analytic" else errors
-
-    def _groups(self) -> list[str]:
-        if len(groups := grid.names(self.group)) > 1:
-            raise InputError("--group takes one column. Of nested groups, name the largest unit.")
-        return groups
-
-
-def _joined(given: Any) -> str | None:
-    return ",".join(grid.names(given)) or None
 
 
 def _one_of(given: Any, what: str, choices: Sequence[str]) -> str:

@@ -23,7 +23,6 @@ from partita.core.classes.model.covariates import Design
 from partita.core.classes.model.fit import ClassFit
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
-from partita.core.experiment.grid import names
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.arrays import Floats
@@ -37,6 +36,7 @@ class InferenceSpec(Spec):
     """Its artifacts are `of_parameters`, `of_covariates` and `of_outcomes`."""
 
     analysis = "classes.inference"
+    name_lists = ("covariates", "outcomes")
 
     fitted: ClassSpec
     errors: str
@@ -44,10 +44,10 @@ class InferenceSpec(Spec):
     resamples: int | None = None
     group: str | None = None
     of_parameters: bool = False
-    covariates: str | None = None
+    covariates: tuple[str, ...] | None = None
     covariate_method: str | None = None
     reference_class: int = 1
-    outcomes: str | None = None
+    outcomes: tuple[str, ...] | None = None
     outcome_method: str | None = None
 
     @property
@@ -88,7 +88,9 @@ class InferenceSpec(Spec):
         if self.of_parameters:
             found.append(("of_parameters", OfParameters(fit)))
         if self.covariates:
-            odds = Odds(Design.of(table, names(self.covariates)), fit.k, self.reference_class - 1)
+            odds = Odds(
+                Design.of(table, table.named(self.covariates)), fit.k, self.reference_class - 1
+            )
             if self.covariate_method == ONE_STEP:
                 found.append(("of_covariates", OfOneStep(fit, weights, odds)))
             else:
@@ -96,7 +98,7 @@ class InferenceSpec(Spec):
                 found.append(("of_covariates", OfMembership(method, assignment, odds)))
         return found + [
             ("of_outcomes", OfOutcome(str(self.outcome_method), assignment, table.column(name)))
-            for name in names(self.outcomes)
+            for name in table.named(self.outcomes)
         ]
 
     def _draws(self, fit: ClassFit, sampling: Sampling) -> list[Floats]:
