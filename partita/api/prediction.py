@@ -48,6 +48,7 @@ class NewRowOptions:
     sheet: str | int | None = None
     header: str | int | None = None
     separator: str | None = None
+    widths: str | int | Sequence[int] | None = None
     decimal: str | None = None
     encoding: str | None = None
 

@@ -21,6 +21,11 @@ file_options = together(
     click.option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number."),
     click.option("--header", metavar="ROW", help="The row of names: 4, 1-3, or 0 for none."),
     click.option("--separator", metavar="CHAR", help="What separates the columns of a text file."),
+    click.option(
+        "--widths",
+        metavar="4,8x1",
+        help="The columns' widths in a fixed-width file; / starts a respondent's next line.",
+    ),
     click.option("--decimal", metavar=".|,", help="The decimal mark."),
     click.option("--encoding", metavar="NAME", help="The text encoding, such as cp1252."),
 )

@@ -31,6 +31,7 @@ class Layout:
     names: list[str]
     labels: list[str]
     first_data_row: int
+    has_names: bool = True
 
 
 def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
@@ -43,17 +44,21 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     at = _first_full_row(head)
     if at and is_second_header(head[at - 1], head[at], head[at + 1 :]):
         at -= 1
+    nameless = _is_data(head[at], head[at + 1 :])
+    # A first respondent with few answers is no title.
+    while nameless and at and all(is_number(c) or is_marker(c) for c in head[at - 1] if c):
+        at -= 1
     if any(map(any, head[:at])):
         notes.add(
             f"The table starts on row {at + 1}; skipped {counted(at, 'row')} above it "
             "(--header ROW names another)."
         )
-    if _is_data(head[at], head[at + 1 :]):
+    if nameless:
         notes.add(
             f"Row {at + 1} holds answers, not names, so the columns are called V1, V2… "
             f"(--header {at + 1} takes it for the names)."
         )
-        return Layout(_numbered(head[at:]), [], at)
+        return Layout(_numbered(head[at:]), [], at, has_names=False)
     return Layout(_with_corner(head[at], head[at + 1 :]), [], at + 1)
 
 
@@ -93,7 +98,7 @@ def name_columns(sheet: Sheet) -> None:
 
 def _as_told(head: _Rows, rows: list[int]) -> Layout:
     if rows == [0]:
-        return Layout(_numbered(head), [], 0)
+        return Layout(_numbered(head), [], 0, has_names=False)
     first, last = max(min(rows), 1), max(rows)
     labels = list(head[first]) if last > first else []
     return Layout(_with_corner(head[first - 1], head[last:]), labels, last)

@@ -12,7 +12,7 @@ FILE_MARKERS = frozenset({"na", "nan", "<na>", "#n/a", "#null!", "null", "."})
 """What programs write in every empty cell. Among words, one counts if the file uses it that way."""
 
 _MARKERS = FILE_MARKERS | {"n/a", "n.a", "?", "-", "--", "–", "—", "..", "...", "missing", "\\n"}
-_MARKERS |= {"k.a", "k. a", "ns/nr"}
+_MARKERS |= {"*", "k.a", "k. a", "ns/nr"}
 _SPREADSHEET_ERROR = re.compile(r"#[\w/]+[!?]|#nv|#n/d|\.[a-z]")
 
 _LARGE = [sign * code for sign in (1, -1) for code in (66, 77, 88, 96, 97, 98, 99)] + [

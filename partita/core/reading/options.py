@@ -33,6 +33,7 @@ class ReadOptions:
     sheet: str | int | None = None
     header: str | int | None = None
     separator: str | None = None
+    widths: str | int | Sequence[int] | None = None
     decimal: str | None = None
     encoding: str | None = None
 
@@ -48,6 +49,8 @@ class ReadOptions:
             raise InputError(
                 "Give --weight (whole frequencies) or --survey-weight (sampling weights), not both."
             )
+        if self.separator is not None and self.widths is not None:
+            raise InputError("Give --separator or --widths, not both.")
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}.")
         if self.impute not in (None, "forest"):

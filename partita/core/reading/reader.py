@@ -20,7 +20,7 @@ from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells
 from partita.core.reading.stray_codes import refuse_undeclared_codes
-from partita.core.reading.weights import rescaled, weights_in
+from partita.core.reading.weights import frequency_column, rescaled, weights_in
 from partita.core.wording import counted
 
 
@@ -88,19 +88,9 @@ class _Reading:
             return header.one(options.survey_weight), "survey"
         if options.weight is not None:
             return header.one(options.weight), "frequency"
-        name = roles.frequency_column(self.intake.sheet.columns)
-        if name is None or name in {
-            *header.spelt_out(options.columns),
-            *header.select(options.exclude),
-            *self.extras.values(),
-            *self.types,
-        }:
-            return None, "none"
-        self.notes.add(
-            f"Each row is a different set of answers, so {name} is taken for its frequency "
-            "(--exclude or --type undoes that)."
-        )
-        return name, "frequency"
+        settled = {*header.spelt_out(options.columns), *header.select(options.exclude), *self.types}
+        name = frequency_column(self.intake, {*settled, *self.extras.values()})
+        return name, "none" if name is None else "frequency"
 
     def _stop_where_unclear(self, answers: Mapping[str, Cells]) -> None:
         all_nominal = self.types.get(None) == "nominal"

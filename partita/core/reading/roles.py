@@ -59,7 +59,6 @@ _REDCAP = re.compile(
     r"Repeat (Instrument|Instance)"
 )
 _WEIGHT_NAME = re.compile(r".*(weight|wgt|wght|gewicht|poids|peso|pond).*|wt\w*", re.IGNORECASE)
-_FREQUENCY_NAME = re.compile(r"counts?|freq|frequency|n|anzahl|effectif", re.IGNORECASE)
 
 
 def bookkeeping(names: Sequence[str]) -> set[str]:
@@ -194,24 +193,6 @@ def is_sampling_weight(cells: Cells) -> bool:
     if not _WEIGHT_NAME.fullmatch(cells.name) or not cells.is_numeric or cells.is_whole:
         return False
     return bool(np.nanmin(cells.numbers) >= 0 and abs(np.nanmean(cells.values()) - 1) < 0.1)
-
-
-def frequency_column(columns: Sequence[Cells]) -> str | None:
-    """The column of counts in a table that has one row for each combination of answers."""
-    found = [cells for cells in columns if _FREQUENCY_NAME.fullmatch(cells.name)]
-    if len(found) != 1 or len(columns) < 3:
-        return None
-    counts = found[0].coded()
-    numbers = [number_in(text) for text in counts.texts() if not is_marker(text)]
-    if len(numbers) < 2 or not all(number % 1 == 0 for number in numbers):
-        return None
-    rest = [cells for cells in columns if cells is not found[0] and cells.name != "column 1"]
-    if any(cells.codes is None or 2 * cells.distinct > cells.rows for cells in rest):
-        return None
-    if len(rest) > MOST_CODES and counts.distinct <= MOST_CODES:
-        return None  # With that many items, respondents differ anyway.
-    patterns = np.unique(np.column_stack([cells.positions for cells in rest]), axis=0)
-    return counts.name if len(patterns) == counts.rows else None
 
 
 def labels_of(cells: Cells) -> NDArray[Any]:

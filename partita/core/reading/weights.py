@@ -1,12 +1,61 @@
 """Frequencies and sampling weights."""
 
+import re
+from collections.abc import Collection, Sequence
+from math import prod
+
 import numpy as np
 
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.reading.intake import Intake
+from partita.core.reading.kinds import MOST_CODES, natural_kind
+from partita.core.reading.notes import Notes
 from partita.core.reading.raw_columns import Cells, numeral
+from partita.core.reading.roles import is_id_name
 
 _LARGEST = 1e15
+_FREQUENCY_NAME = re.compile(
+    r"_?(counts?|n|fr[eé][qc](s|u[eê]nc(y|ies|e|ia))?|fweight|anzahl|häufigkeit|effectifs?)_?",
+    re.IGNORECASE,
+)
+
+
+def frequency_column(intake: Intake, settled: Collection[str]) -> str | None:
+    """The counts of a complete cross-classification. Any other column named like counts stops.
+
+    The `settled` columns are those whose role the user has stated.
+    """
+    for name in filter(_FREQUENCY_NAME.fullmatch, intake.raw):
+        if name in settled or name == intake.declared_id():
+            continue
+        cells = intake.answers(name, Notes())
+        if cells.words or not cells.is_whole or cells.numbers.max(initial=0) < 2:
+            continue
+        # R writes its row names as a first column without a name.
+        others = [each for other, each in intake.raw.items() if other not in (name, "column 1")]
+        if not _is_cross_classification(others):
+            raise InputError(
+                f"Column {name!r} may say how many respondents each row stands for, or be an "
+                f"answer. Give --weight {name} for frequencies, --type {name}="
+                f"{natural_kind(cells)} for an answer, or --exclude {name}."
+            )
+        intake.notes.add(
+            f"Each combination of answers has one row, so {name} is taken for its frequency "
+            "(--exclude or --type undoes that)."
+        )
+        return name
+    return None
+
+
+def _is_cross_classification(columns: Sequence[Cells]) -> bool:
+    """Whether the rows hold each combination of categories exactly once."""
+    if any(c.codes is None or c.distinct > MOST_CODES or is_id_name(c.name) for c in columns):
+        return False
+    levels = [cells.distinct + (not cells.answered().all()) for cells in columns]
+    if sum(count > 1 for count in levels) < 2 or prod(levels) != columns[0].rows:
+        return False
+    return bool(np.unique([c.positions for c in columns], axis=1).shape[1] == columns[0].rows)
 
 
 def weights_in(cells: Cells, needed: Bools, *, whole: bool) -> Floats:

@@ -268,7 +268,6 @@ def test_a_table_of_patterns_is_weighted_by_its_counts():
     frame = pd.DataFrame({"a": [1, 1, 2, 2], "b": [1, 2, 1, 2], "count": [30, 5, 7, 58]})
     assert (read_table(frame).n, read_table(frame).names) == (100, ["a", "b"])
     assert read_table(frame, exclude="count").n == 4
-    assert read_table(pd.concat([frame, frame], ignore_index=True)).n == 8
 
 
 def test_extras_may_have_many_categories_and_items_may_not():

@@ -15,7 +15,9 @@ from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet, tidy
+from partita.core.reading.sources.fixed_width import HOW_TO_STATE, cut, refuse_packed_digits
 from partita.core.reading.sources.strings import column_types, from_strings
+from partita.core.wording import counted
 
 # What spreadsheets and statistical packages write. Rarer encodings only win by mistake.
 _ENCODINGS = [
@@ -32,6 +34,7 @@ _SAMPLE_CHARACTERS = 3_000
 _HEAD_CELLS = 10_000
 _SAMPLE_LINES = 12
 _END = "\x03"
+_CTRL_Z = b"\x1a"
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,15 @@ class _Text:
 
 def read_delimited(content: bytes, options: ReadOptions, suffix: str = "") -> Sheet:
     limits.check_file_size(len(content))
-    text = _Text(content, options.encoding or _encoding(content))
+    if content[-8:].rstrip(b"\r\n").endswith(_CTRL_Z):
+        content = content.rstrip(b"\r\n" + _CTRL_Z)
+    encoding = options.encoding or _encoding(content)
     try:
-        return _read(text, options, suffix)
+        byte_order_mark = "\ufeff".encode(encoding, "ignore")
+        return _read(_Text(content.removeprefix(byte_order_mark), encoding), options, suffix)
     except (UnicodeError, LookupError, pa.ArrowException) as error:
         raise InputError(
-            f"The file cannot be read as {text.encoding} text. Name its encoding with --encoding, "
+            f"The file cannot be read as {encoding} text. Name its encoding with --encoding, "
             "such as utf-8 or cp1252."
         ) from error
     except csv.Error as error:
@@ -83,14 +89,20 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     sample, notes = _sample(text), Notes()
     if not sample.strip():
         raise InputError(EMPTY)
-    separator, quote = _dialect(sample, options.separator, suffix)
     if not (options.encoding or text.encoding.lower().startswith("utf")):
         notes.add(f"The text is in {text.encoding} (--encoding names another).")
+    if options.widths is None:
+        separator, quote = _dialect(sample, options.separator, suffix)
+    else:
+        text, separator, quote = _as_text(cut(text.lines(), options.widths)), ",", '"'
     if separator == " " and options.separator is None:
         notes.add("Spaces separate the columns (--separator names another).")
     head, ends = _head(_reader(text.lines(), separator, quote))
     layout = find_layout(head, options.header, notes)
     width, skip = len(layout.names), ends[layout.first_data_row]
+    stated = options.separator or options.widths
+    if not (stated or layout.has_names) and (separator == " " or width == 1):
+        refuse_packed_digits(head[layout.first_data_row :])
     if len(text.content) > min(limits.MOST_ROWS * width, limits.MOST_CELLS):
         limits.check_shape(text.content.count(b"\n") - skip, width)
 
@@ -104,12 +116,15 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     )
     if body is None:
         lines = chain(islice(text.lines(), skip, None), ["\n", _END])
-        even = _evened(_reader(lines, separator, quote), skip, width, notes)
+        # Without names, or with spaces, nothing shows which cells a short line lacks.
+        fills = layout.has_names and separator != " "
+        even = _evened(_reader(lines, separator, quote), skip, width, notes, fills=fills)
         body = _columns(_as_text(even), ",", '"', 0, types) or []
     rows = len(body[0]) if body else 0
     columns = from_strings(layout.names, body) if rows else []
     for cells, label in zip(columns, layout.labels, strict=False):
         cells.label = tidy(label)
+    separator = separator if options.widths is None else " "
     return Sheet(columns=columns, rows=rows, separator=separator, notes=notes)
 
 
@@ -150,7 +165,7 @@ def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
     if dialect is None or (not dialect.delimiter and " " in sample):
         raise InputError(
             "It is not clear what separates the columns. Name it, as in --separator space or "
-            "--separator ';'."
+            "--separator ';', or give their --widths."
         )
     # Either is blank where the sample has none: one column, or no quoted cell so far.
     return dialect.delimiter or ",", dialect.quotechar or '"'
@@ -190,7 +205,9 @@ def _columns(
     return list(table.columns)
 
 
-def _evened(reader: Any, skipped: int, width: int, notes: Notes) -> Iterator[list[str]]:
+def _evened(
+    reader: Any, skipped: int, width: int, notes: Notes, *, fills: bool
+) -> Iterator[list[str]]:
     """The rows, each with as many cells as the header."""
     began, short = skipped + 1, []
     for row in reader:
@@ -201,7 +218,14 @@ def _evened(reader: Any, skipped: int, width: int, notes: Notes) -> Iterator[lis
             raise InputError(
                 f"A quotation mark on line {began:,} is never closed. Close it or remove it."
             )
-        if any(cell.strip() for cell in row[width:]):
+        is_blank, is_long = not any(map(str.strip, row)), any(map(str.strip, row[width:]))
+        if not (fills or is_blank) and (is_long or len(row) < width):
+            raise InputError(
+                f"Line {began:,} has {counted(len(row), 'cell')} where others have {width:,}, so "
+                f"its answers cannot be placed. If the columns have fixed widths, {HOW_TO_STATE} "
+                "Otherwise give each respondent one line, with a mark such as . in each blank cell."
+            )
+        if is_long:
             raise InputError(
                 f"Line {began:,} has {len(row):,} cells, but the header has {width:,}. Put quotes "
                 "around a cell that holds the separator, or set --header or --separator."

@@ -1,5 +1,6 @@
 """Files that describe their own columns: SPSS, Stata, SAS and Parquet."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -23,17 +24,34 @@ PACKAGES = {
     ".sas7bdat": ("SAS", "read_sas7bdat"),
     ".xpt": ("SAS", "read_xport"),
 }
+_WIDTH = "0123456789."
+# The display formats of dates and times: Stata's, SPSS's, then SAS's.
+_DATE_FORMAT = re.compile(
+    r"%-?(t[bcCdhmqw]|d).*|"
+    r"([AEJS]?DATE|DATETIME|[DM]?TIME|YMDHMS|QYR|MOYR|WKYR|"
+    r"(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|(DT)?(MONYY|YEAR)|YYMON|JULIAN|DTDATE|"
+    r"(WEEK|WORD)DAT[EX]|(DATE|TIME|MDY)AMPM|TOD|HHMM|MMSS|([BE]|IS)8601\w+|(NLDAT|NLTIM|EURDF)\w+)"
+    r"[\d.]*"
+)
 
 
 def read_package(path: Path, options: ReadOptions) -> Sheet:
     import pyreadstat
 
     package, function = PACKAGES[path.suffix.lower()]
-    read, how = getattr(pyreadstat, function), _keywords(path, function, options)
+    read = getattr(pyreadstat, function)
+    how: dict[str, Any] = {"disable_datetime_conversion": True}
+    if options.encoding and function != "read_por":
+        how["encoding"] = options.encoding
+    if function == "read_sav":
+        how["user_missing"] = True
     try:
         _, about = read(path, metadataonly=True, **how)
         limits.check_shape(about.number_rows or 0, about.number_columns)
         frame, about = read(path, **how)
+        labels = about.variable_value_labels
+        if function == "read_sas7bdat":
+            labels = _catalogue_labels(path, about.variable_to_label, options.encoding)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{path.name!r} cannot be read as {package} data: {error}. Save it again from "
@@ -42,6 +60,9 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
     sheet = from_frame(frame)
     for at, cells in enumerate(sheet.columns):
         cells.label = tidy(about.column_names_to_labels.get(cells.name) or "")
+        shown_as = about.original_variable_types.get(cells.name) or ""
+        if cells.is_numeric and _DATE_FORMAT.fullmatch(shown_as):
+            cells.declared = "date"
         if not cells.declared and (ranges := about.missing_ranges.get(cells.name)):
             cells = cells.coded()
             if any(declared := _declared_missing(cells, ranges)):
@@ -51,7 +72,7 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
                     "(--keep markers makes them answers).",
                 )
             cells = cells if "markers" in options.kept else cells.without(declared)
-        sheet.columns[at] = _labelled(cells, about.variable_value_labels.get(cells.name, {}))
+        sheet.columns[at] = _labelled(cells, labels.get(cells.name, {}))
     _declare_nominal(sheet, about.variable_measure)
     return sheet
 
@@ -70,16 +91,17 @@ def read_parquet(path: Path) -> Sheet:
         ) from error
 
 
-def _keywords(path: Path, function: str, options: ReadOptions) -> dict[str, Any]:
-    how: dict[str, Any] = {}
-    if options.encoding and function != "read_por":
-        how["encoding"] = options.encoding
-    if function == "read_sav":
-        how["user_missing"] = True
-    if function == "read_sas7bdat":
-        catalogues = (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat"))
-        how["catalog_file"] = next(filter(Path.exists, catalogues), None)
-    return how
+def _catalogue_labels(path: Path, formats: dict[str, str], encoding: str | None) -> dict[str, Any]:
+    """Each column's value labels, which SAS keeps in a file beside the data."""
+    import pyreadstat
+
+    for catalogue in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
+        if catalogue.exists():
+            _, about = pyreadstat.read_sas7bcat(catalogue, encoding=encoding)
+            # A format's name may be followed by a width.
+            found = {key.rstrip(_WIDTH): labels for key, labels in about.value_labels.items()}
+            return {name: found.get(key.rstrip(_WIDTH), {}) for name, key in formats.items()}
+    return {}
 
 
 def _declare_nominal(sheet: Sheet, measures: Mapping[str, str]) -> None:

@@ -1,0 +1,69 @@
+"""Text whose columns are told apart by position."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from partita.core.errors import InputError
+from partita.core.reading import limits
+from partita.core.reading.options import each
+
+HOW_TO_STATE = (
+    "state them: --widths 4,8x1 is one column of 4 characters and eight of 1, and "
+    "--widths 8x10/4x10 is a respondent on two lines."
+)
+_TERM = re.compile(r"(?:([1-9]\d{0,5})x)?([1-9]\d{0,5})")
+_YEAR = re.compile(r"(19|20)\d\d")
+_LONGEST_ID, _LONGEST_ANSWER = 6, 3
+
+
+def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
+    """Each respondent's cells."""
+    edges = _edges(widths)
+    row: list[str] = []
+    for at, line in enumerate(lines):
+        ends = edges[at % len(edges)]
+        if line[ends[-1] :].strip():
+            raise InputError(
+                f"Line {at + 1:,} has {len(line.rstrip()):,} characters, but --widths covers "
+                f"{ends[-1]:,}. Give every column's width, with the spaces before it."
+            )
+        row += [line[start:end].strip() for start, end in pairwise(ends)]
+        if (at + 1) % len(edges) == 0:
+            yield row
+            row = []
+    if any(row):
+        raise InputError(
+            f"--widths gives each respondent {len(edges)} lines, but the last one has fewer. "
+            "Check the widths, and look for a line that is lost."
+        )
+
+
+def refuse_packed_digits(rows: Sequence[Sequence[str]]) -> None:
+    """Stop at a column of long runs of digits, all of one length: each may be several answers."""
+    for at, cells in enumerate(zip(*filter(None, rows), strict=False)):
+        longest = _LONGEST_ID if at == 0 and len(rows[0]) > 1 else _LONGEST_ANSWER
+        runs = [cell for cell in cells if cell.isdigit() and not _YEAR.fullmatch(cell)]
+        if 2 * len(runs) > len(cells) and len(runs[0]) > longest and len(set(map(len, cells))) == 1:
+            raise InputError(
+                f"The file looks fixed-width: {runs[0]} may be several answers. If the columns "
+                f"have fixed widths, {HOW_TO_STATE} If it is one number, give --separator space."
+            )
+
+
+def _edges(widths: object) -> list[list[int]]:
+    """For each line of a respondent, where its columns start and end."""
+    edges, columns = [], 0
+    for line in ",".join(map(str, each(widths))).split("/"):
+        sizes: list[int] = []
+        for term in line.split(","):
+            if not (found := _TERM.fullmatch(term.strip())):
+                raise InputError(
+                    f"{term!r} is no width. If columns have fixed widths, {HOW_TO_STATE}"
+                )
+            repeats = int(found[1] or 1)
+            columns += repeats
+            limits.check_shape(0, columns)
+            sizes += [int(found[2])] * repeats
+        edges.append([0, *accumulate(sizes)])
+    return edges
