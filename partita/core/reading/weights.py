@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from math import prod
+from math import comb, prod
 
 import numpy as np
 
@@ -15,14 +15,16 @@ from partita.core.reading.raw_columns import Cells, numeral
 from partita.core.reading.roles import is_id_name
 
 _LARGEST = 1e15
+# Where this many pairs of equal rows are expected, finding none has a chance of about exp(-10).
+_EQUAL_PAIRS = 10
 _FREQUENCY_NAME = re.compile(
     r"_?(counts?|n|fr[eé][qc](s|u[eê]nc(y|ies|e|ia))?|fweight|anzahl|häufigkeit|effectifs?)_?",
     re.IGNORECASE,
 )
 
 
-def frequency_column(intake: Intake, settled: Collection[str]) -> str | None:
-    """The counts of a complete cross-classification. Any other column named like counts stops.
+def frequency_column(intake: Intake, settled: Collection[str | None]) -> str | None:
+    """The counts in a table of answer patterns. Any other column named like counts stops.
 
     The `settled` columns are those whose role the user has stated.
     """
@@ -34,28 +36,32 @@ def frequency_column(intake: Intake, settled: Collection[str]) -> str | None:
             continue
         # R writes its row names as a first column without a name.
         others = [each for other, each in intake.raw.items() if other not in (name, "column 1")]
-        if not _is_cross_classification(others):
+        if not _are_patterns(others):
             raise InputError(
                 f"Column {name!r} may say how many respondents each row stands for, or be an "
                 f"answer. Give --weight {name} for frequencies, --type {name}="
                 f"{natural_kind(cells)} for an answer, or --exclude {name}."
             )
         intake.notes.add(
-            f"Each combination of answers has one row, so {name} is taken for its frequency "
+            f"Each row is a different set of answers, so {name} is taken for its frequency "
             "(--exclude or --type undoes that)."
         )
         return name
     return None
 
 
-def _is_cross_classification(columns: Sequence[Cells]) -> bool:
-    """Whether the rows hold each combination of categories exactly once."""
+def _are_patterns(columns: Sequence[Cells]) -> bool:
+    """Whether the rows all differ, and are every combination or too many to differ by chance."""
     if any(c.codes is None or c.distinct > MOST_CODES or is_id_name(c.name) for c in columns):
         return False
-    levels = [cells.distinct + (not cells.answered().all()) for cells in columns]
-    if sum(count > 1 for count in levels) < 2 or prod(levels) != columns[0].rows:
+    counts = [np.unique(cells.positions, return_counts=True)[1] for cells in columns]
+    if sum(len(each) > 1 for each in counts) < 2:
         return False
-    return bool(np.unique([c.positions for c in columns], axis=1).shape[1] == columns[0].rows)
+    rows = columns[0].rows
+    equal_pairs = comb(rows, 2) * prod(((each / rows) ** 2).sum() for each in counts)
+    if prod(map(len, counts)) != rows and equal_pairs < _EQUAL_PAIRS:
+        return False
+    return bool(np.unique([cells.positions for cells in columns], axis=1).shape[1] == rows)
 
 
 def weights_in(cells: Cells, needed: Bools, *, whole: bool) -> Floats:

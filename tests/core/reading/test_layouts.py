@@ -163,6 +163,13 @@ def test_a_complete_table_as_r_writes_it_is_weighted(saved, cli_json):
     assert cli_json("table", saved(frame.to_csv()))["n"] == frame["Freq"].sum()
 
 
+def test_rows_too_many_to_differ_by_chance_are_patterns():
+    people = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (300, 5)), columns=[*"abcde"])
+    frame = people.value_counts().reset_index()
+    assert len(frame) < 3**5
+    assert read_table(frame).n == 300
+
+
 def test_words_named_frequency_are_an_item():
     frame = pd.DataFrame({"a": [1, 2, 1, 2], "frequency": ["Never", "Often", "Often", "Never"]})
     assert read_table(frame).names == ["a", "frequency"]
