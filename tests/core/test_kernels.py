@@ -3,7 +3,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from partita.core.numerics.kernels import kernel
+import pytest
+
+from partita.core.numerics.kernels import _digest, _source, kernel
 
 HEAD = "from partita.core.numerics.kernels import kernel\n"
 
@@ -24,3 +26,29 @@ def test_a_kernel_runs_where_no_cache_can_be_kept():
     names = {}
     exec(compile("def double(x):\n    return 2 * x", "no such file", "exec"), names)
     assert kernel(names["double"])(21) == 42
+
+
+@pytest.mark.parametrize(
+    ("imported", "used", "defined"),
+    [
+        ("from limits import MOST", "MOST", "MOST = {}"),
+        ("import limits", "limits.MOST", "MOST = {}"),
+        ("from limits import TABLE", "TABLE[0]", "import numpy\nTABLE = numpy.array([{}])"),
+    ],
+)
+def test_the_cache_key_follows_imported_constants_and_not_the_folder(
+    imported, used, defined, tmp_path, monkeypatch
+):
+    def digest(folder, value):
+        Path(folder).mkdir()
+        Path(folder, "limits.py").write_text(defined.format(value))
+        code = f"{HEAD}{imported}\n@kernel\ndef most():\n    return {used}\n"
+        Path(folder, "user.py").write_text(code)
+        monkeypatch.syspath_prepend(tmp_path / folder)
+        try:
+            return _digest(__import__("user").__name__)
+        finally:
+            del sys.modules["user"], sys.modules["limits"]
+            _source.cache_clear()
+
+    assert digest("a", 1) == digest("b", 1) != digest("c", 2)

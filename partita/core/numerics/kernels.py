@@ -1,15 +1,17 @@
 """The decorator for compiled loops."""
 
 import hashlib
-import inspect
+import re
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -18,8 +20,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 def kernel(function: F) -> F:
     """Compile a function with numba on first use: serial, free of the GIL, cached on disk.
 
-    Division by zero gives inf or NaN, as in numpy. A kernel may call kernels that its module
-    imports by name from other files.
+    Division by zero gives inf or NaN, as in numpy. A kernel may use kernels and constants from
+    other files.
     """
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     if not numba.config.DISABLE_JIT:
@@ -29,25 +31,51 @@ def kernel(function: F) -> F:
 
 
 class _DependencyCache(FunctionCache):  # type: ignore[misc]
-    """numba's own cache notices a change to the kernel's file only, not to those that it calls."""
+    """numba's own cache notices a change to the kernel's file only, not to what it imports."""
 
     def _index_key(self, signature: object, codegen: object) -> object:
-        return super()._index_key(signature, codegen), _digest_of_callees(self._py_func.__module__)
+        return super()._index_key(signature, codegen), _digest(self._py_func.__module__)
+
+
+def _digest(module_name: str) -> str:
+    """A hash of what is compiled into a module's kernels: code, constants and compiler options."""
+    parts: dict[str, object] = {__name__: _source(__name__)[0]}
+    waiting = [module_name]
+    while waiting:
+        if (name := waiting.pop()) not in parts:
+            members = _members(name)
+            parts[name] = _source(name)[0], [(word, _constant(each)) for word, each in members]
+            waiting += [each.__module__ for _, each in members if _is_compiled(each)]
+    return hashlib.sha256(repr(sorted(parts.items())).encode()).hexdigest()
 
 
 @cache
-def _digest_of_callees(module_name: str) -> str:
-    seen: set[str] = set()
-    waiting = [module_name]
-    while waiting:
-        if (name := waiting.pop()) not in seen:
-            seen.add(name)
-            members = list(vars(sys.modules[name]).values())
-            waiting += [m.__module__ for m in members if _is_compiled(m)]
-    digest = hashlib.sha256()
-    for name in sorted(seen):
-        digest.update(Path(inspect.getfile(sys.modules[name])).read_bytes())
-    return digest.hexdigest()
+def _source(module_name: str) -> tuple[str, frozenset[str]]:
+    """The hash of a module's file, and the words in it but for those like `__file__`."""
+    code = Path(str(sys.modules[module_name].__file__)).read_bytes()
+    words = re.findall(r"\b(?!__)\w+", code.decode(errors="replace"))
+    return hashlib.sha256(code).hexdigest(), frozenset(words)
+
+
+def _members(module_name: str) -> list[tuple[str, Any]]:
+    """What a module's code can name: its globals, and attributes of the modules among them."""
+    words, own = _source(module_name)[1], vars(sys.modules[module_name])
+    named = [own[word] for word in sorted(words) if word in own]
+    spaces = [own, *(vars(each) for each in named if isinstance(each, ModuleType))]
+    found = [(word, space[word]) for space in spaces for word in sorted(words & space.keys())]
+    return [(word, each) for word, each in found if _is_compiled(each) or _constant(each)]
+
+
+def _constant(value: object) -> str:
+    """A value that numba would freeze into compiled code, as text; empty for any other."""
+    if isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        return f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
+    if isinstance(value, tuple):
+        return repr([_constant(each) for each in value])
+    if isinstance(value, type) and issubclass(value, tuple | np.generic):
+        return f"{value.__name__} {getattr(value, '_fields', ())}"
+    is_scalar = isinstance(value, int | float | complex | str | bytes | np.generic | np.dtype)
+    return repr(value) if is_scalar else ""
 
 
 def _is_compiled(member: object) -> bool:
