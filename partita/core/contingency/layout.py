@@ -38,7 +38,10 @@ def layout_of(table: Table, wanted: str | None) -> str:
             "If every column holds counts, give --layout counts; if one does, --weight COLUMN; if "
             "rows are respondents, --layout rows."
         )
-    return "counts" if few else "rows"
+    if few:
+        return "counts"
+    _refuse_undeclared_counts(table)
+    return "rows"
 
 
 def _holds_numbers(column: Column) -> bool:
@@ -66,10 +69,14 @@ def _refuse_undeclared_counts(table: Table) -> None:
     """A list of cells may lack the empty ones. So many respondents would not all differ."""
     factors = [column for column in table.columns if not _holds_numbers(column)]
     numbers = [column.name for column in table.columns if _holds_numbers(column)]
+    most_cells = table.rows**2 // 2
+    if not factors:
+        # Among codes, only a complete list shows that the last column is not one of them.
+        factors, numbers, most_cells = list(table.columns[:-1]), numbers[-1:], table.rows
     if len(factors) < 2 or len(numbers) != 1:
         return
     cells = prod(len(column.categories) for column in factors)
-    if table.rows <= cells <= table.rows**2 // 2:
+    if table.rows <= cells <= most_cells:
         patterns = np.unique([column.values for column in factors], axis=1)
         if patterns.shape[1] == table.rows:
             raise InputError(

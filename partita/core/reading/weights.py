@@ -32,7 +32,10 @@ def frequency_column(intake: Intake, settled: Collection[str | None]) -> str | N
         if name in settled or name == intake.declared_id():
             continue
         cells = intake.answers(name, Notes())
-        if cells.words or not cells.is_whole or cells.numbers.max(initial=0) < 2:
+        if cells.words or (cells.numbers < 0).any() or not (cells.numbers >= 2).any():
+            continue
+        # Sums of weights need not be whole, but an N with decimals is a score.
+        if len(name) == 1 and not cells.is_whole:
             continue
         # R writes its row names as a first column without a name.
         others = [each for other, each in intake.raw.items() if other not in (name, "column 1")]

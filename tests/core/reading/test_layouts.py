@@ -47,6 +47,8 @@ def test_blanks_among_spaces_stop_until_widths_place_them(saved, row, columns, n
         ("{id:03} {}{}{}{}{}{}", "4,6x1"),
         ("{id:03}{}{}{}{}{}{}", [3, 1, 1, 1, 1, 1, 1]),
         ("{}{}{}{}{}{}", "6x1"),
+        ("{id:3}{}{}{}{}{}{}", "3,6x1"),
+        ("{id:03}\t{}{}{}{}{}{}", "4,6x1"),
     ],
 )
 def test_wrapped_and_packed_lines_stop_until_widths_are_given(saved, template, widths):
@@ -168,6 +170,24 @@ def test_rows_too_many_to_differ_by_chance_are_patterns():
     frame = people.value_counts().reset_index()
     assert len(frame) < 3**5
     assert read_table(frame).n == 300
+
+
+def test_sums_of_weights_are_no_item():
+    with pytest.raises(InputError, match="--survey-weight"):
+        read_table(patterns("Freq").assign(Freq=lambda frame: frame["Freq"] + 0.25))
+    assert read_table(DOUBTFUL["N"] / 4).names == [*"OCEAN"]
+
+
+def test_a_table_of_codes_asks_about_counts_of_any_name(saved, cli, cli_json):
+    frame = pd.DataFrame(product([1, 2], repeat=4), columns=[*"abcd"]).assign(w=CODES[:16, 0])
+    path = saved(frame.to_csv(index=False))
+    assert "--weight 'w'" in cli("table", path, status=2).stderr
+    assert cli_json("table", path, "--weight", "w")["n"] == frame["w"].sum()
+
+
+def test_tabs_count_as_spaces(saved):
+    table = read_table(saved(lines("{}\t{} {}\t {} {} {}"), "data.dat"), separator="space")
+    np.testing.assert_array_equal(table.numbers(), CODES)
 
 
 def test_words_named_frequency_are_an_item():

@@ -100,8 +100,7 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     head, ends = _head(_reader(text.lines(), separator, quote))
     layout = find_layout(head, options.header, notes)
     width, skip = len(layout.names), ends[layout.first_data_row]
-    stated = options.separator or options.widths
-    if not (stated or layout.has_names) and (separator == " " or width == 1):
+    if not (layout.has_names or options.separator or options.widths):
         refuse_packed_digits(head[layout.first_data_row :])
     if len(text.content) > min(limits.MOST_ROWS * width, limits.MOST_CELLS):
         limits.check_shape(text.content.count(b"\n") - skip, width)
@@ -173,7 +172,7 @@ def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
 
 def _reader(lines: Iterable[str], separator: str, quote: str) -> Any:
     if separator == " ":
-        lines = (line.rstrip() + "\n" for line in lines)
+        lines = (line.rstrip().replace("\t", " ") + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
 
 

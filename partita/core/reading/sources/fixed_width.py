@@ -40,14 +40,17 @@ def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
 
 
 def refuse_packed_digits(rows: Sequence[Sequence[str]]) -> None:
-    """Stop at a column of long runs of digits, all of one length: each may be several answers."""
-    for at, cells in enumerate(zip(*filter(None, rows), strict=False)):
-        longest = _LONGEST_ID if at == 0 and len(rows[0]) > 1 else _LONGEST_ANSWER
-        runs = [cell for cell in cells if cell.isdigit() and not _YEAR.fullmatch(cell)]
-        if 2 * len(runs) > len(cells) and len(runs[0]) > longest and len(set(map(len, cells))) == 1:
+    """Stop at long runs of digits that stand alone or are of one length: they may be answers."""
+    columns = list(zip(*filter(None, rows), strict=False))
+    alone = len(columns) == 1
+    for at, cells in enumerate(columns):
+        longest = _LONGEST_ANSWER if at or alone else _LONGEST_ID
+        runs = [c for c in cells if len(c) > longest and c.isdigit() and not _YEAR.fullmatch(c)]
+        if 2 * len(runs) > len(cells) and (alone or len(set(map(len, cells))) == 1):
             raise InputError(
                 f"The file looks fixed-width: {runs[0]} may be several answers. If the columns "
-                f"have fixed widths, {HOW_TO_STATE} If it is one number, give --separator space."
+                f"have fixed widths, {HOW_TO_STATE} If it is one number, name the --separator, "
+                "such as space or comma."
             )
 
 
