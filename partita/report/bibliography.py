@@ -1,0 +1,78 @@
+"""Every work that a methods section may cite, by the words that cite it."""
+
+WORKS = {
+    "Agresti, 2013": "Agresti, A. (2013). Categorical data analysis (3rd ed.). Wiley.",
+    "Bakk et al., 2014": "Bakk, Z., Oberski, D. L., & Vermunt, J. K. (2014). Relating latent "
+    "class assignments to external variables: Standard errors for correct inference. Political "
+    "Analysis, 22(4), 520–540.",
+    "Bolck et al., 2004": "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent "
+    "structure models with categorical variables: One-step versus three-step estimators. "
+    "Political Analysis, 12(1), 3–27.",
+    "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
+    "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
+    "50(13), 1–16.",
+    "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "
+    "tests. Psychometrika, 16(3), 297–334.",
+    "Dayton & Macready, 1988": "Dayton, C. M., & Macready, G. B. (1988). Concomitant-variable "
+    "latent-class models. Journal of the American Statistical Association, 83(401), 173–178.",
+    "Dempster et al., 1977": "Dempster, A. P., Laird, N. M., & Rubin, D. B. (1977). Maximum "
+    "likelihood from incomplete data via the EM algorithm. Journal of the Royal Statistical "
+    "Society, Series B, 39(1), 1–38.",
+    "Goodman, 1974": "Goodman, L. A. (1974). Exploratory latent structure analysis using both "
+    "identifiable and unidentifiable models. Biometrika, 61(2), 215–231.",
+    "Gower, 1971": "Gower, J. C. (1971). A general coefficient of similarity and some of its "
+    "properties. Biometrics, 27(4), 857–871.",
+    "Haberman, 1973": "Haberman, S. J. (1973). The analysis of residuals in cross-classified "
+    "tables. Biometrics, 29(1), 205–220.",
+    "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. "
+    "Computational Statistics & Data Analysis, 52(1), 258–271.",
+    "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "
+    "Classification, 2(1), 193–218.",
+    "Kish, 1965": "Kish, L. (1965). Survey sampling. Wiley.",
+    "Lance & Williams, 1967": "Lance, G. N., & Williams, W. T. (1967). A general theory of "
+    "classificatory sorting strategies: 1. Hierarchical systems. The Computer Journal, 9(4), "
+    "373–380.",
+    "Lerman, 1981": "Lerman, I. C. (1981). Classification et analyse ordinale des données. Dunod.",
+    "Lerman, 1991": "Lerman, I. C. (1991). Foundations of the likelihood linkage analysis "
+    "classification method. Applied Stochastic Models and Data Analysis, 7, 63–76.",
+    "Lezhnina & Kismihók, 2022": "Lezhnina, O., & Kismihók, G. (2022). Latent class cluster "
+    "analysis: Selecting the number of clusters. MethodsX, 9, 101747.",
+    "Marbac & Sedki, 2017": "Marbac, M., & Sedki, M. (2017). Variable selection for model-based "
+    "clustering using the integrated complete-data likelihood. Statistics and Computing, 27(4), "
+    "1049–1063.",
+    "Marbac et al., 2020": "Marbac, M., Sedki, M., & Patin, T. (2020). Variable selection for "
+    "mixed data clustering: Application in human population genomics. Journal of Classification, "
+    "37(1), 124–142.",
+    "Matusita, 1955": "Matusita, K. (1955). Decision rules, based on the distance, for problems "
+    "of fit, two samples, and estimation. The Annals of Mathematical Statistics, 26(4), 631–640.",
+    "McLachlan & Peel, 2000": "McLachlan, G. J., & Peel, D. (2000). Finite mixture models. Wiley.",
+    "McLachlan, 1987": "McLachlan, G. J. (1987). On bootstrapping the likelihood ratio test "
+    "statistic for the number of components in a normal mixture. Applied Statistics, 36(3), "
+    "318–324.",
+    "Olsson, 1979": "Olsson, U. (1979). Maximum likelihood estimation of the polychoric "
+    "correlation coefficient. Psychometrika, 44(4), 443–460.",
+    "Phipson & Smyth, 2010": "Phipson, B., & Smyth, G. K. (2010). Permutation p-values should "
+    "never be zero: Calculating exact p-values when permutations are randomly drawn. Statistical "
+    "Applications in Genetics and Molecular Biology, 9(1), Article 39.",
+    "Rousseeuw, 1987": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the "
+    "interpretation and validation of cluster analysis. Journal of Computational and Applied "
+    "Mathematics, 20, 53–65.",
+    "Schwarz, 1978": "Schwarz, G. (1978). Estimating the dimension of a model. The Annals of "
+    "Statistics, 6(2), 461–464.",
+    "Shimodaira, 2002": "Shimodaira, H. (2002). An approximately unbiased test of phylogenetic "
+    "tree selection. Systematic Biology, 51(3), 492–508.",
+    "Stekhoven & Bühlmann, 2012": "Stekhoven, D. J., & Bühlmann, P. (2012). MissForest: "
+    "Non-parametric missing value imputation for mixed-type data. Bioinformatics, 28(1), 112–118.",
+    "Varadhan & Roland, 2008": "Varadhan, R., & Roland, C. (2008). Simple and globally "
+    "convergent methods for accelerating the convergence of any EM algorithm. Scandinavian "
+    "Journal of Statistics, 35(2), 335–353.",
+    "Vermunt, 2010": "Vermunt, J. K. (2010). Latent class modeling with covariates: Two improved "
+    "three-step approaches. Political Analysis, 18(4), 450–469.",
+    "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. "
+    "Journal of the American Statistical Association, 58(301), 236–244.",
+}
+
+
+def cited_in(text: str) -> list[str]:
+    """The works that the text cites, in full and in alphabetical order."""
+    return sorted((work for words, work in WORKS.items() if words in text), key=str.casefold)

@@ -1,0 +1,61 @@
+"""What an analysis gives in order to be shown, and how that is found.
+
+The analysis NAME has a package `partita.report.NAME` that holds
+
+- `LISTED_METRICS` in `__init__`, the columns of `partita runs`, which imports nothing else;
+- `BUILDER` in `builder`;
+- `PLOTS` in `plots`, the most telling first. Only that module may import matplotlib.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from partita.core.data.table import Dataset
+    from partita.core.experiment.run import Conclusion, Run
+    from partita.core.experiment.runner import Part
+    from partita.report.document import Document, Entry
+    from partita.report.plots import Plot
+    from partita.report.subject import Subject
+
+
+@dataclass(frozen=True, kw_only=True)
+class Builder:
+    """How one analysis becomes words, tables and figures."""
+
+    reasons: Callable[[Part, Conclusion], Iterable[str]]
+    """Why the plan concluded as it did. Called once, with the data at hand, and stored."""
+    document: Callable[[Subject], Document]
+    """The headline, reasons, blocks and methods. Some run of the subject has finished."""
+    run_entries: Callable[[Run, Dataset], Sequence[Entry]]
+    """One finished run without its experiment, for `partita show ID`."""
+    run_json: Callable[[Run, Dataset], Mapping[str, Any]]
+    """The keys that the analysis adds to a finished run's JSON object."""
+    function: str
+    """The name in `partita` of the Python function that does the analysis."""
+    chooses: str = ""
+    """The parameter that the analysis itself chooses, so that varying it is no sweep."""
+    repeated_options: Sequence[str] = ()
+    """Its options that a command takes once for each value, and not as a list with commas."""
+
+
+def builder_of(analysis: str) -> Builder:
+    found: Builder = import_module(f"{_package(analysis)}.builder").BUILDER
+    return found
+
+
+def plots_of_analysis(analysis: str) -> Sequence[Plot]:
+    return tuple(import_module(f"{_package(analysis)}.plots").PLOTS)
+
+
+def listed_metrics(analysis: str) -> Sequence[str]:
+    """None for a follow-up, whose name is that of its analysis with a suffix."""
+    return () if "." in analysis else tuple(import_module(_package(analysis)).LISTED_METRICS)
+
+
+def _package(analysis: str) -> str:
+    return f"partita.report.{analysis}"

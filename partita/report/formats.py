@@ -1,0 +1,35 @@
+"""Numbers as they appear in sentences and tables. A missing value is a dash."""
+
+import math
+
+UNDEFINED = "–"
+
+
+def number(value: float | None, digits: int = 2) -> str:
+    """A fixed number of decimals."""
+    if value is None or value != value:
+        return UNDEFINED
+    return f"{round(value, digits) + 0:.{digits}f}"
+
+
+def count(value: float | None) -> str:
+    """A whole number with its thousands separated."""
+    return UNDEFINED if value is None else f"{value:,.0f}"
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else number(p, 3)
+
+
+def p_is(p: float | None) -> str:
+    shown = p_value(p)
+    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"
+
+
+def significant(value: float | None) -> str:
+    """Three decimals for usual numbers; three figures for the very large and very small."""
+    if value is None or value == 0 or 0.01 <= abs(value) < 100:
+        return number(value, 3)
+    if 1e-5 <= abs(value) < 1e7:
+        return number(value, max(0, 2 - math.floor(math.log10(abs(value))) + (abs(value) >= 1)))
+    return f"{value:.2e}"
