@@ -12,8 +12,8 @@ from threadpoolctl import threadpool_limits
 from benchmarks.harness import Row, cpu_timed, faster
 from partita.core.data.table import Column, Table
 from partita.core.plugins.registry import Registry
-from partita.core.trees.similarity.coefficient import Coefficient
-from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import pair_count
 from partita.plugins.coefficients.binary import Binary
 

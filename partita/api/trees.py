@@ -19,10 +19,10 @@ from partita.core.errors import InputError
 from partita.core.experiment.grid import whole_number
 from partita.core.experiment.run import Experiment, Run
 from partita.core.numerics.arrays import Floats
-from partita.core.trees.answer import TreeAnswer, method_names
+from partita.core.trees.fitted import FittedTree, method_names
 from partita.core.trees.plan import TreePlan
 from partita.core.trees.validation.component_scores import cluster_scores
-from partita.core.trees.validation.group_scores import favour
+from partita.core.trees.validation.group_scores import group_scores
 from partita.core.wording import listed
 
 NEWICK_ENDINGS = ".nwk", ".newick", ".tre", ".tree"
@@ -73,8 +73,8 @@ class TreeStudy(OfRuns, TreePlots):
         raise InputError(f"There is no finished tree {which!r}. The trees are {names}.")
 
     @cached_property
-    def answer(self) -> TreeAnswer:
-        return TreeAnswer(self.run, self.experiment.dataset_of(self.run), self.data)
+    def answer(self) -> FittedTree:
+        return FittedTree(self.run, self.experiment.dataset_of(self.run), self.data)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -135,7 +135,7 @@ class TreeStudy(OfRuns, TreePlots):
     @property
     def favour(self) -> pd.DataFrame:
         """By cluster: each row's observed over expected count, or each group's mean score."""
-        if (found := favour(self.answer)) is None:
+        if (found := group_scores(self.answer)) is None:
             raise InputError("This takes a frequency table cut into clusters, or groups=COLUMN.")
         return pd.DataFrame(found.values, found.names, pd.RangeIndex(1, self.k + 1, name="cluster"))
 

@@ -25,7 +25,7 @@ from partita.core.plugins.registry import Registry, installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.contents import is_unordered
 from partita.core.trees.agglomeration.hierarchy import clusters_of
-from partita.core.trees.answer import level_rows
+from partita.core.trees.fitted import level_rows
 from partita.core.trees.plan import TreePlan
 from partita.core.trees.similarity.pairs import FEWEST_SHARED_ROWS
 from partita.core.trees.spec import TreeSpec

@@ -13,7 +13,7 @@ from partita.core.experiment.metrics import varied
 from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
-from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.fitted import FittedTree
 from partita.report.disclosure_control import tiny_classes, without_profiles
 
 UNNAMED_ROWS = (
@@ -156,8 +156,8 @@ class Subject:
         table = self.table_if_found
         return table is not None and table.row_labels is not None
 
-    def tree(self, run: Run | None = None) -> TreeAnswer:
-        return TreeAnswer(run or self.run, self.dataset, self.table_to_name_from)
+    def tree(self, run: Run | None = None) -> FittedTree:
+        return FittedTree(run or self.run, self.dataset, self.table_to_name_from)
 
     @cached_property
     def robustness(self) -> Robustness:

@@ -8,8 +8,8 @@ from rich.cells import cell_len, set_cell_size
 from partita.cli.terminal import text
 from partita.core.numerics.arrays import Ints
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
-from partita.core.trees.answer import TreeAnswer
 from partita.core.trees.exhibits import CUT, SIGNIFICANT
+from partita.core.trees.fitted import FittedTree
 
 MOST_BRANCHES = 50
 FOLDED_BRANCHES = 30
@@ -19,34 +19,34 @@ _STROKES = " ╵╷│╴┘┐┤╶└┌├─┴┬┼"
 _SUPPORT_WIDTH = len(" 1.00 1.00")
 
 
-def dendrogram(answer: TreeAnswer, width: int) -> Iterator[str]:
+def dendrogram(fitted: FittedTree, width: int) -> Iterator[str]:
     """Lines of text. A large tree is shown from a level with few branches upwards."""
-    tree = answer.tree
+    tree = fitted.tree
     nodes = tree.nodes_at(tree.leaves if tree.leaves <= MOST_BRANCHES else FOLDED_BRANCHES)
-    labels = _labels(answer, nodes)
-    margin, has_support = cell_len(labels[0]), answer.artifact("au") is not None
+    labels = _labels(fitted, nodes)
+    margin, has_support = cell_len(labels[0]), fitted.artifact("au") is not None
     columns = _columns(tree, len(nodes), width - margin - _SUPPORT_WIDTH * has_support)
     rows, closed = _branches(tree, nodes, columns)
-    numbers, marks = _headers(answer, columns)
+    numbers, marks = _headers(fitted, columns)
     yield ("k ".rjust(margin) + numbers).rstrip()
     yield (" " * margin + marks + "   AU   BP" * has_support).rstrip()
     for label, row, merge in zip(labels, rows, closed, strict=True):
         support = ""
         if has_support and merge is not None:
-            support = "".join(f" {answer.artifact(name)[merge]:.2f}" for name in ("au", "bp"))
+            support = "".join(f" {fitted.artifact(name)[merge]:.2f}" for name in ("au", "bp"))
         yield (label + row + support).rstrip()
 
 
-def _labels(answer: TreeAnswer, nodes: Ints) -> list[str]:
+def _labels(fitted: FittedTree, nodes: Ints) -> list[str]:
     """The cluster's number where it starts, then the name, all of one width."""
     names, numbers, previous = [], [], -1
     for node in nodes:
-        members = answer.tree.members(node)
-        more = f" +{len(members) - 1:,}" if len(members) > 1 else answer.mark(members[0])
-        name = text(answer.names[members[0]])
+        members = fitted.tree.members(node)
+        more = f" +{len(members) - 1:,}" if len(members) > 1 else fitted.mark(members[0])
+        name = text(fitted.names[members[0]])
         name.truncate(_WIDEST_NAME - len(more), overflow="ellipsis")
         names.append(name.plain + more)
-        cluster = answer.partition[members[0]]
+        cluster = fitted.partition[members[0]]
         numbers.append(str(cluster + 1) if cluster != previous else "")
         previous = cluster
     left, right = max(map(len, numbers)), max(map(cell_len, names))
@@ -81,14 +81,14 @@ def _branches(tree: Hierarchy, nodes: Ints, columns: Ints) -> tuple[list[str], l
     return ["".join(_STROKES[cell] for cell in row) for row in canvas], closed
 
 
-def _headers(answer: TreeAnswer, columns: Ints) -> tuple[str, str]:
+def _headers(fitted: FittedTree, columns: Ints) -> tuple[str, str]:
     """The significant levels and the cut, with as many of their numbers as fit."""
     numbers, marks = [" "] * (columns[0] + 1), [" "] * (columns[0] + 1)
-    for k in [answer.k, *answer.significant_levels()]:
+    for k in [fitted.k, *fitted.significant_levels()]:
         if k > len(columns) or marks[columns[k - 1]] != " ":
             continue
         end, label = columns[k - 1] + 1, str(k)
-        marks[end - 1] = CUT if k == answer.k else SIGNIFICANT
+        marks[end - 1] = CUT if k == fitted.k else SIGNIFICANT
         if (
             end >= len(label)
             and not "".join(numbers[max(end - len(label) - 1, 0) : end + 1]).strip()

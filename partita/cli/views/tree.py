@@ -11,7 +11,7 @@ from partita.core.data.table import Dataset, Table
 from partita.core.experiment.run import Experiment, Run
 from partita.core.trees import exhibits
 from partita.core.trees.agglomeration.hierarchy import clusters_of
-from partita.core.trees.answer import TreeAnswer, records
+from partita.core.trees.fitted import FittedTree, records
 from partita.core.wording import listed, number
 
 _MOST_LEVELS, _MOST_CLUSTERS, _MOST_TREES, _MOST_STRAYS = 14, 25, 12, 2
@@ -19,22 +19,22 @@ _MOST_LEVELS, _MOST_CLUSTERS, _MOST_TREES, _MOST_STRAYS = 14, 25, 12, 2
 
 def print_experiment(experiment: Experiment, table: Table | None = None) -> None:
     if (best := experiment.recommended) is not None:
-        _print_tree(TreeAnswer(best, experiment.dataset_of(best), table))
+        _print_tree(FittedTree(best, experiment.dataset_of(best), table))
         print_exhibits([exhibits.trees(experiment, _MOST_TREES), exhibits.further_indices(best)])
     heading("Answer")
     bullets(experiment.conclusion.reasons)
 
 
 def print_run(run: Run, dataset: Dataset) -> None:
-    _print_tree(TreeAnswer(run, dataset))
+    _print_tree(FittedTree(run, dataset))
 
 
-def print_members(answer: TreeAnswer) -> None:
+def print_members(answer: FittedTree) -> None:
     print_exhibits([exhibits.members(answer)])
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
-    answer = TreeAnswer(run, dataset)
+    answer = FittedTree(run, dataset)
     document = {
         "labels": answer.names,
         "linkage": answer.tree.linkage.tolist(),
@@ -55,7 +55,7 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
 def with_favour(experiment: Experiment, table: Table) -> Experiment:
     """With the detail `favour`, which names rows and so is never stored."""
     best = experiment.recommended
-    if best is None or not (found := exhibits.favour_of(TreeAnswer(best, table.dataset, table))):
+    if best is None or not (found := exhibits.favour_of(FittedTree(best, table.dataset, table))):
         return experiment
     by_cluster = [
         [{"name": name, found.measure: value} for name, value in found.leading(cluster)]
@@ -65,7 +65,7 @@ def with_favour(experiment: Experiment, table: Table) -> Experiment:
     return replace(experiment, conclusion=replace(experiment.conclusion, details=details))
 
 
-def _print_tree(answer: TreeAnswer) -> None:
+def _print_tree(answer: FittedTree) -> None:
     say(exhibits.title(answer), "bold")
     screen = console()
     screen.print("\n".join(["", *dendrogram(answer, screen.width), ""]), soft_wrap=True)
@@ -75,7 +75,7 @@ def _print_tree(answer: TreeAnswer) -> None:
     _print_clusters(answer)
 
 
-def _key(answer: TreeAnswer) -> Iterator[str]:
+def _key(answer: FittedTree) -> Iterator[str]:
     leaves = answer.tree.leaves
     branches = FOLDED_BRANCHES if leaves > MOST_BRANCHES else leaves
     if answer.k < branches:
@@ -90,7 +90,7 @@ def _key(answer: TreeAnswer) -> Iterator[str]:
         yield "AU and BP: support for the cluster that the row's branch joins"
 
 
-def _print_clusters(answer: TreeAnswer) -> None:
+def _print_clusters(answer: FittedTree) -> None:
     """As paragraphs, since lists of names leave a narrow terminal no room for columns."""
     rows, names = answer.cluster_rows(), answer.clusters(marked=True)
     shown = sorted(sorted(range(len(rows)), key=lambda at: -rows[at]["size"])[:_MOST_CLUSTERS])
@@ -110,7 +110,7 @@ def _print_clusters(answer: TreeAnswer) -> None:
         say(line)
 
 
-def _facts(answer: TreeAnswer, row: dict[str, Any]) -> Iterator[str]:
+def _facts(answer: FittedTree, row: dict[str, Any]) -> Iterator[str]:
     if "typical" in row and row["size"] > 2:
         yield f"typical: {row['typical']}"
     if row.get("mean_link") is not None:

@@ -12,7 +12,7 @@ from partita.core.experiment.run import Experiment
 from partita.core.experiment.spec import restore_spec
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.registry import Registry
-from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.fitted import FittedTree
 from partita.core.trees.leaves import Variables
 from partita.core.trees.spec import TreeSpec
 from partita.core.trees.validation.steps import Step, steps
@@ -23,7 +23,7 @@ _WIDEST_MATRIX = 8
 _RUNNERS_UP = 3
 
 
-def print_steps(experiment: Experiment, answer: TreeAnswer, table: Table) -> None:
+def print_steps(experiment: Experiment, answer: FittedTree, table: Table) -> None:
     tree = answer.tree
     if tree.leaves > MOST_LEAVES:
         note(f"--steps shows up to {MOST_LEAVES} leaves; this tree has {tree.leaves:,}.")
@@ -45,7 +45,7 @@ def print_steps(experiment: Experiment, answer: TreeAnswer, table: Table) -> Non
     say()
 
 
-def _print_step(answer: TreeAnswer, merge: int, step: Step, measure: str) -> None:
+def _print_step(answer: FittedTree, merge: int, step: Step, measure: str) -> None:
     tree = answer.tree
     heading(f"Merge {merge + 1}: the pair with the least {measure}")
     first, second = sorted(map(step.nodes.index, tree.children[merge]))
@@ -76,7 +76,7 @@ def _print_step(answer: TreeAnswer, merge: int, step: Step, measure: str) -> Non
         say(f"{k} clusters are left: {figures}{', the cut' * (k == answer.k)}.")
 
 
-def _print_matrix(answer: TreeAnswer, nodes: Sequence[int], values: Floats) -> None:
+def _print_matrix(answer: FittedTree, nodes: Sequence[int], values: Floats) -> None:
     names = [_name(answer, node) for node in nodes]
     rows = [
         [name, *(f"{value:#.3g}" if x < y else "" for x, value in enumerate(values[y, :-1]))]
@@ -85,5 +85,5 @@ def _print_matrix(answer: TreeAnswer, nodes: Sequence[int], values: Floats) -> N
     print_table(["", *(name[:7] for name in names[:-1])], rows[1:], left=1)
 
 
-def _name(answer: TreeAnswer, node: int) -> str:
+def _name(answer: FittedTree, node: int) -> str:
     return answer.names[node] if node < answer.tree.leaves else f"#{node - answer.tree.leaves + 1}"

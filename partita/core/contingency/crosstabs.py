@@ -1,4 +1,4 @@
-"""From a Table to an array of counts: by counting its rows, or because it is one already."""
+"""Cross-tabulation of a Table's rows, or the counts of one that is a cross-table already."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

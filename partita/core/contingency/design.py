@@ -31,7 +31,7 @@ def is_tractable(model: Model, shape: tuple[int, ...]) -> bool:
 
 
 class Design:
-    """A row for each cell in `support`, and an indicator column for each cell of each margin."""
+    """The design matrix: a row for each cell in `support`, a column for each marginal cell."""
 
     def __init__(self, model: Model, support: Bools) -> None:
         self.width = 0

@@ -46,7 +46,7 @@ def fisher_p(counts: Ints) -> float | None:
 
 
 def _fillings(left: Ints, total: int) -> tuple[Ints, Ints, Floats] | None:
-    """Every column that each partial table can take: whose it is, what it leaves, −Σ log cell!."""
+    """Enumerate each partial table's next columns: whose it is, what it leaves, −Σ log cell!."""
     parents, logs, due = np.arange(len(left)), np.zeros(len(left)), np.full(len(left), total)
     for row in range(left.shape[1]):
         checkpoint()
@@ -63,7 +63,7 @@ def _fillings(left: Ints, total: int) -> tuple[Ints, Ints, Floats] | None:
 
 
 def sampled_fisher_p(counts: Ints, rng: np.random.Generator) -> float:
-    """The same from DRAWS random tables, counting the observed one too."""
+    """Estimate Fisher's p from DRAWS random tables, counting the observed one too."""
     from scipy.stats import random_table
 
     null = random_table(np.sort(counts.sum(axis=1)), np.sort(counts.sum(axis=0)), seed=rng)
@@ -76,7 +76,7 @@ def sampled_fisher_p(counts: Ints, rng: np.random.Generator) -> float:
 
 
 def _merged(left: Ints, logs: Floats, tables: Floats) -> tuple[Ints, Floats, Floats]:
-    """Sorted by the totals left and then by probability; those alike in both are counted as one."""
+    """Sort partial tables by the totals left and by probability, and merge those alike in both."""
     left = np.sort(left, axis=1)
     order = np.lexsort([logs, *left.T])
     left, logs = left[order], logs[order]

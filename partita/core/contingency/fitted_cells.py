@@ -1,4 +1,4 @@
-"""A run's cells, for views and plots: from the data if they are at hand, else from the store."""
+"""A run's observed and fitted cells: from the data if they are at hand, else from the store."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, kw_only=True)
 class Cells:
-    """Arrays with an axis for each way."""
+    """Counts and residuals, as arrays with an axis for each way."""
 
     ways: list[str]
     categories: list[list[str]]
@@ -26,7 +26,7 @@ class Cells:
 
 
 def cells_of(run: Run, table: Table | None = None) -> Cells | None:
-    """None if the data are not given and the cells are too thin or too many to have been stored."""
+    """A run's cells; None without the data, if they were too thin or too many to store."""
     artifacts = (run if table is None else with_cells(run, table)).outcome.artifacts
     if "observed" not in artifacts:
         return None

@@ -1,4 +1,4 @@
-"""Models as users write them: "admit*dept + gender*dept", "(a + b + c)^2", ".^2"."""
+"""The parser of model formulas: "admit*dept + gender*dept", "(a + b + c)^2", ".^2"."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -36,7 +36,10 @@ def _quoted(name: str) -> str:
 
 
 class _Parser:
-    """models = sum {"," sum};  sum = product {"+" product};  product = power {("*"|":") power}"""
+    """A recursive-descent parser of formulas.
+
+    models = sum {"," sum};  sum = product {"+" product};  product = power {("*"|":") power}
+    """
 
     def __init__(self, text: str, names: Sequence[str]) -> None:
         if len(text) > _LONGEST:

@@ -45,7 +45,7 @@ def layout_of(table: Table, wanted: str | None) -> str:
 
 
 def _holds_numbers(column: Column) -> bool:
-    """Codes with value labels are answers."""
+    """Whether a column holds numbers. Codes with value labels are answers instead."""
     worded = any(label[:1].isalpha() for label in column.categories)
     return not column.is_categorical or (bool(column.scores) and not worded)
 
@@ -66,7 +66,10 @@ def column_of_remarks(table: Table) -> str | None:
 
 
 def _refuse_undeclared_counts(table: Table) -> None:
-    """A list of cells may lack the empty ones. So many respondents would not all differ."""
+    """Refuse a list of cells whose column of counts was not declared.
+
+    A list of cells may lack the empty ones. So many respondents would not all differ.
+    """
     factors = [column for column in table.columns if not _holds_numbers(column)]
     numbers = [column.name for column in table.columns if _holds_numbers(column)]
     most_cells = table.rows**2 // 2

@@ -33,7 +33,10 @@ class Fit:
 
     @property
     def df(self) -> int:
-        """Cells fitted as 0 carry no information, and neither do the parameters of only those."""
+        """The residual degrees of freedom.
+
+        Cells fitted as 0 carry no information, and neither do the parameters of only those.
+        """
         return int(self.support.sum()) - self.rank
 
     @cached_property
@@ -47,7 +50,7 @@ class Fit:
 
     @property
     def loglik(self) -> float:
-        """Of the respondents' answers, so that it compares with that of latent classes."""
+        """The log-likelihood of the answers, which compares with that of latent classes."""
         occupied = self.counts > 0
         return float(self.counts[occupied] @ np.log(self.fitted[occupied] / self.counts.sum()))
 
@@ -75,7 +78,7 @@ class Fit:
 
 
 def fit_model(counts: Floats, model: Model) -> Fit:
-    """In closed form if the model is decomposable, else by iterative proportional fitting."""
+    """Fit a model: in closed form if it is decomposable, else by iterative proportional fitting."""
     if (shared := separators(model)) is not None:
         filled = [
             sum(int(np.count_nonzero(margin(counts, term))) for term in terms)

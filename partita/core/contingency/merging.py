@@ -22,7 +22,9 @@ class Loss:
 
 
 def merging_loss(counts: Floats, labels: Ints) -> Loss:
-    """`counts` is (rows, columns); `labels` gives each column's cluster. Rows with a gap drop out.
+    """Test the merging of each cluster's columns.
+
+    `counts` is (rows, columns); `labels` gives each column's cluster. Rows with a gap drop out.
 
     G² of the table less G² of the merged table is the sum of G² within the clusters.
     """

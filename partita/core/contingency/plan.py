@@ -1,4 +1,4 @@
-"""What `partita table` was asked: which models to fit, and what they say together."""
+"""The plan of a table analysis: which log-linear models to fit, and their comparison."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class TablePlan(Plan):
     layout: str | None = None
 
     def reading_defaults(self) -> dict[str, Any]:
-        """A column of equal counts is part of a two-way table."""
+        """Keep a column of equal counts, which is part of a two-way table."""
         return {"keep": "constant"}
 
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:

@@ -28,7 +28,7 @@ def can_fit(model: Model, shape: tuple[int, ...]) -> bool:
 
 
 def searched_models(counts: Floats) -> list[Model]:
-    """All nine models of three ways; for more, the best that a stepwise search met, and its starts.
+    """The models to fit: all nine of three ways, or the starts and the best of a stepwise search.
 
     From independence, from all two-way terms and from the saturated model, each step adds or
     drops the one term that lowers BIC most.
@@ -65,7 +65,7 @@ def searched_models(counts: Floats) -> list[Model]:
 
 
 def _neighbours(model: Model, ways: int) -> Iterator[Model]:
-    """With one interaction less or more. Main effects always stay."""
+    """The models with one interaction less or more. Main effects always stay."""
     for term in model:
         if len(term) > 1:
             rest = (other for other in model if other != term)

@@ -1,4 +1,4 @@
-"""What is said of a two-way table beyond the fit of independence."""
+"""Measures and exact tests of association in a two-way table."""
 
 import numpy as np
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
@@ -18,6 +16,8 @@ from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
+from partita.core.plugins.score import Score as Score
+from partita.core.plugins.score import Scored as Scored
 
 if TYPE_CHECKING:
     from partita.core.classes.model.fit import ClassFit
@@ -26,30 +26,6 @@ if TYPE_CHECKING:
     from partita.core.trees.tree import Tree
 
 log = logging.getLogger("partita")
-
-
-@dataclass(frozen=True)
-class Score:
-    """An index's result where one number is not enough."""
-
-    value: float | None = None
-    levels: Floats | Sequence[float] | None = None
-    """A value for each class or level of a tree: item i is class i + 1, or k = i + 1."""
-    details: Mapping[str, float] = field(default_factory=dict)
-    """Further metrics; `se` of the index `asw` is stored as `asw_se`."""
-    artifact: object = None
-    """An array or a JSON value, stored under the index's name."""
-    why_undefined: str = ""
-
-    def check(self) -> None:
-        """Raise an error if the store could not hold it."""
-        if self.levels is not None and np.ndim(self.levels) != 1:
-            raise ValueError("the levels of a Score must be one list of numbers")
-        if not (isinstance(self.artifact, np.ndarray) and self.artifact.dtype.kind in "biuf"):
-            json.dumps(self.artifact, allow_nan=False)
-
-
-Scored: TypeAlias = Score | float | None
 
 
 class Index(Plugin):

@@ -1,1 +1,1 @@
-"""Data whose clusters are known."""
+"""Simulated data whose clusters are known."""

@@ -23,9 +23,9 @@ _TRIES = 20
 
 @dataclass(frozen=True, kw_only=True)
 class Classes(Design):
-    """k classes of equal size, each with a favourite answer to each item.
+    """k classes of equal size, each with a modal answer to each item.
 
-    A respondent gives the favourite with probability `separation`, and otherwise any answer at
+    A respondent gives that answer with probability `separation`, and otherwise any answer at
     random. Each answer is then lost with probability `missing`.
     """
 
@@ -42,17 +42,17 @@ class Classes(Design):
         categories = whole_number(self.categories, "categories", 2, 100)
         separation = share(self.separation, "separation")
         missing = share(self.missing, "missing", 0.99)
-        favourites = _favourites(k, items, categories, rng)
+        modes = _modes(k, items, categories, rng)
         labels = members((1,) * k, n, rng)
         columns = {}
-        for name, favourite in zip(numbered("item_", items), favourites.T, strict=True):
+        for name, mode in zip(numbered("item_", items), modes.T, strict=True):
             at_random = rng.integers(categories, size=n)
-            codes = np.where(rng.random(n) < separation, favourite[labels], at_random) + 1
+            codes = np.where(rng.random(n) < separation, mode[labels], at_random) + 1
             columns[name] = pd.arrays.IntegerArray(codes.astype(np.int16), rng.random(n) < missing)
         return Simulated(pd.DataFrame(columns), true_classes(labels))
 
 
-def _favourites(k: int, items: int, categories: int, rng: np.random.Generator) -> Ints:
+def _modes(k: int, items: int, categories: int, rng: np.random.Generator) -> Ints:
     """(k, items) answers, dealt so that the two most alike classes differ in many items."""
     digits = next(d for d in range(k) if categories**d >= k)
     if digits > items:
@@ -67,8 +67,6 @@ def _favourites(k: int, items: int, categories: int, rng: np.random.Generator) -
     return max(tries, key=_least_difference)
 
 
-def _least_difference(favourites: Ints) -> int:
-    differences = (
-        (favourites[:row] != favourites[row]).sum(axis=1).min() for row in range(1, len(favourites))
-    )
+def _least_difference(modes: Ints) -> int:
+    differences = ((modes[:row] != modes[row]).sum(axis=1).min() for row in range(1, len(modes)))
     return int(min(differences, default=0))

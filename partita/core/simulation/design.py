@@ -1,4 +1,4 @@
-"""What all designs of simulated data share."""
+"""The base class and helpers of simulation designs."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ MOST_CELLS = 200_000_000
 
 
 class Simulated(NamedTuple):
-    """The data, and apart from them the answer that an analysis should find."""
+    """Simulated data with their true clusters."""
 
     data: pd.DataFrame
     truth: "pd.Series[int]"
@@ -25,7 +25,7 @@ class Simulated(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Design(ABC):
-    """A recipe for data. Its fields are its options."""
+    """A way to simulate data. Its fields are its options."""
 
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Simulated: ...

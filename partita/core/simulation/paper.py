@@ -42,7 +42,7 @@ def _level(*means: float) -> Floats:
 
 
 def _covariances(*variances: tuple[float, ...], last_x1_x2: float = 0) -> Floats:
-    """Variances that are left out are 1."""
+    """Build a covariance matrix. Variances that are left out are 1."""
     matrices = np.array([np.diag([*given, *[1.0] * (_ITEMS - len(given))]) for given in variances])
     matrices[-1, 0, 1] = matrices[-1, 1, 0] = last_x1_x2
     return matrices

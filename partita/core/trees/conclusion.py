@@ -9,7 +9,7 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
-from partita.core.trees.answer import method_names
+from partita.core.trees.fitted import method_names
 from partita.core.wording import counted, number
 
 S = TypeVar("S")

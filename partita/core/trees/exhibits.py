@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from partita.core.exhibits import Exhibit
 from partita.core.experiment.run import Experiment, Run
 from partita.core.trees.agglomeration.hierarchy import clusters_of
-from partita.core.trees.answer import TreeAnswer, method_names, records
 from partita.core.trees.conclusion import stat_of
+from partita.core.trees.fitted import FittedTree, method_names, records
 from partita.core.wording import counted, listed, number, p_is
 
 if TYPE_CHECKING:
-    from partita.core.trees.validation.group_scores import Favour
+    from partita.core.trees.validation.group_scores import GroupScores
 
 CUT, SIGNIFICANT = "▼", "▽"
 MOST_NAMES, _MOST_FAVOURING = 30, 5
@@ -46,7 +46,7 @@ _RUN_NOTES = {
 _TOO_LARGE = 0.05
 
 
-def exhibits(experiment: Experiment, answer: TreeAnswer) -> Iterator[Exhibit]:
+def exhibits(experiment: Experiment, answer: FittedTree) -> Iterator[Exhibit]:
     yield clusters(answer)
     yield members(answer)
     yield favoured(answer)
@@ -56,7 +56,7 @@ def exhibits(experiment: Experiment, answer: TreeAnswer) -> Iterator[Exhibit]:
     yield further_indices(answer.run)
 
 
-def title(answer: TreeAnswer) -> str:
+def title(answer: FittedTree) -> str:
     params, leaves = answer.run.params, counted(answer.tree.leaves, answer.noun)
     measure = params.get("coefficient") or params["distance"]
     n = params["n"] if measure == "matrix" else answer.dataset.n
@@ -65,7 +65,7 @@ def title(answer: TreeAnswer) -> str:
     return f"Tree of {leaves}{size}: {measure}, {params['criterion']}{scale}"
 
 
-def levels(answer: TreeAnswer, most: int | None = None) -> Exhibit:
+def levels(answer: FittedTree, most: int | None = None) -> Exhibit:
     """With `most`: the levels around the cut, then the significant ones, then the nearest."""
     every = answer.levels()
 
@@ -98,7 +98,7 @@ def levels(answer: TreeAnswer, most: int | None = None) -> Exhibit:
     )
 
 
-def clusters(answer: TreeAnswer) -> Exhibit:
+def clusters(answer: FittedTree) -> Exhibit:
     summary, names = answer.cluster_rows(), answer.clusters(marked=True)
     columns = {
         name: digits
@@ -130,7 +130,7 @@ def clusters(answer: TreeAnswer) -> Exhibit:
     )
 
 
-def members(answer: TreeAnswer) -> Exhibit:
+def members(answer: FittedTree) -> Exhibit:
     if answer.artifact("own_link") is None:
         return Exhibit("Variables")
     each = records(answer.members())
@@ -150,7 +150,7 @@ def members(answer: TreeAnswer) -> Exhibit:
     return Exhibit("Variables", headers, rows, left=1, notes=[note])
 
 
-def favoured(answer: TreeAnswer) -> Exhibit:
+def favoured(answer: FittedTree) -> Exhibit:
     if not (found := favour_of(answer)):
         return Exhibit("Who favours each cluster")
     rows = [[at + 1, favouring(found, at) or "–"] for at in range(answer.k)]
@@ -159,16 +159,16 @@ def favoured(answer: TreeAnswer) -> Exhibit:
     )
 
 
-def favour_of(answer: TreeAnswer) -> "Favour | None":
+def favour_of(answer: FittedTree) -> "GroupScores | None":
     if answer.table is None:
         return None
     # It loads compiled code, which showing a stored tree does without.
-    from partita.core.trees.validation.group_scores import favour
+    from partita.core.trees.validation.group_scores import group_scores
 
-    return favour(answer)
+    return group_scores(answer)
 
 
-def favouring(found: "Favour", cluster: int) -> str:
+def favouring(found: "GroupScores", cluster: int) -> str:
     words = (
         f"{name} ×{value:.2f}" if found.measure == "ratio" else f"{found.of}={name} ({value:+.2f})"
         for name, value in found.leading(cluster)
@@ -176,7 +176,7 @@ def favouring(found: "Favour", cluster: int) -> str:
     return listed(words, _MOST_FAVOURING)
 
 
-def favour_note(found: "Favour") -> str:
+def favour_note(found: "GroupScores") -> str:
     unit = "×: observed over expected" if found.measure == "ratio" else "Groups: mean score in sd"
     return f"{unit}; those over 2 standard errors are named."
 

@@ -1,4 +1,4 @@
-"""What a tree clusters, with the work on it that all criteria share."""
+"""The leaves of a tree, with the proximities and the ranking that all criteria share."""
 
 from __future__ import annotations
 
@@ -6,24 +6,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.plugins.index import Index, Scored
 from partita.core.trees.agglomeration.criterion import MOST_LEAVES, Criterion, Proximities
 from partita.core.trees.agglomeration.keys import keys_of_z
 from partita.core.trees.ranking import Ranking, Scores, rank, score
-from partita.core.trees.similarity.coefficient import Coefficient
-from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import pair_count
 from partita.core.trees.similarity.reweighting import resampled
-
-if TYPE_CHECKING:
-    from partita.core.trees.tree import Tree
 
 T = TypeVar("T")
 
@@ -40,7 +36,7 @@ class Leaves(ABC):
     @property
     @abstractmethod
     def measure(self) -> Hashable:
-        """What tells these leaves from others on the same table."""
+        """The coefficient or distance, as a key for cached results."""
 
     @property
     @abstractmethod
@@ -74,9 +70,6 @@ class Leaves(ABC):
     @abstractmethod
     def seconds_to_compare(self) -> float:
         """A rough figure for all pairs on one core, from the sizes alone."""
-
-    def judge(self, index: Index, tree: Tree) -> Scored:
-        return index.of_tree(tree)
 
     @property
     def is_large(self) -> bool:
@@ -135,7 +128,7 @@ class Variables(Leaves):
     def check(self, criterion: Criterion) -> None:
         columns = self.count
         if columns > criterion.most_leaves:
-            other = ", or choose another criterion" * (criterion.most_leaves < MOST_LEAVES)
+            other = ", or choose another criterion" if criterion.most_leaves < MOST_LEAVES else ""
             raise InputError(
                 f"The table has {columns:,} variables, and criterion {criterion.name!r} takes "
                 f"{criterion.most_leaves:,} at most. Select some with --columns{other}."
@@ -170,7 +163,7 @@ class Variables(Leaves):
 
 
 def _drawn_weights(table: Table, draws: int, times: int, rng: np.random.Generator) -> Floats:
-    """Each respondent is drawn with equal chance, and keeps their sampling weight."""
+    """Bootstrap weights: respondents are drawn with equal chance, and keep their own weight."""
     if table.weighting == "frequency":
         return rng.multinomial(draws, table.weights / table.weights.sum(), times).astype(float)
     drawn = rng.integers(table.rows, size=(times, draws))

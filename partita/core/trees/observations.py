@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
-from partita.core.plugins.index import Index, Score, Scored
 from partita.core.trees.agglomeration.criterion import Criterion, Proximities
 from partita.core.trees.agglomeration.engine import GRAIN
 from partita.core.trees.leaves import Leaves
@@ -21,9 +19,6 @@ from partita.core.trees.similarity.distances import (
     undefined_distance,
 )
 from partita.core.trees.similarity.pairs import pair_count, row_starts
-
-if TYPE_CHECKING:
-    from partita.core.trees.tree import Tree
 
 
 @dataclass(frozen=True)
@@ -85,13 +80,6 @@ class Observations(Leaves):
         _fill_rounded(proximities.values, -GRAIN / proximities.grain, alike)
         return alike
 
-    def judge(self, index: Index, tree: Tree) -> Scored:
-        if index.writes("of_tree"):
-            return index.of_tree(tree)
-        scored = index.of_partition(self.table, tree.labels)
-        # Its values by class would be taken for values by level.
-        return replace(scored, levels=None) if isinstance(scored, Score) else scored
-
     def resamples(
         self, scale: str, draws: int, times: int, rng: np.random.Generator
     ) -> Iterator[Proximities]:
@@ -128,12 +116,12 @@ def _add_by_cluster(distances: Floats, starts: Ints, labels: Ints, sums: Floats)
 
 
 def with_gaps_filled(distances: Floats) -> Floats:
-    """In a resample, a pair that cannot be compared is as far apart as any."""
+    """Give the largest distance to the pairs that a resample cannot compare."""
     return np.nan_to_num(distances, copy=False, nan=np.fmax.reduce(distances, initial=0))
 
 
 def _scaled(distances: Floats) -> Proximities:
-    """Distances have units, so the grain of ties follows their mean; NaN if one is undefined."""
+    """Proximities whose tolerance for ties follows the mean distance; NaN if one is undefined."""
     distances.flags.writeable = False
     mean = distances.mean()
     grain = GRAIN * 2.0 ** int(np.frexp(mean)[1]) if np.isfinite(mean) else np.nan

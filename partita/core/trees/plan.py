@@ -1,49 +1,36 @@
-"""What a user can ask of `partita tree`, and the runs that answer it."""
+"""The plan of a tree analysis: its grid of trees, their follow-ups and the conclusion."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment import grid
-from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index, chosen_indices
 from partita.core.plugins.registry import Registry
-from partita.core.trees import choices
+from partita.core.trees import methods
 from partita.core.trees.agglomeration.criterion import MOST_LEAVES
 from partita.core.trees.conclusion import best_of, conclude
+from partita.core.trees.options import TreeOptions
 from partita.core.trees.spec import TreeSpec
 from partita.core.trees.validation import significance
-from partita.core.trees.validation.interpretation import Meaning
+from partita.core.trees.validation.interpretation import Interpretation
 from partita.core.trees.validation.support import Support
 
 _MOST_SAMPLES = 1_000_000
 _FEWEST_DRAWS = 6
 _MOST_TESTED = 150
 _MOST_EXPLAINED, _WIDEST_EXPLAINED = 10, 500
-"""With more trees or variables, only the best tree's clusters get their `Meaning`."""
+"""With more trees or variables, only the best tree's clusters get their `Interpretation`."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class TreePlan(Plan):
+class TreePlan(TreeOptions):
     analysis = "tree"
-    of: str = "variables"
-    coefficient: Any = None
-    criterion: Any = None
-    scale: Any = None
-    k: Any = None
-    matrix: bool = False
-    n: Any = None
-    bootstrap: Any = 0
-    permutations: Any = None
-    groups: str | None = None
-    set: Mapping[str, Any] = field(default_factory=dict)
-    index: Any = None
-    seed: Any = 0
 
     def extra_columns(self) -> tuple[str, ...]:
         return (self.groups,) if self.groups else ()
@@ -52,13 +39,13 @@ class TreePlan(Plan):
         return {"keep": "constant,empty,codes"} if self.matrix else {}
 
     def grid(self, table: Table, registry: Registry) -> Sequence[TreeSpec]:
-        of_rows = choices.is_of_observations(self.of)
+        of_rows = methods.is_of_observations(self.of)
         measures = (
-            choices.distances(self, table)
+            methods.distances(self, table)
             if of_rows
-            else choices.coefficients(self, table, registry)
+            else methods.coefficients(self, table, registry)
         )
-        criteria, indices = choices.criteria(self, registry), self.indices(registry)
+        criteria, indices = methods.criteria(self, registry), self.indices(registry)
         plugins = [
             *(m for m in measures if not isinstance(m, str)),
             *(c for c, _ in criteria),
@@ -87,8 +74,9 @@ class TreePlan(Plan):
             if self.k is None:
                 raise InputError("With --index none there is no best level. Give the cut with --k.")
             return ()
-        methods = ["of_tree", *["of_partition"] * choices.is_of_observations(self.of)]
-        return chosen_indices(registry, self.index, self.set, methods)
+        of_rows = methods.is_of_observations(self.of)
+        scoring = ["of_tree", "of_partition"] if of_rows else ["of_tree"]
+        return chosen_indices(registry, self.index, self.set, scoring)
 
     def follow_ups(
         self, table: Table, registry: Registry, runs: Mapping[Spec, Run]
@@ -100,7 +88,9 @@ class TreePlan(Plan):
         if done and (best := best_of(done)).coefficient is not None:
             is_cheap = len(done) <= _MOST_EXPLAINED and len(table.columns) <= _WIDEST_EXPLAINED
             is_counts = self._null(table) == significance.MARGINS
-            wanted += [Meaning(tree=s, is_counts=is_counts) for s in (done if is_cheap else [best])]
+            wanted += [
+                Interpretation(tree=s, is_counts=is_counts) for s in (done if is_cheap else [best])
+            ]
         if samples := self._samples():
             wanted += [Support(tree=spec, bootstrap=samples) for spec in done]
         for seed in dict.fromkeys(spec.seed for spec in done):
@@ -108,7 +98,7 @@ class TreePlan(Plan):
         return wanted
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
-        return conclude(runs, choices.reason_for_measure(self, table), is_matrix=self.matrix)
+        return conclude(runs, methods.reason_for_measure(self, table), is_matrix=self.matrix)
 
     def _tests(self, table: Table, runs: Mapping[TreeSpec, Run]) -> list[Spec]:
         tested = [spec for spec, run in runs.items() if run.own.metrics.get("stat") is not None]

@@ -1,4 +1,4 @@
-"""The one ranking of all pairs by which every level of every tree is judged."""
+"""The ranks of all pairs of leaves, from which the level indices are computed."""
 
 from dataclasses import dataclass
 
@@ -68,7 +68,7 @@ def rank(values: Floats) -> Ranking:
 
 
 def score(values: Floats, leaves: int) -> Scores:
-    """Overwrites `values`."""
+    """Centre and scale the values to `Scores`, overwriting them."""
     values -= values.mean()
     values *= _LARGEST_SCORE / (max(values.max(), -values.min()) or 1)
     whole = np.rint(values, out=values).astype(np.int32)

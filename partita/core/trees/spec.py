@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.base import Scalar
-from partita.core.plugins.index import Index, score_all
+from partita.core.plugins.index import Index, Score, Scored, score_all
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.leaves import Leaves, Variables
 from partita.core.trees.observations import Observations
@@ -76,7 +76,7 @@ class TreeSpec(Spec):
                 # Sorting needs room, which it has before the proximities are made.
                 leaves.ranking()
             tree = self.grow(table)
-            scores = score_all(self.indices, lambda index: leaves.judge(index, tree))
+            scores = score_all(self.indices, lambda index: _score(index, tree))
         artifacts: dict[str, Any] = {
             "linkage": tree.linkage,
             "partition": tree.labels.astype(np.int32),
@@ -85,13 +85,22 @@ class TreeSpec(Spec):
         return Outcome(metrics={"k": tree.k}, artifacts=artifacts) | scores
 
 
+def _score(index: Index, tree: Tree) -> Scored:
+    """Apply an index. One of partitions can score the cut of a tree of observations."""
+    if isinstance(tree.clustered, Variables) or index.writes("of_tree"):
+        return index.of_tree(tree)
+    scored = index.of_partition(tree.table, tree.labels)
+    # Its values by class would be taken for values by level.
+    return replace(scored, levels=None) if isinstance(scored, Score) else scored
+
+
 def one_at_a_time(leaves: Leaves) -> AbstractContextManager[Any]:
-    """Large trees take turns, so that memory does not grow with the number of cores."""
+    """A lock for large trees, so that memory does not grow with the number of cores."""
     return leaves.table.shared.get("tree turn", None, Lock) if leaves.is_large else nullcontext()
 
 
 def map_trees(leaves: Leaves, grow: Callable[[T], R], items: Iterable[T]) -> list[R]:
-    """Work that grows trees: on all threads if they are small, else `one_at_a_time`."""
+    """Map a function that grows trees: on all threads if they are small, else `one_at_a_time`."""
     with one_at_a_time(leaves):
         if leaves.is_large:
             return list(map(grow, items))

@@ -9,7 +9,7 @@ import numpy as np
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
-from partita.core.plugins.index import Score
+from partita.core.plugins.score import Score
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.agglomeration.engine import Merges, agglomerate
 from partita.core.trees.agglomeration.hierarchy import Hierarchy, branch_starts
@@ -110,7 +110,7 @@ def _levelled(merges: Merges, reducible: bool) -> Floats:
 
 
 def _heights(keys: Floats, tails: Floats, criterion: Criterion, scale: str) -> tuple[str, Floats]:
-    """scipy wants heights of 0 or more, and levels that differ must differ in height."""
+    """The unit and the heights of the merges: 0 or more for scipy, and distinct for each level."""
     if scale == "raw":
         return DISTANCE, keys - min(keys.min(), 0)
     are_apart = ((np.diff(tails) != 0) == (np.diff(keys) != 0)).all()

@@ -11,9 +11,9 @@ def partita_coefficients() -> list[type[Plugin]]:
         binary,
         categorical,
         correlation,
+        given,
         mixed,
         polychoric,
-        ready,
     )
 
     return [
@@ -31,5 +31,5 @@ def partita_coefficients() -> list[type[Plugin]]:
         categorical.Ordinal,
         polychoric.Polychoric,
         mixed.Mixed,
-        ready.ReadyMatrix,
+        given.GivenMatrix,
     ]

@@ -20,7 +20,10 @@ def suits_batches(table: Table) -> bool:
 
 
 class RowTerms:
-    """Only the rows with a gap need terms of their own for each pair's counts, sums and squares."""
+    """Each row's terms in the sums behind all correlations.
+
+    Only the rows with a gap need terms of their own for each pair's counts, sums and squares.
+    """
 
     def __init__(self, values: Floats, *, centre: bool) -> None:
         gaps = np.isnan(values)

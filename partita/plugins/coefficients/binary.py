@@ -121,7 +121,7 @@ class _Fourfold(Similarity):
 
 
 class _Poisson(_Fourfold):
-    """Lerman's form, (a − λ)/√λ with λ = (a + b)(a + c)/n."""
+    """A similarity whose z has Lerman's form, (a − λ)/√λ with λ = (a + b)(a + c)/n."""
 
     def common_z(self) -> Floats:
         def at_one_row(a: Floats, b: Floats, c: Floats, d: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""What coefficients need of a column, and what users are told if it lacks it."""
+"""Checks that columns suit a coefficient."""
 
 from collections.abc import Iterable
 

@@ -15,7 +15,7 @@ _CROWDINGS = 500
 
 @dataclass(frozen=True)
 class Span:
-    """What the null moments need of one side: its centred columns' projection matrix."""
+    """The summary of one side's projection matrix that the null moments need."""
 
     rank: Floats | float
     leverage: Floats
@@ -33,7 +33,7 @@ def standard_score(root: Floats, n: Floats, x: Span, y: Span) -> Floats:
 
 
 def _moments_of_sum(n: Floats, x: Span, y: Span) -> tuple[Floats, Floats]:
-    """Exact, for the sum of all squared canonical correlations (Kazi-Aoual et al., 1995)."""
+    """The exact moments of the sum of squared canonical correlations (Kazi-Aoual et al., 1995)."""
 
     def spread(side: Span) -> Floats:
         return side.rank * (n - 1 - side.rank)

@@ -65,7 +65,7 @@ class _SharedVariance(Similarity):
 
 
 def _all_pairs(table: Table) -> Floats:
-    """s and z, condensed."""
+    """Compute s and z of all pairs, condensed."""
     p, weights = len(table.columns), table.weights
     is_factor = np.array([is_unordered(column) for column in table.columns])
     factors, numeric = np.flatnonzero(is_factor), np.flatnonzero(~is_factor)

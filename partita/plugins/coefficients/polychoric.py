@@ -64,7 +64,7 @@ class _Latent(Correlated):
 
 
 def _estimate(tables: Floats) -> tuple[Floats, Floats]:
-    """rho, and rho over its standard error for one row if the items are unrelated."""
+    """Estimate rho, and rho over its standard error for one row if the items are unrelated."""
     shares = ratio(tables, tables.sum(axis=(0, 1)))
     x, y = shares.sum(axis=1), shares.sum(axis=0)
     h, k = _thresholds(x), _thresholds(y)
@@ -154,7 +154,7 @@ def _of_remote_cells(
 
 
 def _cells(corners: Floats) -> Floats:
-    """Rectangles from a function of their corners that is 0 at infinite thresholds."""
+    """The cells' probabilities, from a function of corners that is 0 at infinite thresholds."""
     rows, columns, pairs = corners.shape
     cells = np.zeros((rows + 1, columns + 1, pairs))
     cells[:-1, :-1] = corners

@@ -1,4 +1,4 @@
-"""From a table to the symmetric matrix that it spells out, whole or as one triangle."""
+"""Reading a symmetric matrix from a table that holds it whole or as one triangle."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def _is_number(word: str) -> bool:
 
 
 def _placed(table: Table) -> Floats:
-    """Rows are matched to columns by name where they can be, else by position."""
+    """Match rows to columns, by name where possible and else by position."""
     names, values = table.names, table.numbers()
     labels = [] if table.row_labels is None else [str(label).strip() for label in table.row_labels]
     row_of = {label: row for row, label in enumerate(labels)}

@@ -129,7 +129,7 @@ class Ward(Criterion):
     reducible = True
 
     def update(self, ac: Number, bc: Number, ab: Number, a: Number, b: Number, c: Number) -> Number:
-        """Lance and Williams's coefficients, with one division in place of three products."""
+        """Apply Lance and Williams's coefficients, with one division in place of three products."""
         squares = (a + c) * ac**2 + (b + c) * bc**2 + c * -(ab**2)
         return np.sqrt(np.maximum(squares / (a + b + c), 0))
 

@@ -29,7 +29,7 @@ class _Combination(Criterion):
     most_leaves = 10_000
 
     def statistics(self, keys: Floats) -> Floats:
-        """Of single links."""
+        """The statistic of each single link."""
         raise NotImplementedError
 
     def combine(self, ac: Floats, bc: Floats, ab: Floats, *sizes: Number) -> Floats:

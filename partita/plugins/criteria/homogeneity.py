@@ -34,7 +34,7 @@ class Homogeneity(Criterion):
 
 
 def _correlations(similarity: Similarity) -> tuple[Floats, Ints]:
-    """Of the coded columns, and the variable to which each belongs."""
+    """The correlations of the coded columns, and the variable to which each belongs."""
     if square := getattr(similarity, "square", None):
         return square(), np.arange(similarity.p)
     table = similarity.table
@@ -44,7 +44,9 @@ def _correlations(similarity: Similarity) -> tuple[Floats, Ints]:
 
 
 class _Components(Rule):
-    """Keys are cheap lower bounds, and an eigenvalue is computed only for a pair that leads.
+    """The merge rule of `Homogeneity`.
+
+    Keys are cheap lower bounds, and an eigenvalue is computed only for a pair that leads.
 
     H(A∪B) is at most the first eigenvalue of [[H(A), σ], [σ, H(B)]], where σ² is the sum of the
     squared correlations between A and B, which adds up over merges.

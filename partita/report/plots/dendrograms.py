@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from partita.core.errors import unknown_name
-from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.fitted import FittedTree
 from partita.core.wording import counted, number
 from partita.report.canvas import WIDTH, Canvas, boxes, inscribe
 from partita.report.labels import Rows
@@ -22,16 +22,16 @@ _MOST_LEVELS_MARKED = 8
 _SUPPORTED = 0.95
 
 
-def leaf_names(answer: TreeAnswer) -> list[str]:
-    return [name + answer.mark(leaf) for leaf, name in enumerate(answer.names)]
+def leaf_names(fitted: FittedTree) -> list[str]:
+    return [name + fitted.mark(leaf) for leaf, name in enumerate(fitted.names)]
 
 
 def dendrogram(
     subject: Subject, canvas: Canvas, *, axis: str | None = None, support: bool = True
 ) -> None:
-    answer = subject.tree()
-    tree, names = answer.tree, leaf_names(answer)
-    heights, unit = tree.linkage[:, 2], answer.artifact("height_unit")
+    fitted = subject.tree()
+    tree, names = fitted.tree, leaf_names(fitted)
+    heights, unit = tree.linkage[:, 2], fitted.artifact("height_unit")
     if axis not in (None, "height", "level"):
         raise unknown_name("axis", str(axis), ["height", "level"])
     # Probabilities crowd at one end, and an inversion would fold the tree over itself.
@@ -45,22 +45,22 @@ def dendrogram(
         rows.put(ax)
     else:
         ax = canvas.axes(WIDTH, UNNAMED_HEIGHT)
-        ax.set(yticks=[], ylim=(tree.leaves, -1), ylabel=counted(tree.leaves, answer.noun))
+        ax.set(yticks=[], ylim=(tree.leaves, -1), ylabel=counted(tree.leaves, fitted.noun))
         ax.spines["left"].set_visible(False)
     stroke = 1.3 if tree.leaves <= 60 else 0.8
-    branches.draw(ax, answer.partition, stroke)
-    has_support = support and is_named and answer.artifact("au") is not None
+    branches.draw(ax, fitted.partition, stroke)
+    has_support = support and is_named and fitted.artifact("au") is not None
     # The first merge needs room on its left for its support.
     start = min(0, places.min() - 0.11 * reach) if has_support else 0
     if start < 0:
-        shades = [colour(cluster) for cluster in answer.partition[tree.order]]
+        shades = [colour(cluster) for cluster in fitted.partition[tree.order]]
         ax.hlines(range(tree.leaves), start, 0, shades, linewidth=stroke)
     pitch = rows.pitch if is_named else UNNAMED_HEIGHT / tree.leaves
-    _cluster_strip(ax, answer, start - 0.055 * reach, 0.045 * reach, pitch)
+    _cluster_strip(ax, fitted, start - 0.055 * reach, 0.045 * reach, pitch)
     ax.set_xlim(start - 0.06 * reach, reach * 1.04)
-    key = _mark_levels(ax, answer, branches)
+    key = _mark_levels(ax, fitted, branches)
     if has_support:
-        _write_support(ax, answer, branches)
+        _write_support(ax, fitted, branches)
         key.append((Line2D([], [], linestyle="none"), "AU/BP: support in %, bold from AU 95"))
     if by_height:
         ax.set_xticks([tick for tick in ax.get_xticks() if 0 <= tick <= reach * 1.04])
@@ -73,8 +73,8 @@ def dendrogram(
     canvas.legend(key)
 
 
-def _cluster_strip(ax: Axes, answer: TreeAnswer, left: float, width: float, pitch: float) -> None:
-    sizes = np.bincount(answer.partition)
+def _cluster_strip(ax: Axes, fitted: FittedTree, left: float, width: float, pitch: float) -> None:
+    sizes = np.bincount(fitted.partition)
     tops, shades = np.cumsum(sizes) - sizes - 0.42, np.array([*map(colour, range(len(sizes)))])
     for shade in dict.fromkeys(shades.tolist()):
         boxes(
@@ -85,33 +85,33 @@ def _cluster_strip(ax: Axes, answer: TreeAnswer, left: float, width: float, pitc
         inscribe(ax, left + width / 2, middle, str(at + 1), ink, size=6.5)
 
 
-def _mark_levels(ax: Axes, answer: TreeAnswer, branches: Branches) -> list[tuple[Artist, str]]:
+def _mark_levels(ax: Axes, fitted: FittedTree, branches: Branches) -> list[tuple[Artist, str]]:
     """The cut, and the strongest other significant levels whose numbers have room."""
-    stat, (low, high) = answer.run.outcome.levels.get("stat"), ax.get_xlim()
-    others = sorted(answer.significant_levels(), key=lambda k: 0 if stat is None else -stat[k - 1])
-    cut = ax.axvline(branches.after(answer.k), color=INK, linestyle="--", linewidth=1)
-    key: dict[str, Artist] = {f"the cut: {counted(answer.k, 'cluster')}": cut}
-    numbered = {answer.k: branches.after(answer.k)}
-    for k in [k for k in others if k != answer.k][:_MOST_LEVELS_MARKED]:
+    stat, (low, high) = fitted.run.outcome.levels.get("stat"), ax.get_xlim()
+    others = sorted(fitted.significant_levels(), key=lambda k: 0 if stat is None else -stat[k - 1])
+    cut = ax.axvline(branches.after(fitted.k), color=INK, linestyle="--", linewidth=1)
+    key: dict[str, Artist] = {f"the cut: {counted(fitted.k, 'cluster')}": cut}
+    numbered = {fitted.k: branches.after(fitted.k)}
+    for k in [k for k in others if k != fitted.k][:_MOST_LEVELS_MARKED]:
         x = branches.after(k)
         key["other significant levels"] = ax.axvline(x, color=MUTED, linestyle=":", linewidth=0.8)
         room = (high - low) * 0.018 * (len(str(max(k, *numbered))) + 0.5)
         if all(abs(x - taken) > room for taken in numbered.values()):
             numbered[k] = x
     for k, x in numbered.items():
-        style: Any = {"color": INK, "weight": "bold"} if k == answer.k else {"color": MUTED}
+        style: Any = {"color": INK, "weight": "bold"} if k == fitted.k else {"color": MUTED}
         ax.annotate(
             str(k), (x, 1), (0, 3), ax.get_xaxis_transform(), "offset points", ha="center", **style
         )
     return [(handle, words) for words, handle in key.items()]
 
 
-def _write_support(ax: Axes, answer: TreeAnswer, branches: Branches) -> None:
+def _write_support(ax: Axes, fitted: FittedTree, branches: Branches) -> None:
     """Each merge has a gap between two leaves to itself, which no line on its left crosses."""
-    tree = answer.tree
+    tree = fitted.tree
     gaps = tree.starts[tree.children].max(axis=1) - 0.5
     for merge, (au, bp) in enumerate(
-        zip(answer.artifact("au")[:-1], answer.artifact("bp"), strict=False)
+        zip(fitted.artifact("au")[:-1], fitted.artifact("bp"), strict=False)
     ):
         ax.annotate(
             "/".join(number(100 * share, 0) for share in (au, bp)),

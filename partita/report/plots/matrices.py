@@ -9,7 +9,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.origins import unchanged_plugin_files
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import Registry
-from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.coefficient import similarity_of
 from partita.core.trees.similarity.pairs import pair_positions
 from partita.core.wording import counted
 from partita.report.canvas import WIDTH, Canvas, boxes

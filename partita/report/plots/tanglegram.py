@@ -7,7 +7,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.run import Run
 from partita.core.experiment.sweeps.partitions import canonical
 from partita.core.numerics.agreement import adjusted_rand_of_labels
-from partita.core.trees.answer import method_names
+from partita.core.trees.fitted import method_names
 from partita.core.wording import counted, listed, number
 from partita.report.canvas import WIDTH, Canvas
 from partita.report.labels import Rows, distinct_labels

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import partita
-from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.coefficient import similarity_of
 
 
 @dataclass(frozen=True)

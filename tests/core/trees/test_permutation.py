@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.spatial.distance import jaccard, squareform
 
 import partita
-from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.coefficient import similarity_of
 from partita.core.trees.similarity.reweighting import resampled
 from tests.plugins.coefficients.building import measure, table_of
 from tests.plugins.coefficients.definitions import pearson

@@ -12,11 +12,11 @@ import partita
 from partita.core.numerics.agreement import crosstab, pair_jaccard
 from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import table_as_given
-from partita.core.trees import significance, support
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.agglomeration.engine import GRAIN, agglomerate_many
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.core.trees.agglomeration.rules import Recurrence
+from partita.core.trees.validation import significance, support
 from tests.trees import SUBJECTS, as_sets, criterion, merged_sets, planted
 
 

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 from partita.core.data.table import Column, Table
 from partita.core.plugins.registry import Registry
-from partita.core.trees.similarity.coefficient import Coefficient
-from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
 
 BUILT_IN = Registry().offered(Coefficient)
 BINARY = ["jaccard", "dice", "ochiai", "simple-matching", "phi", "yule"]

@@ -1,1 +1,1 @@
-"""From similarities to merges."""
+"""Agglomerative clustering: the criterion contract, the engine and the hierarchy."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
 from operator import add
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -17,10 +17,8 @@ from partita.core.plugins.base import Plugin
 from partita.core.trees.agglomeration.engine import GRAIN, record_update
 from partita.core.trees.agglomeration.keys import keys_of_tails, log_tail
 from partita.core.trees.agglomeration.rules import Number, Recurrence, Rule
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import transform
-
-if TYPE_CHECKING:
-    from partita.core.trees.similarity.matrix import Similarity
 
 MOST_LEAVES = 20_000
 _PROBED_SIZES = (1.0, 1.0, 1.0), (2.0, 1.0, 3.0), (7.0, 4.0, 2.0)
@@ -30,7 +28,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Proximities:
-    """What a criterion works on: a condensed, read-only value for each pair of leaves."""
+    """A criterion's input: a condensed, read-only value for each pair of leaves."""
 
     scale: str
     values: Floats
@@ -79,7 +77,7 @@ class Criterion(Plugin):
 
     @property
     def reducible(self) -> bool:
-        """Set it to True for the nearest-neighbour chain, which is O(p²) on any data.
+        """Whether the nearest-neighbour chain may be used, which is O(p²) on any data.
 
         That needs a union never to be nearer to a third cluster than both of its parts were,
         and distances that do not depend on the order of earlier merges.
@@ -180,7 +178,7 @@ def _lance_williams(
     beta: Number,
     delta: Number,
 ) -> Number:
-    """Without its zero terms, so that single linkage is exactly a minimum."""
+    """The recurrence without its zero terms, so that single linkage is exactly a minimum."""
     terms: list[tuple[Number, Callable[[], Number]]]
     if _equal(delta, 0):
         terms = [(alpha_a, lambda: ac), (alpha_b, lambda: bc)]

@@ -1,4 +1,4 @@
-"""The one engine: from a criterion's rule to merges."""
+"""The agglomeration engine, which turns a criterion's rule into merges."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -45,7 +45,7 @@ def agglomerate(
 def agglomerate_many(
     rules: Iterable[Rule], ranks: Ints, *, reducible: bool, grain: float
 ) -> Merges:
-    """Trees of one criterion on the same leaves, set up once."""
+    """Grow many trees of one criterion on the same leaves, with one set-up."""
     engine, records = None, []
     for rule in rules:
         engine = engine or _Engine(rule, ranks, reducible, grain)
@@ -111,7 +111,7 @@ def _weight_rises(rule: Rule, leaves: int) -> bool:
 
 
 def _read_only(keys: Floats) -> Floats:
-    """Shared keys are read-only, and a second type of array would be compiled for again."""
+    """Mark the keys read-only, as shared ones are, so that the kernel is compiled once."""
     view = np.ascontiguousarray(keys, np.float64).view()
     view.flags.writeable = False
     return view
@@ -132,7 +132,7 @@ def _blank_state(ranks: Ints, reducible: bool) -> tuple[Ints, Floats]:
 
 
 def _in_order(merges: Floats, reducible: bool, name: str = "") -> Merges:
-    """The chain finds the merges out of order; the general search finds them in order."""
+    """Sort the merges, which the nearest-neighbour chain finds out of order."""
     if np.isnan(merges[..., loops.KEY]).any():
         who = f"Criterion {name!r}" if name else "The criterion"
         raise InputError(

@@ -9,7 +9,9 @@ from partita.core.numerics.arrays import Bools, Floats, Ints
 
 
 class Hierarchy:
-    """Nodes are numbered as in scipy: the leaves, then the merges.
+    """A linkage matrix with its nodes and levels.
+
+    Nodes are numbered as in scipy: the leaves, then the merges.
 
     Arrays "by level" have p − 1 items, of which item i is the partition into k = i + 1 clusters.
     """
@@ -82,7 +84,10 @@ class Hierarchy:
 
 
 def branch_starts(children: Ints, sizes: Ints) -> Ints:
-    """Plain loops: a growing tree compiles them, and a stored one is shown without numba."""
+    """By node, where its leaves begin in the dendrogram's order.
+
+    Plain loops: a growing tree compiles them, and a stored one is shown without numba.
+    """
     leaves = len(children) + 1
     earliest, starts = np.arange(len(sizes)), np.zeros(len(sizes), np.int64)
     for merge in range(leaves - 1):

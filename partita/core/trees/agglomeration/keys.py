@@ -40,7 +40,7 @@ def log_tail(keys: Floats) -> Floats:
 
 
 def keys_of_tails(log_q: Floats, log_link: Floats | None = None) -> Floats:
-    """From log q. Give log γ as well where γ may be too small to show in q."""
+    """The keys of log q. Give log γ as well where γ may be too small to show in q."""
     from_q = np.log(np.maximum(-log_complement(log_q), _TINY))
     from_q = np.where(log_q < _NEGLIGIBLE, log_q, from_q)
     if log_link is None:
@@ -66,7 +66,7 @@ def _nodes() -> Floats:
 
 @kernel
 def _look_up(z: Floats, nodes: Floats) -> None:
-    """Cubic interpolation, good to 10⁻¹²; beyond the grid, the tail's asymptotic series."""
+    """Interpolate keys by cubics, to 10⁻¹²; beyond the grid, use the tail's asymptotic series."""
     for i in range(len(z)):
         x = z[i]
         if abs(x) < _REACH:

@@ -1,4 +1,4 @@
-"""The compiled loops of the engine.
+"""The compiled nearest-neighbour search and merge loop.
 
 Each cluster lives in the slot of one of its leaves and remembers its nearest neighbour. Pairs are
 ordered by their rounded key, then by the later and the earlier of the two clusters' ranks, a
@@ -50,7 +50,7 @@ def _older(state: Ints, living: int, node: int) -> int:
 
 @kernel
 def _copy_column(source: Floats, starts: Ints, column: int, slots: Ints, row: Floats) -> None:
-    """Each of these reads misses the cache, so many are kept under way at once."""
+    """Copy a column of the condensed keys, with prefetching since each read misses the cache."""
     for t in range(min(_AHEAD, len(slots))):
         prefetch(source, starts[np.uint64(slots[t])] + column)
     for t in range(len(slots)):

@@ -1,4 +1,4 @@
-"""What a criterion hands to the engine: keys for all pairs, and how a merge changes them."""
+"""Merge rules: the keys of all pairs, and how a merge changes them."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable

@@ -2,26 +2,26 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from dataclasses import replace
+from typing import ClassVar, NamedTuple
 
+from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.base import Plugin
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import answered, check_shared_rows, pair_count
 from partita.core.trees.similarity.permutation import Permuted, check_repeatable
 
-if TYPE_CHECKING:
-    from partita.core.data.table import Table
-    from partita.core.trees.similarity.matrix import Similarity
-
 
 class Cost(NamedTuple):
-    """Nanoseconds of one core for one pair."""
+    """The time of one core for one pair, in nanoseconds."""
 
     per_row: float
     per_row_with_gaps: float
     fixed: float = 20
 
 
+_MOST_PAIRS_KEPT = 50_000_000
 _CALL_IN_PYTHON = Cost(10, 10, 10_000)
 _MATRIX_IN_NUMPY = Cost(1, 1)
 
@@ -59,7 +59,7 @@ class Coefficient(Plugin):
         raise NotImplementedError
 
     def similarity(self, table: Table, seed: int) -> Similarity:
-        """All that a tree needs of this coefficient. Callers use `similarity_of`."""
+        """Build the values and links on a table. Callers use `similarity_of`."""
         return Permuted(table, self, seed)
 
     def check(self, table: Table) -> None:
@@ -69,7 +69,7 @@ class Coefficient(Plugin):
             check_repeatable(table, self)
 
     def rough_seconds(self, table: Table) -> float:
-        """A guess at the time of s and z, from sizes alone: how many null tables are cheap."""
+        """Estimate the time of s and z from sizes alone, to set the number of null tables."""
         p, gaps = len(table.columns), not answered(table).all()
         cost, rows, passes = self.cost, table.rows, 1
         if cost is None:
@@ -78,3 +78,14 @@ class Coefficient(Plugin):
             rows, passes = table.n, 2 if exact else self.permutations
         pair = cost.fixed + rows * (cost.per_row_with_gaps if gaps else cost.per_row)
         return passes * (3e-4 + 1e-8 * rows * p + 1e-9 * pair * pair_count(p))
+
+
+def similarity_of(table: Table, coefficient: Coefficient, *, seed: int = 0) -> Similarity:
+    """The similarity that all runs on this table share. It does not call `coefficient.check`."""
+    return table.shared.get(
+        "similarity",
+        (coefficient, seed),
+        # A copy, or the table and its memo would hold each other's vectors until a collection.
+        lambda: coefficient.similarity(replace(table), seed),
+        keep=3 if pair_count(len(table.columns)) * 3 < _MOST_PAIRS_KEPT else 1,
+    )

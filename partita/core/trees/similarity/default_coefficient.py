@@ -32,7 +32,7 @@ def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
 
 
 def _is_symmetric(table: Table) -> bool:
-    """Small tables of whole numbers can be so by chance."""
+    """Whether it is a symmetric matrix with fractions; whole numbers can be so by chance."""
     if not table.rows == len(table.columns) > 2:
         return False
     values = table.numbers()

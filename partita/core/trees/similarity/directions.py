@@ -14,7 +14,10 @@ _SETTLED = 1e-7
 
 
 def directions_of_columns(columns: Sequence[Column], weights: Floats) -> Ints:
-    """A missing cell counts as the mean. Categories without an order have no direction."""
+    """−1 for each reversed column, else 1.
+
+    A missing cell counts as the mean. Categories without an order have no direction.
+    """
     values = np.array([column.numbers() * (not is_unordered(column)) for column in columns])
     unit = unit_deviations(SharedSums(values, np.isnan(values), weights).values, weights)
     return leading_signs(lambda v: unit @ (v @ unit), [column.name for column in columns])

@@ -58,7 +58,7 @@ def check_distance(table: Table, name: str) -> None:
 
 
 def row_distances(table: Table, name: str) -> Floats:
-    """The condensed vector; NaN where a distance is undefined."""
+    """The condensed distances between rows; NaN where one is undefined."""
     values = np.ascontiguousarray(table.numbers())
     if name == "gower":
         return condensed(table.rows, _gower(values, np.array([*map(is_unordered, table.columns)])))
@@ -82,7 +82,7 @@ def row_distances(table: Table, name: str) -> Floats:
 
 
 def _euclidean(values: Floats) -> Floats:
-    """From differences, as scipy's: products would lose the digits of rows that are alike."""
+    """Euclidean distances from differences: products would lose the digits of similar rows."""
     rows, columns = values.shape
     across = np.zeros((columns + -columns % 4, rows))
     across[:columns] = values.T
@@ -93,7 +93,7 @@ def _euclidean(values: Floats) -> Floats:
 
 @kernel
 def _fill_euclidean(across: Floats, starts: Ints, distances: Floats, first: int) -> None:
-    """A band of rows against the later rows, a tile and four columns at a time."""
+    """Fill the distances of a band of rows to later rows, a tile and four columns at a time."""
     rows = len(starts)
     for tile in range(first, rows, _TILE):
         end = min(tile + _TILE, rows)
@@ -124,7 +124,7 @@ def undefined_distance(distances: Floats, table: Table, name: str) -> InputError
 
 
 def _gower(values: Floats, is_nominal: np.ndarray) -> Callable[[slice, slice], Floats]:
-    """The mean, over the columns that both rows answer, of a mismatch or of |x − y| / range."""
+    """Gower's distance: the mean mismatch or |x − y| / range, over the shared columns."""
     from scipy.spatial.distance import cdist
 
     gaps = np.isnan(values)

@@ -9,7 +9,10 @@ _ROUNDING = 1e-10
 
 
 def standardise(z: Floats) -> Floats:
-    """The global scale, in place along the last axis. A lone pair, or pairs that tie, get γ = ½."""
+    """Standardise to the global scale, in place along the last axis.
+
+    A lone pair, or pairs that tie, get γ = ½.
+    """
     pairs = z.shape[-1]
     mean = z.sum(axis=-1) / max(pairs, 1)
     z -= mean[..., None]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
@@ -14,27 +13,12 @@ from partita.core.errors import unknown_name
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.memo import Memo
 from partita.core.trees.similarity.links import standardise
-from partita.core.trees.similarity.pairs import answered, pair_count, ratio, shared_rows, transform
-
-if TYPE_CHECKING:
-    from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.pairs import answered, ratio, shared_rows, transform
 
 T = TypeVar("T")
 
 SCALES = ("global", "local", "raw")
 _RANKED_DECIMALS = 10
-_MOST_PAIRS_KEPT = 50_000_000
-
-
-def similarity_of(table: Table, coefficient: Coefficient, *, seed: int = 0) -> Similarity:
-    """The similarity that all runs on this table share. It does not call `coefficient.check`."""
-    return table.shared.get(
-        "similarity",
-        (coefficient, seed),
-        # A copy, or the table and its memo would hold each other's vectors until a collection.
-        lambda: coefficient.similarity(replace(table), seed),
-        keep=3 if pair_count(len(table.columns)) * 3 < _MOST_PAIRS_KEPT else 1,
-    )
 
 
 class Similarity(ABC):
@@ -89,7 +73,7 @@ class Similarity(ABC):
         return float(self.s.max(initial=1.0)) - self.s
 
     def ranked(self) -> Floats:
-        """The yardstick of the level indices, rounded so that equal values tie."""
+        """The values that the level indices rank, rounded so that equal ones tie."""
         z = self.common_z()
         return np.round(z, _RANKED_DECIMALS, out=z)
 

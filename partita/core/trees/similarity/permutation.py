@@ -1,4 +1,4 @@
-"""What the framework supplies to a coefficient that only has `pair` or `matrix`.
+"""Null moments by permutation, for a coefficient that only has `pair` or `matrix`.
 
 The null distribution depends on each variable's values, not on their order. So every shuffle
 starts from the sorted values, and no result depends on the order of rows or columns.
@@ -11,7 +11,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from math import factorial
-from typing import TYPE_CHECKING
+from typing import ClassVar, Protocol
 
 import numpy as np
 
@@ -24,9 +24,6 @@ from partita.core.trees.similarity.directions import directions_of_columns
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import answered, condensed, pair_at, pair_count, ratio
 
-if TYPE_CHECKING:
-    from partita.core.trees.similarity.coefficient import Coefficient
-
 MOST_REPEATED_CELLS = 200_000_000
 _MOST_ROWS_ENUMERATED = 6
 _MOST_POSITIONS_KEPT = 10_000_000
@@ -37,7 +34,22 @@ _MIRROR_SLACK = 1e-6
 _by_margins = Memo()
 
 
-def check_repeatable(table: Table, coefficient: Coefficient) -> None:
+class Formulas(Protocol):
+    """The members of a `Coefficient` from which its permutation distribution is found."""
+
+    name: ClassVar[str]
+    permutations: ClassVar[int]
+
+    @classmethod
+    def writes(cls, *methods: str) -> bool: ...
+    def __hash__(self) -> int: ...
+    def pair(self, x: Floats, y: Floats) -> float: ...
+    def matrix(self, table: Table) -> Floats: ...
+    def null_moments(self, x: Floats, y: Floats) -> tuple[float, float]: ...
+    def null_matrices(self, table: Table) -> tuple[Floats, Floats]: ...
+
+
+def check_repeatable(table: Table, coefficient: Formulas) -> None:
     """Refuse weights that cannot be turned into repeated rows, and a class with no formula."""
     who = f"Coefficient {coefficient.name!r}"
     if not coefficient.writes("pair", "matrix"):
@@ -55,9 +67,9 @@ def check_repeatable(table: Table, coefficient: Coefficient) -> None:
 
 
 class Permuted(Similarity):
-    """z from the coefficient's own null moments, or else from shuffled rows."""
+    """A similarity whose z is from the coefficient's own null moments, or else from shuffles."""
 
-    def __init__(self, table: Table, coefficient: Coefficient, seed: int) -> None:
+    def __init__(self, table: Table, coefficient: Formulas, seed: int) -> None:
         check_repeatable(table, coefficient)
         super().__init__(table.unfolded())
         self._coefficient, self._seed = coefficient, seed
@@ -77,7 +89,10 @@ class Permuted(Similarity):
         return ratio(self.once("z", self._standardised), np.sqrt(self.coverage()))
 
     def directions(self, members: Sequence[int] | Ints) -> Ints:
-        """A coefficient ignores signs if it finds a variable as like its mirror as like itself."""
+        """Find the reversed variables, if the coefficient ignores signs.
+
+        It does if it finds a variable as like its mirror as like itself.
+        """
         columns = [self.table.columns[at] for at in members]
         x = columns[0].take(columns[0].answered())
         mirrored, plain = (
@@ -135,7 +150,7 @@ class Permuted(Similarity):
         return _by_margins.get("pairs", key, shuffled, keep=20_000)
 
     def _orders(self, n: int) -> Iterable[Ints]:
-        """The same orders for every pair, so that sampling error hardly disturbs their ranking."""
+        """Permutations of n rows, the same for every pair so that noise hardly changes ranks."""
         if n <= _MOST_ROWS_ENUMERATED:
             return np.array(list(itertools.permutations(range(n)))).reshape(factorial(n), n)
         rows = self.table.rows
@@ -196,7 +211,7 @@ def _table_of(*columns: Column) -> Table:
 
 
 def _mirror(x: Column) -> Column:
-    """The scores turn with the answers, since a scale may have a gap."""
+    """Reverse a column. Its scores turn with the answers, since a scale may have a gap."""
     top = len(x.categories) - 1 if x.is_categorical else x.values.max() + x.values.min()
     scores = tuple(x.scores[0] + x.scores[-1] - score for score in reversed(x.scores))
     return replace(x, values=top - x.values, scores=scores)

@@ -7,8 +7,7 @@ import numpy as np
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.parallel import checkpoint
-from partita.core.trees.similarity.coefficient import Coefficient
-from partita.core.trees.similarity.matrix import similarity_of
+from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
 
 
 def resampled(

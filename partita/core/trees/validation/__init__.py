@@ -1,1 +1,1 @@
-"""Whether a tree's clusters hold, and what they are made of."""
+"""Significance, bootstrap support and interpretation of a tree's clusters."""

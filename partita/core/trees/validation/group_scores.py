@@ -1,4 +1,4 @@
-"""Who favours each cluster of variables. It names rows, so it is computed anew and never stored."""
+"""Scores of groups or rows on each cluster of variables. They name rows, so are never stored."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,7 @@ from partita.core.data.disclosure_control import SMALLEST_GROUP
 from partita.core.data.table import Column, Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.trees.agglomeration.hierarchy import clusters_of
-from partita.core.trees.answer import TreeAnswer
+from partita.core.trees.fitted import FittedTree
 from partita.core.trees.similarity.pairs import ratio
 from partita.core.trees.validation.component_scores import cluster_scores
 from partita.core.trees.validation.residuals import with_blanks_filled
@@ -17,8 +17,8 @@ _NOTABLE_Z = 2.0
 
 
 @dataclass(frozen=True)
-class Favour:
-    """Arrays are (rows or groups, clusters)."""
+class GroupScores:
+    """Scores and their z, as (rows or groups, clusters) arrays."""
 
     measure: str
     """`ratio` of observed to expected counts, or a group's mean standardised `score`."""
@@ -30,21 +30,21 @@ class Favour:
     """The column that names the groups."""
 
     def leading(self, cluster: int) -> list[tuple[str, float]]:
-        """Those whose z is above 2, strongest first."""
+        """The names and scores whose z is above 2, strongest first."""
         values = self.values[:, cluster]
         notable = np.flatnonzero(self.z[:, cluster] > _NOTABLE_Z)
         return [(self.names[at], float(values[at])) for at in notable[np.argsort(-values[notable])]]
 
 
-def favour(answer: TreeAnswer) -> Favour | None:
-    """By the groups that were asked for, else by the rows of a frequency table."""
-    table = answer.table
-    if table is None or answer.is_of_observations:
+def group_scores(fitted: FittedTree) -> GroupScores | None:
+    """The scores of the groups that were asked for, else of the rows of a frequency table."""
+    table = fitted.table
+    if table is None or fitted.is_of_observations:
         return None
     if table.extras:
-        return of_groups(table, answer.partition, table.extras[0])
-    if answer.artifact("is_counts") and table.row_labels is not None and answer.k > 1:
-        return of_rows(table, answer.partition)
+        return of_groups(table, fitted.partition, table.extras[0])
+    if fitted.artifact("is_counts") and table.row_labels is not None and fitted.k > 1:
+        return of_rows(table, fitted.partition)
     return None
 
 
@@ -53,16 +53,16 @@ def merged_counts(table: Table, partition: Ints) -> Floats:
     return np.array([counts[:, members].sum(axis=1) for members in clusters_of(partition)]).T
 
 
-def of_rows(table: Table, partition: Ints) -> Favour:
+def of_rows(table: Table, partition: Ints) -> GroupScores:
     counts = merged_counts(table, partition)
     rows, columns = (counts.sum(axis, keepdims=True) / counts.sum() for axis in (1, 0))
     expected = rows * columns * counts.sum()
     residuals = ratio(counts - expected, np.sqrt(expected * (1 - rows) * (1 - columns)))
     labels = () if table.row_labels is None else table.row_labels
-    return Favour("ratio", [*map(str, labels)], ratio(counts, expected), residuals)
+    return GroupScores("ratio", [*map(str, labels)], ratio(counts, expected), residuals)
 
 
-def of_groups(table: Table, partition: Ints, groups: Column) -> Favour:
+def of_groups(table: Table, partition: Ints, groups: Column) -> GroupScores:
     scores = cluster_scores(table, partition)
     weights = ~np.isnan(scores) * table.weights[:, None]
     scores, total = np.nan_to_num(scores), weights.sum(axis=0)
@@ -79,4 +79,4 @@ def of_groups(table: Table, partition: Ints, groups: Column) -> Favour:
     z = means * np.sqrt(ratio(effective, 1 - sizes / total))
     shown = np.flatnonzero(np.isfinite(means).any(axis=1))
     names = [groups.categories[at] for at in shown]
-    return Favour("score", names, means[shown], z[shown], groups.name)
+    return GroupScores("score", names, means[shown], z[shown], groups.name)

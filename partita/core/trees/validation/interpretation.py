@@ -1,4 +1,4 @@
-"""What the clusters at a tree's cut are made of, and who favours them."""
+"""Descriptive statistics of the clusters at a tree's cut."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -22,8 +22,10 @@ _DECIMALS = 10
 
 
 @dataclass(frozen=True, kw_only=True)
-class Meaning(Spec):
-    """Artifacts by variable: `reversed`, `own_link`, `nearest_cluster` and `nearest_link`.
+class Interpretation(Spec):
+    """The follow-up that finds reversed and typical variables, mean links and reliability.
+
+    Artifacts by variable: `reversed`, `own_link`, `nearest_cluster` and `nearest_link`.
 
     By cluster: `typical`, a variable's position, and `reliability`. For a frequency table, the
     metrics `lost_…` test the merging of each cluster's columns.
@@ -93,7 +95,7 @@ def _mean_links(similarity: Similarity, partition: Ints) -> tuple[Floats, Ints, 
 
 
 def cronbach_alpha(items: Sequence[Column], directions: Ints, weights: Floats) -> float:
-    """Of ratings or yes/no items, from pairwise covariances; NaN for anything else."""
+    """Cronbach's alpha of ratings or yes/no items, from pairwise covariances; else NaN."""
     are_ratings = all(item.is_categorical and not is_unordered(item) for item in items)
     if not are_ratings or not 2 <= len(items) <= _MOST_ITEMS_IN_A_SCALE:
         return np.nan

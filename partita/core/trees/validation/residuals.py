@@ -1,4 +1,4 @@
-"""A frequency table with its totals taken out.
+"""Pearson residuals of a frequency table.
 
 Where totals are unequal, the large columns are alike even in noise, and trees of noise reach
 nearly the highest `stat` there is. Residuals from independence show only the association.
@@ -18,7 +18,7 @@ def expected_counts(counts: Floats) -> Floats:
 
 
 def with_blanks_filled(counts: Floats) -> Floats:
-    """A blank cell gets the count that the others lead one to expect under independence."""
+    """Fill each blank cell with its expected count under independence."""
     blank, filled = np.isnan(counts), np.nan_to_num(counts)
     for _ in range(_FILLING_ROUNDS if blank.any() else 0):
         filled[blank] = expected_counts(filled)[blank]
@@ -26,7 +26,7 @@ def with_blanks_filled(counts: Floats) -> Floats:
 
 
 def residual_ranking(counts: Floats) -> Ranking:
-    """The pairs of rows, by the cosine of their Pearson residuals."""
+    """Rank the pairs of rows by the cosine of their Pearson residuals."""
     filled = with_blanks_filled(counts)
     expected = expected_counts(filled)
     unit = np.where(np.isnan(counts), 0, ratio(filled - expected, np.sqrt(expected)))

@@ -1,4 +1,4 @@
-"""Whether a tree's best level is better than those of trees grown on tables without structure."""
+"""The permutation test of a tree's cut."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,9 @@ _AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0), (19, 5.0)
 
 @dataclass(frozen=True, kw_only=True)
 class Significance(Spec):
-    """Each null table is analysed as the data were: all `rivals` are grown, cut and compared.
+    """The follow-up that tests the cut against trees grown on null tables.
+
+    Each null table is analysed as the data were: all `rivals` are grown, cut and compared.
 
     A cut is judged by its `stat`, or where the margins are kept by its `residual_stat`. The best
     tree is set against each null table's best; any other against the highest of all its trees.
@@ -95,12 +97,15 @@ def _at_cut(tree: Tree, by_level: Floats) -> float:
 
 
 def p_value(observed: float, null: Floats) -> float:
-    """The data count as one more draw, so the test keeps its level (Phipson and Smyth 2010)."""
+    """The Monte Carlo p-value, with the data as one more draw (Phipson and Smyth 2010)."""
     return (1 + int((null >= observed - 10.0**-_DECIMALS).sum())) / (1 + len(null))
 
 
 def null_of(table: Table, *, compares_profiles: bool) -> str:
-    """Counts go up and down with the row totals, which permuting would take for a link."""
+    """The null model for a table: fixed margins for counts, else permuted columns.
+
+    Counts go up and down with the row totals, which permuting would take for a link.
+    """
     if any(column.is_percent for column in table.columns):
         return COLUMNS
     is_counts = holds_counts(table) if compares_profiles else is_frequency_table(table)
@@ -116,7 +121,10 @@ def check_permutable(table: Table) -> None:
 
 
 def affordable_permutations(table: Table, rivals: Sequence[TreeSpec]) -> int:
-    """From the sizes alone, never from a clock, so that every machine gives the same answer."""
+    """The default number of permutations.
+
+    From the sizes alone, never from a clock, so that every machine gives the same answer.
+    """
     if len(rivals) > _MOST_RIVALS_BY_DEFAULT:
         return 0
     measured = {leaves.measure: leaves for leaves in (rival.leaves(table) for rival in rivals)}
@@ -128,7 +136,7 @@ def affordable_permutations(table: Table, rivals: Sequence[TreeSpec]) -> int:
 
 
 def with_columns_permuted(table: Table, rng: np.random.Generator) -> Table:
-    """Missing cells stay where they are, so each pair shares as many rows as before."""
+    """Permute each column. Missing cells stay, so each pair shares as many rows as before."""
 
     def permuted(column: Column) -> Column:
         values, answered = column.values.copy(), column.answered()
@@ -139,7 +147,10 @@ def with_columns_permuted(table: Table, rng: np.random.Generator) -> Table:
 
 
 def with_margins_kept(table: Table, rng: np.random.Generator) -> Table:
-    """Blank cells stay blank; for the draw, they hold their expected counts."""
+    """Draw a table with the same margins.
+
+    Blank cells stay blank; for the draw, they hold their expected counts.
+    """
     given = table.numbers()
     counts = with_blanks_filled(given).round().astype(np.int64)
     if counts.shape[0] < counts.shape[1]:

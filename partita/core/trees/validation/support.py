@@ -1,4 +1,4 @@
-"""How often a tree's clusters and levels come back in bootstrap samples."""
+"""Multiscale bootstrap support of a tree's clusters, and stability of its levels."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ _STREAM = 1
 
 @dataclass(frozen=True, kw_only=True)
 class Support(Spec):
-    """`bootstrap` samples at each of ten sizes. All criteria see the same samples."""
+    """The follow-up that draws `bootstrap` samples at each of ten sizes, shared by all criteria."""
 
     analysis = "tree.support"
     tree: TreeSpec
@@ -91,7 +91,7 @@ class Support(Spec):
             return [*samples]
 
         def draw() -> list[Proximities]:
-            """Without the weights of their rows, the samples of a tall table fit in memory."""
+            """Drop the samples' row weights, so that those of a tall table fit in memory."""
             return [replace(sample, similarity=None) for sample in samples]
 
         key = leaves.measure, self.tree.seed, self.tree.scale, tenths, first, times
@@ -133,7 +133,10 @@ def multiscale(counts: Ints, samples: int, sizes: Floats) -> dict[str, Floats]:
 
 
 def recurrences(tree: Hierarchy, others: Merges) -> Ints:
-    """By merge. A cluster that ties with the one above it is not counted as found."""
+    """Count, by merge, the other trees that have its cluster.
+
+    A cluster that ties with the one above it is not counted.
+    """
     children = np.concatenate([tree.children[None], others.children])
     each, leaves = np.arange(len(children))[:, None], tree.leaves
     # A cluster is known by the sum of its leaves' random 64-bit marks.

@@ -1,4 +1,4 @@
-"""A finished tree run, read back by name. It needs neither the data nor compiled code."""
+"""A finished tree run, read by leaf name, without the data or compiled code."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,8 +15,11 @@ from partita.core.trees.agglomeration.hierarchy import Hierarchy, clusters_of
 
 
 @dataclass(frozen=True)
-class TreeAnswer:
-    """Observations are named by their position, unless the `table` is given and names them."""
+class FittedTree:
+    """A run's tree with its cut and its follow-ups.
+
+    Observations are named by their position, unless the `table` is given and names them.
+    """
 
     run: Run
     dataset: Dataset
@@ -55,7 +58,7 @@ class TreeAnswer:
         return self.run.outcome.artifacts.get(name)
 
     def mark(self, leaf: int) -> str:
-        """What follows the name of a reversed variable."""
+        """The suffix that marks the name of a reversed variable."""
         flags = self.artifact("reversed")
         return " (−)" if flags is not None and flags[leaf] else ""
 
@@ -73,7 +76,7 @@ class TreeAnswer:
         return [at + 1 for at in np.flatnonzero(marks == 1).tolist()]
 
     def members(self) -> dict[str, list[Any]]:
-        """Columns with an item for each leaf. Clusters count from 1."""
+        """The membership table, as columns with an item for each leaf. Clusters count from 1."""
         columns = {self.noun: self.names, "cluster": (self.partition + 1).tolist()}
         if self.artifact("reversed") is None:
             return columns
@@ -105,7 +108,7 @@ class TreeAnswer:
 
 
 def level_rows(outcome: Outcome) -> list[dict[str, Any]]:
-    """In the order of the merges. Merges of equal height make one level."""
+    """A row for each level, in the order of the merges. Merges of equal height make one level."""
     tree = Hierarchy(outcome.artifacts["linkage"])
     by_name = {name: _plain(values) for name, values in outcome.levels.items()}
     for name, kind in ("significant", bool), ("stratum", int):

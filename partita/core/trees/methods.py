@@ -1,23 +1,21 @@
-"""From the options of a tree, and the defaults where there are none, to its plugins."""
+"""The coefficients, distances, criteria and scales that a tree's options ask for."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment import grid
 from partita.core.plugins.registry import Registry
 from partita.core.trees.agglomeration.criterion import Criterion
+from partita.core.trees.options import TreeOptions
 from partita.core.trees.similarity.coefficient import Coefficient
 from partita.core.trees.similarity.default_coefficient import auto_coefficient
 from partita.core.trees.similarity.distances import auto_distance
 from partita.core.trees.similarity.matrix import SCALES
 from partita.core.wording import listed
-
-if TYPE_CHECKING:
-    from partita.core.trees.plan import TreePlan
 
 AUTO = "auto"
 _OF_VARIABLES = "sl", "avb", "avl", "average", "complete"
@@ -31,49 +29,49 @@ def is_of_observations(of: object) -> bool:
     return of == "observations"
 
 
-def coefficients(plan: TreePlan, table: Table, registry: Registry) -> list[Coefficient]:
-    if plan.n is not None and not plan.matrix:
+def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list[Coefficient]:
+    if options.n is not None and not options.matrix:
         raise InputError(
             "--n is the number of rows behind a ready matrix. Add --matrix, or drop it."
         )
     found: list[Coefficient] = []
-    for name in grid.names(plan.coefficient) or [AUTO]:
+    for name in grid.names(options.coefficient) or [AUTO]:
         presets: dict[str, Any] = {}
-        if plan.matrix:
-            name, presets = _ready_matrix(plan, name)
+        if options.matrix:
+            name, presets = _ready_matrix(options, name)
         elif name == AUTO:
             name, presets, _ = auto_coefficient(table)
         elif name == "matrix":
             raise InputError("For a table that is a similarity matrix, use the option --matrix.")
-        found += grid.variants([registry.find(Coefficient, name)], presets | _settings(plan))
+        found += grid.variants([registry.find(Coefficient, name)], presets | _settings(options))
     return found
 
 
-def distances(plan: TreePlan, table: Table) -> list[str]:
-    if plan.matrix or plan.n is not None:
+def distances(options: TreeOptions, table: Table) -> list[str]:
+    if options.matrix or options.n is not None:
         raise InputError("A --matrix has no observations to cluster. Drop --of observations.")
-    names = grid.names(plan.coefficient) or [AUTO]
+    names = grid.names(options.coefficient) or [AUTO]
     return [auto_distance(table)[0] if name == AUTO else name for name in names]
 
 
-def reason_for_measure(plan: TreePlan, table: Table) -> str:
+def reason_for_measure(options: TreeOptions, table: Table) -> str:
     """Why the coefficient was chosen; empty where the user chose it."""
-    if plan.matrix or grid.names(plan.coefficient) not in ([], [AUTO]):
+    if options.matrix or grid.names(options.coefficient) not in ([], [AUTO]):
         return ""
-    return (auto_distance(table) if is_of_observations(plan.of) else auto_coefficient(table))[-1]
+    return (auto_distance(table) if is_of_observations(options.of) else auto_coefficient(table))[-1]
 
 
-def criteria(plan: TreePlan, registry: Registry) -> list[tuple[Criterion, str]]:
+def criteria(options: TreeOptions, registry: Registry) -> list[tuple[Criterion, str]]:
     """Each criterion on each of the asked scales that it can work on, or else on its default."""
-    named, asked = grid.names(plan.criterion), _scales(plan)
+    named, asked = grid.names(options.criterion), _scales(options)
     found: list[tuple[Criterion, str]] = []
-    for name in named or _default_criteria(plan, registry):
-        variants = grid.variants([registry.find(Criterion, name)], _settings(plan))
+    for name in named or _default_criteria(options, registry):
+        variants = grid.variants([registry.find(Criterion, name)], _settings(options))
         # One scale for all, so that a sweep of a parameter changes nothing else.
         common = [s for s in variants[0].scales if all(s in each.scales for each in variants)]
         scales = [scale for scale in asked if scale in common] if asked else common[:1]
         if not scales and named:
-            raise _wrong_scale(name, common, plan)
+            raise _wrong_scale(name, common, options)
         found += [(criterion, scale) for scale in scales for criterion in variants]
     if unused := [scale for scale in asked if all(scale != used for _, used in found)]:
         raise InputError(
@@ -83,18 +81,18 @@ def criteria(plan: TreePlan, registry: Registry) -> list[tuple[Criterion, str]]:
     return found
 
 
-def _settings(plan: TreePlan) -> dict[str, Any]:
-    if not isinstance(plan.set, dict):
-        grid.check_parameter_names([], plan.set)
-    return dict(plan.set)
+def _settings(options: TreeOptions) -> dict[str, Any]:
+    if not isinstance(options.set, dict):
+        grid.check_parameter_names([], options.set)
+    return dict(options.set)
 
 
-def _default_criteria(plan: TreePlan, registry: Registry) -> Sequence[str]:
-    if is_of_observations(plan.of):
+def _default_criteria(options: TreeOptions, registry: Registry) -> Sequence[str]:
+    if is_of_observations(options.of):
         return _OF_OBSERVATIONS
     offered = registry.offered(Criterion)
     wanted = {
-        name for name in _settings(plan) for f in _FREE_FAMILIES if name in offered[f].fields()
+        name for name in _settings(options) for f in _FREE_FAMILIES if name in offered[f].fields()
     }
     if wanted:
         return [next(name for name in _FREE_FAMILIES if wanted <= offered[name].fields().keys())]
@@ -102,16 +100,16 @@ def _default_criteria(plan: TreePlan, registry: Registry) -> Sequence[str]:
     return _OF_VARIABLES
 
 
-def _scales(plan: TreePlan) -> list[str]:
-    asked = grid.names(plan.scale)
+def _scales(options: TreeOptions) -> list[str]:
+    asked = grid.names(options.scale)
     for scale in asked:
         if scale not in SCALES:
             raise unknown_name("scale", scale, SCALES)
-    if is_of_observations(plan.of):
+    if is_of_observations(options.of):
         if asked not in ([], ["raw"]):
             raise InputError("Observations have distances and no probabilities. Drop --scale.")
         return ["raw"]
-    if plan.matrix and not plan.n and "local" in asked:
+    if options.matrix and not options.n and "local" in asked:
         raise InputError(
             "The local scale needs the number of rows behind the matrix. Give it with --n, or "
             "use --scale global."
@@ -119,8 +117,8 @@ def _scales(plan: TreePlan) -> list[str]:
     return asked
 
 
-def _wrong_scale(name: str, scales: Sequence[str], plan: TreePlan) -> InputError:
-    if is_of_observations(plan.of):
+def _wrong_scale(name: str, scales: Sequence[str], options: TreeOptions) -> InputError:
+    if is_of_observations(options.of):
         return InputError(
             f"Criterion {name!r} needs probabilities, which only trees of variables have. For "
             f"observations, use a classical criterion such as {listed(_OF_OBSERVATIONS)}."
@@ -133,11 +131,11 @@ def _wrong_scale(name: str, scales: Sequence[str], plan: TreePlan) -> InputError
     )
 
 
-def _ready_matrix(plan: TreePlan, name: str) -> tuple[str, dict[str, Any]]:
+def _ready_matrix(options: TreeOptions, name: str) -> tuple[str, dict[str, Any]]:
     if name != AUTO:
         raise InputError(
             "A --matrix holds the similarities already, so drop --coefficient. To keep the "
             "signs of its correlations, add --set absolute=false."
         )
-    n = 0 if plan.n is None else grid.whole_number(plan.n, "n", 3, 10**12)
+    n = 0 if options.n is None else grid.whole_number(options.n, "n", 3, 10**12)
     return "matrix", {"n": n, "absolute": True}

@@ -9,16 +9,16 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import parameter
-from partita.core.trees.similarity.coefficient import Coefficient
+from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
 from partita.core.trees.similarity.directions import leading_signs
 from partita.core.trees.similarity.links import two_sided
-from partita.core.trees.similarity.matrix import Similarity, similarity_of
+from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import FEWEST_SHARED_ROWS, condensed
 from partita.plugins.coefficients.square import TOLERANCE, read_square
 
 
 @dataclass(frozen=True)
-class ReadyMatrix(Coefficient):
+class GivenMatrix(Coefficient):
     """Similarities that you already have, such as a published correlation matrix.
 
     Give the file with `--matrix`. With `n`, the values are taken as correlations of that many rows.
@@ -34,11 +34,14 @@ class ReadyMatrix(Coefficient):
         similarity_of(table, self)
 
     def similarity(self, table: Table, seed: int) -> Similarity:
-        return Given(table, self.n, self.absolute)
+        return GivenSimilarity(table, self.n, self.absolute)
 
 
-class Given(Similarity):
-    """Without n there is no null distribution, so the global scale standardises s itself."""
+class GivenSimilarity(Similarity):
+    """The similarity of a given matrix.
+
+    Without n there is no null distribution, so the global scale standardises s itself.
+    """
 
     def __init__(self, table: Table, n: int, absolute: bool) -> None:
         super().__init__(table)
@@ -78,7 +81,7 @@ class Given(Similarity):
 
 
 def _normalised(matrix: Floats, names: Sequence[str], *, must_correlate: bool) -> Floats:
-    """With a diagonal of ones, if it holds covariances or other inner products."""
+    """Scale a matrix of covariances or other inner products to a diagonal of ones."""
     diagonal = matrix.diagonal().copy()
     blank = np.isnan(diagonal)
     if (diagonal == 0).all() and (matrix >= 0).all():
