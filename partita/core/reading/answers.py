@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.numerics.arrays import Bools
 from partita.core.reading import limits
 from partita.core.reading.missing import FILE_MARKERS, is_marker, is_off_scale, matching
 from partita.core.reading.notes import Notes
@@ -23,7 +24,9 @@ _GLANCE = 200
 _NUMBERED = re.compile(
     r"\(?(-?\d{1,3})(?:(?: ?[-–=:.)] ?| ?\()[^\W\d].*|\+| (?:or|ou|oder|o) m\w+)"
 )
-_TICKS = re.compile(r"(\d),(\d)")
+_TICK_PAIR = re.compile(r"([1-9]),([1-9]|1\d)")
+_TICKS = re.compile(r"\d\d?(, ?\d\d?)+")
+_TICK_LIST = re.compile(r"\d\d?(, ?\d\d?){2,}|\d\d?(, \d\d?)+")
 
 
 class Interpreter:
@@ -48,10 +51,13 @@ class Interpreter:
             if not terms:
                 return cells
             cells = cells.coded()
-        if cells.words:
+        if cells.words and _are_tick_lists(cells):
+            unread = np.full(cells.distinct, np.nan)
+            cells = replace(cells, numbers=unread, words=cells.texts(), declared="nominal")
+        elif cells.words:
             cells = _with_leading_codes(self._with_numbers(cells, notes))
         if terms:
-            cells = cells.without(np.logical_or.reduce([matching(cells, term) for term in terms]))
+            cells = _without_terms(cells, terms)
         if not cells.is_numeric:
             cells = self._without_markers(cells, notes)
         if cells.had_na:
@@ -79,8 +85,8 @@ class Interpreter:
         if self._options.decimal:
             return self._options.decimal
         shown = marks_shown(cells.words[at] for at in marked[:_GLANCE])
-        if shown == {","} and self._asks and self._sheet.separator == ",":
-            _refuse_ticked_options(cells, marked)
+        if shown == {","} and self._asks:
+            _refuse_ticked_options(cells, marked, self._sheet.separator)
         if len(shown) == 1:
             return shown.pop()
         doubtful = next((at for at in marked if is_ambiguous(cells.words[at])), None)
@@ -159,6 +165,17 @@ class Interpreter:
         return merged
 
 
+def _without_terms(cells: Cells, terms: Sequence[object]) -> Cells:
+    def named(among: Cells) -> Bools:
+        return np.asarray(np.logical_or.reduce([matching(among, term) for term in terms]))
+
+    if labels := cells.value_labels:
+        offered = Cells(name=cells.name, numbers=np.array([*labels]), words=[*labels.values()])
+        left = {code: labels[code] for code in offered.numbers[~named(offered)].tolist()}
+        cells = replace(cells, value_labels=left)
+    return cells.without(named(cells))
+
+
 def _check_sizes(cells: Cells) -> None:
     """Refuse numbers whose powers would overflow or vanish, which would pass for no association."""
     sizes = np.abs(cells.numbers)
@@ -203,12 +220,21 @@ def _with_leading_codes(cells: Cells) -> Cells:
     return replace(cells, numbers=numbers) if len(labels) > 1 or tops else cells
 
 
-def _refuse_ticked_options(cells: Cells, marked: Sequence[int]) -> None:
+def _are_tick_lists(cells: Cells) -> bool:
+    """1,2,4 is no number, so 2,5 beside it is a list of ticked options too."""
+    words = [word.strip() for word in cells.words[:_GLANCE] if "," in word]
+    return any(map(_TICK_LIST.fullmatch, words)) and all(map(_TICKS.fullmatch, words))
+
+
+def _refuse_ticked_options(cells: Cells, marked: Sequence[int], separator: str) -> None:
     """Survey tools write 1,3 where the first and the third option were ticked."""
-    pairs = [_TICKS.fullmatch(cells.words[at].strip()) for at in marked]
-    rising = all(pair and "0" < pair[1] < pair[2] for pair in pairs)
-    halves = all(pair and pair[2] == "5" for pair in pairs)
-    if len(marked) < cells.distinct and rising and not halves:
+    pairs = [_TICK_PAIR.fullmatch(cells.words[at].strip()) for at in marked]
+    seconds = {pair[2] for pair in pairs if pair}
+    # Where commas do not separate, decimal commas are usual: 1,5 and 2,5 are then halves.
+    alone = {text.strip() for text in cells.texts()[:_GLANCE]}
+    doubtful = separator == "," or (seconds != {"5"} and seconds <= alone)
+    rising = all(pair and int(pair[1]) < int(pair[2]) for pair in pairs)
+    if len(marked) < cells.distinct and rising and doubtful:
         raise InputError(
             f"{cells.words[marked[0]]!r} in {cells.place_of(marked[0])} may be a number with a "
             "decimal comma or a list of ticked options. Add --decimal , for a number, or "

@@ -12,6 +12,7 @@ from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
 from partita.core.reading.choice import guess_id
+from partita.core.reading.free_text import masked, quoted
 from partita.core.reading.intake import Intake, load_rows
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
@@ -120,9 +121,10 @@ def _coded_like(cells: Cells, variable: Variable, notes: Notes) -> Column:
     cells = cells.coded()
     targets = _positions_among(cells, variable)
     if (unseen := np.flatnonzero(targets == MISSING)).size:
+        shown = masked(cells)
         notes.add(
             f"{UNSEEN}, so treated as missing: {variable.name} = "
-            f"{listed(repr(cells.text(at)) for at in unseen.tolist())} "
+            f"{listed(quoted(shown.text(at)) for at in unseen.tolist())} "
             f"({counted(int(cells.counts[unseen].sum()), 'row')})."
         )
     values = mapped(cells.positions, targets, len(variable.categories))

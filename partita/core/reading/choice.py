@@ -47,18 +47,21 @@ class Choice:
         unwanted = {*header.select(options.exclude), *self._reserved, self.id_name}
         self._asked = [name for name in asked if name not in unwanted]
         self._insisted = header.spelt_out(options.columns) | types.keys()
+        self.typed = header.singled_out(options.type, "=")
+        """A range or a pattern may take in a comment box, so it says nothing about free text."""
 
     def answers(self) -> dict[str, Cells]:
         """The answers in each column that may be analysed."""
         intake, found = self._intake, {}
         records = roles.bookkeeping(intake.header.names)
-        recoded = {name for names, _ in intake.recodings for name in names}
+        coded = {name for names, _ in intake.recodings for name in names} | self._types.keys()
+        coded_text = self.typed | intake.header.singled_out(intake.options.recode, ":")
         for name in self._asked:
             cells = intake.raw[name]
             role = roles.role_of_text(cells, leads=self._leads(cells))
             if name in records and name not in self._insisted:
                 self._leave_out(name, "bookkeeping")
-            elif not (role == "answers" or name in self._types or name in recoded):
+            elif role != "answers" and name not in (coded_text if role == "text" else coded):
                 self._leave_out(name, role)
             else:
                 found[name] = intake.answers(name)

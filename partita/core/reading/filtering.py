@@ -11,6 +11,7 @@ import numpy as np
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.reading.free_text import masked
 from partita.core.reading.numerals import number_in
 from partita.core.reading.raw_columns import Cells, folded
 
@@ -117,5 +118,5 @@ def _on_one_scale(cells: Cells, value: str, by_order: bool) -> tuple[Floats, flo
             )
         return cells.positions.astype(np.float64), words.index(folded(value))
     if math.isnan(number_in(value)) or np.isnan(cells.numbers).all():
-        raise unknown_name(f"answer in {cells.name!r} called", value, cells.texts())
+        raise unknown_name(f"answer in {cells.name!r} called", value, masked(cells).texts())
     return cells.values(), number_in(value)

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Column, Kind
 from partita.core.errors import InputError, unknown_name
+from partita.core.reading.free_text import masked, quoted
 from partita.core.reading.missing import is_off_scale
 from partita.core.reading.notes import Notes
 from partita.core.reading.raw_columns import Cells, folded, numeral
@@ -80,10 +81,10 @@ def as_column(cells: Cells, kind: Kind) -> Column:
 
 def note_off_scale(cells: Cells, notes: Notes) -> None:
     if cells.distinct <= 2 * MOST_CODES and natural_kind(cells) == "nominal":
-        for word in filter(is_off_scale, cells.words):
+        for word in filter(is_off_scale, masked(cells).words):
             notes.about(
                 cells.name,
-                f"{_quoted(word)} is kept as an answer in {{}}, so the answers have no order "
+                f"{quoted(word)} is kept as an answer in {{}}, so the answers have no order "
                 "(--missing ANSWER makes it missing).",
             )
 
@@ -104,14 +105,10 @@ def check_words_among_numbers(cells: Cells, notes: Notes) -> None:
         return
     at = int(np.argmax(worded))
     raise InputError(
-        f"{_quoted(cells.words[at])} stands among numbers in {cells.place_of(at)}. Correct the "
+        f"{quoted(cells.words[at])} stands among numbers in {cells.place_of(at)}. Correct the "
         "cell, declare it with --missing, or treat all values as categories with "
         f"--type '{cells.name}=nominal'."
     )
-
-
-def _quoted(word: str) -> str:
-    return repr(word if len(word) <= 40 else word[:40] + "…")
 
 
 def _ordered(cells: Cells, order: list[str]) -> Cells:
@@ -119,7 +116,7 @@ def _ordered(cells: Cells, order: list[str]) -> Cells:
     for at, key in enumerate(keys):
         if key not in order:
             raise InputError(
-                f"The order given for {cells.name!r} lacks the answer {_quoted(cells.text(at))}. "
+                f"The order given for {cells.name!r} lacks the answer {quoted(cells.text(at))}. "
                 "Add it, or declare it with --missing."
             )
     positions = np.argsort([order.index(key) for key in keys])
@@ -141,7 +138,7 @@ def _check_fits(cells: Cells, kind: Kind) -> None:
     elif not cells.is_numeric:
         at = int(np.argmax(np.isnan(cells.numbers)))
         raise InputError(
-            f"A {kind} column holds numbers, but {_quoted(cells.words[at])} stands in "
+            f"A {kind} column holds numbers, but {quoted(cells.words[at])} stands in "
             f"{cells.place_of(at)}. Declare it with --missing, or give it a number with --recode."
         )
     elif kind == "count":

@@ -6,7 +6,7 @@ Each distinct cell is held once, so that the rules look at a handful of answers,
 from __future__ import annotations
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -30,6 +30,8 @@ class Cells:
     codes: Ints | None = None
     """Each row's distinct cell, or MISSING. None for measurements: `numbers` then has every row."""
     label: str = ""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    """Every code that the file labels and that is not missing, whether anybody chose it or not."""
     declared: Literal["", "nominal", "ordinal", "date"] = ""
     """What the input itself says that the column is."""
     had_na: bool = False

@@ -11,7 +11,7 @@ from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
 from partita.core.experiment.runner import Progress
 from partita.core.numerics.arrays import Bools, Floats
-from partita.core.reading import kinds, limits, margins, recoding, roles
+from partita.core.reading import free_text, kinds, limits, margins, recoding, respondents, roles
 from partita.core.reading.choice import Choice
 from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
@@ -19,6 +19,7 @@ from partita.core.reading.intake import Intake, any_answer
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells
+from partita.core.reading.scale_ends import scale_ends
 from partita.core.reading.stray_codes import refuse_undeclared_codes
 from partita.core.reading.weights import frequency_column, rescaled, weights_in
 from partita.core.wording import counted
@@ -60,8 +61,11 @@ class _Reading:
         answers = analysed | {name: self.intake.answers(name) for name in self.extras.values()}
         self.intake.recode(answers, check=True)
         self._stop_where_unclear(answers)
+        self._settle_reversals(answers)
         analysed = {name: answers[name] for name in analysed}
         kept, weights = self._select_rows(analysed, [answers[name] for name in self.required])
+        if "codes" not in self.options.kept:
+            respondents.refuse_unopened_forms(self.intake.raw, analysed, kept)
         extras = [
             replace(self._column(_rows_of(answers[name], kept), extra=True), name=asked)
             for asked, name in self.extras.items()
@@ -93,6 +97,17 @@ class _Reading:
         return name, "none" if name is None else "frequency"
 
     def _stop_where_unclear(self, answers: Mapping[str, Cells]) -> None:
+        if self.weighting != "frequency":
+            named = self.intake.header.spelt_out(self.options.columns) | self.choice.typed
+            items = {name: c for name, c in answers.items() if name not in self.extras.values()}
+            respondents.refuse_long_format(self.intake.raw, items, self.choice.id_name, named)
+        for name in set(self.extras.values()) - self.choice.typed:
+            cells = answers[name]
+            if roles.role_of_text(cells, leads=False) == "text" and free_text.is_sparse(cells):
+                raise InputError(
+                    f"Column {name!r} holds free text, which is never stored or shown. Code it "
+                    f"into categories first, or add --type '{name}=nominal' if it holds categories."
+                )
         all_nominal = self.types.get(None) == "nominal"
         for name, cells in answers.items():
             if cells.words and not (all_nominal or name in (*self.types, *self.extras.values())):
@@ -103,6 +118,14 @@ class _Reading:
             named_rows = labels is not None and not roles.as_whole_numbers(labels).is_numeric
             doubted = [c for c in answers.values() if self.types.get(c.name) != "count"]
             refuse_undeclared_codes(doubted, named_rows=named_rows)
+
+    def _settle_reversals(self, answers: Mapping[str, Cells]) -> None:
+        """The ends of a scale are found from all rows, so that --where does not move them."""
+        reversals = self.intake.reversals
+        for name, cells in answers.items():
+            if name in reversals and reversals[name] is None:
+                typed, _ = kinds.with_type(cells, {name: self.types.get(name)})
+                reversals[name] = scale_ends(typed, answers.values())
 
     def _select_rows(
         self, columns: dict[str, Cells], required: Sequence[Cells]
@@ -199,6 +222,14 @@ class _Reading:
             fix = "Join some with --recode, or leave the column out with --exclude."
             limits.refuse_beyond(
                 cells.distinct, limits.MOST_CATEGORIES, f"categories in {name!r}", fix
+            )
+        is_open = kind == "nominal" and name not in self.choice.typed
+        if is_open and (hidden := free_text.masked(cells)) is not cells:
+            cells = hidden
+            self.notes.about(
+                name,
+                "Rare answers that may be respondents' own words are not quoted in {} "
+                "(--type COLUMN=nominal shows them).",
             )
         column = kinds.as_column(cells, kind)
         return replace(column, is_percent=True) if self.intake.raw[name].is_percent else column

@@ -9,6 +9,7 @@ import numpy as np
 
 from partita.core.data.table import MISSING
 from partita.core.errors import InputError
+from partita.core.reading.free_text import masked
 from partita.core.reading.missing import matching
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import number_in
@@ -42,7 +43,9 @@ def check_rules(columns: list[Cells], rules: Rules) -> None:
     for old, _ in rules:
         known = all(_names_something(columns, part) for part in old.split(","))
         if old and not (known or _is_one_answer(columns, old)):
-            answers = dict.fromkeys(text for cells in columns for text in cells.coded().texts())
+            answers = dict.fromkeys(
+                text for cells in columns for text in masked(cells.coded()).texts()
+            )
             raise InputError(
                 f"--recode names {old!r}, but the answers in "
                 f"{listed(cells.name for cells in columns)} are {listed(map(repr, answers))}."
@@ -81,6 +84,7 @@ def recoded(cells: Cells, rules: Rules) -> Cells:
     result = cells.regrouped(targets, numbers, words)
     runs = targets[targets != MISSING]
     in_order = (cells.is_numeric or cells.declared == "ordinal") and (np.diff(runs) >= 0).all()
+    result.value_labels = {}
     result.declared = "" if numeric else "ordinal" if in_order else "nominal"
     return result
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.reading import limits
+from partita.core.reading.free_text import is_free_text, is_prose
 from partita.core.reading.kinds import MOST_CODES, natural_kind
 from partita.core.reading.missing import is_marker
 from partita.core.reading.numerals import is_number, number_in
@@ -39,7 +39,7 @@ _DATE = re.compile(
 )
 _YEAR_NAME = re.compile(r"years?|ano|año|anno|jahr|année|jaar", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(.*[ _.-])?(date|datum|fecha|timestamp)([ _.-].*)?", re.IGNORECASE)
-# What Qualtrics, SurveyMonkey, LimeSurvey and SoSci Survey add to an export.
+# What Qualtrics, SurveyMonkey, LimeSurvey, SoSci Survey, Kobo and ODK add to an export.
 _RECORDS = [
     re.compile(names, re.IGNORECASE)
     for names in (
@@ -51,9 +51,12 @@ _RECORDS = [
         r"submitdate|lastpage|startlanguage|seed|token|startdate|datestamp|ipaddr|refurl",
         r"SERIAL|REF|QUESTNNR|MODE|STARTED|TIME(0\d\d|_SUM|_RSI)|MAILSENT|LASTDATA|FINISHED|"
         r"Q_VIEWER|LASTPAGE|MAXPAGE|MISSING|MISSREL|DEG_TIME",
+        r"start|end|today|deviceid|_(id|uuid|index|notes|tags|status|validation_status)|"
+        r"_submi(ssion_time|tted_by)|_+version_+\d*|meta[/-]\w+|SubmissionDate|Submitter(ID|Name)|"
+        r"Attachments(Present|Expected)|ReviewState|FormVersion",
     )
 ]
-_REDCAP_SIGN = re.compile(r"redcap_\w+|record[ _]id|Complete\?", re.IGNORECASE)
+_REDCAP_SIGN = re.compile(r"redcap_\w+|record[ _]id|Complete\?|\w+___\d+", re.IGNORECASE)
 _REDCAP = re.compile(
     r"redcap_\w+|\w+_complete|Complete\?(_\d+)?|Event Name|Data Access Group|"
     r"Repeat (Instrument|Instance)"
@@ -115,11 +118,12 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     answered, once = int(cells.counts.sum()), int((cells.counts == 1).sum())
     filled = answered > 0.7 * cells.rows
     if filled and ((leads and once == answered) or (once > 0.8 * answered and answered >= 10)):
-        return "identifier" if leads or all(" " not in word for word in words) else "text"
+        is_name = (leads and not is_prose(cells)) or all(" " not in word for word in words)
+        return "identifier" if is_name else "text"
     named = _ID_NAME.fullmatch(cells.name) or _PERSONAL_NAME.fullmatch(cells.name)
     if named and (cells.distinct > MOST_CODES or 2 * once > answered):
         return "identifier"
-    return "text" if _is_free_text(cells, answered, once) else "answers"
+    return "text" if is_free_text(cells) else "answers"
 
 
 def _are_numbered_keys(cells: Cells, *, leads: bool) -> bool:
@@ -133,17 +137,6 @@ def _are_numbered_keys(cells: Cells, *, leads: bool) -> bool:
     if all(is_number(word) or is_marker(word) for word in odd):
         return False
     return is_id_name(cells.name) or bool(np.nanmedian(np.diff(np.sort(numbers))) == 1)
-
-
-def _is_free_text(cells: Cells, answered: int, once: int) -> bool:
-    if cells.distinct > 5 * limits.MOST_CATEGORIES or (once == answered > 1 and cells.rows >= 20):
-        return True
-    if 2 * once < cells.distinct:
-        return False
-    sentences = sum(
-        len(cells.words[at].split()) > 3 for at in np.flatnonzero(cells.counts == 1).tolist()
-    )
-    return (sentences >= 3 and cells.distinct > 7) or (once >= 15 and 4 * once > answered)
 
 
 def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> bool:

@@ -48,6 +48,10 @@ class Header:
         """Those that are named one by one, not by a pattern or a range."""
         return {name for name in map(self.find, self._terms(given)) if name}
 
+    def singled_out(self, given: Any, mark: str) -> set[str]:
+        """The columns that `settings` names one by one."""
+        return self.spelt_out([columns for columns, _ in self.settings(given, mark) if columns])
+
     def settings(self, given: Any, mark: str) -> list[tuple[str | None, Any]]:
         """Each "COLUMNS<mark>VALUE" or mapping item as a pair; None where there is no `mark`."""
         pairs: list[tuple[str | None, Any]] = []

@@ -32,13 +32,16 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
         # In a table of counts, 999 is a count like any other.
         usual = max(map(_largest_answer, columns))
         largest = np.inf if columns[0].rows <= _FEW_ROWS and usual >= MOST_CODES else 4 * usual
-        found = {name: [c for c in found[name] if not 0 < c < largest] for name in found}
+        found = {name: [c for c in found[name] if not 0 <= c < largest] for name in found}
     codes = [numeral(code) for code in sorted({c for stray in found.values() for c in stray})]
     if codes:
         options = " ".join(f"--missing {code}" for code in codes)
         one = len(codes) == 1
+        where = f"{'lies' if one else 'lie'} far from the other values"
+        if codes == ["0"]:
+            where = "is far rarer than the answers from 1 upwards"
         raise InputError(
-            f"{listed(codes)} {'lies' if one else 'lie'} far from the other values in "
+            f"{listed(codes)} {where} in "
             f"{listed(cells.name for cells in columns if found.get(cells.name))}, like "
             f"{'a code' if one else 'codes'} for no answer. If so, add {options} "
             "(or --missing COLUMN=CODE for one column). To analyse such values as answers, "
@@ -80,6 +83,7 @@ def _suspects(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
             scales[scale] += 1
             gaps.setdefault(scale, []).extend(filter(None, (below, above)))
     yield from _lone_minus_ones(ordinary)
+    yield from _rare_zeros(ordinary)
     if not any(gaps.values()):
         return
     # Nearly every table has a 0 somewhere, in a column of no and yes.
@@ -157,6 +161,23 @@ def _lone_minus_ones(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, flo
     rows = sum(cells.counts[cells.numbers == -1].sum() for cells in lone)
     if rows >= 20 and 3 * len(lone) > 2 * len(signed) and all(cells.is_whole for cells in lone):
         yield from ((cells, -1.0) for cells in lone)
+
+
+def _rare_zeros(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, float]]:
+    """0 leaves no gap beside 1 to 5, but a scale's own end would not be so much rarer than 1."""
+    scales = {c: n[-1] for c, n in ordinary.items() if n[0] in (0, 1) and n[-1] <= 7 and c.is_whole}
+    for top in (3, 4, 5, 6, 7):
+        items = [cells for cells in scales if scales[cells] == top]
+        holders = [cells for cells in items if cells.numbers[0] == 0]
+        zeros, ones, twos = (
+            sum(int(cells.counts[cells.numbers == code].sum()) for cells in holders)
+            for code in (0, 1, 2)
+        )
+        # What the fall from 2 to 1 would leave for 0.
+        expected = ones * min(1, ones / max(twos, 1))
+        is_rare = 20 * zeros < sum(cells.counts.sum() for cells in holders)
+        if len(holders) >= 3 and is_rare and expected >= max(20, 4 * zeros):
+            yield from ((cells, 0.0) for cells in holders)
 
 
 def _far_codes(cells: Cells) -> list[float]:

@@ -72,7 +72,9 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
                     "(--keep markers makes them answers).",
                 )
             cells = cells if "markers" in options.kept else cells.without(declared)
-        sheet.columns[at] = _labelled(cells, labels.get(cells.name, {}))
+        own = labels.get(cells.name, {})
+        cells.value_labels = _answer_labels(own, about.missing_ranges.get(cells.name, ()))
+        sheet.columns[at] = _labelled(cells, own)
     _declare_nominal(sheet, about.variable_measure)
     return sheet
 
@@ -117,6 +119,16 @@ def _declare_nominal(sheet: Sheet, measures: Mapping[str, str]) -> None:
 def _declared_missing(cells: Cells, ranges: Sequence[Mapping[str, Any]]) -> list[bool]:
     values = cells.words or cells.numbers.tolist()
     return [any(span["lo"] <= value <= span["hi"] for span in ranges) for value in values]
+
+
+def _answer_labels(
+    labels: Mapping[Any, str], missing: Sequence[Mapping[str, Any]]
+) -> dict[float, str]:
+    return {
+        float(code): label
+        for code, label in labels.items()
+        if isinstance(code, int | float) and not any(m["lo"] <= code <= m["hi"] for m in missing)
+    }
 
 
 def _labelled(cells: Cells, labels: Mapping[Any, str]) -> Cells:
