@@ -88,6 +88,8 @@ class Sweep(ClassPlots, TreePlots, TablePlots):
         import pandas as pd
 
         consensus = self.answers[0].consensus if len(self.answers) == 1 else None
+        if len(self.answers) == 1 and consensus is None and self.answers[0].regions:
+            raise InputError(f"{self.answers[0].notes[-1]} `ranking` has the runs.")
         if consensus is None or consensus.together is None:
             raise InputError("This needs trees of variables on one data set. Use `answers`.")
         return pd.DataFrame(consensus.together, list(consensus.names), list(consensus.names))

@@ -146,16 +146,16 @@ _ANALYSES: dict[str, Callable[[Subject], Outline]] = {
 
 def _survival(part: Subject) -> Iterable[str]:
     """Other numbers of classes give other partitions anyway, so they say nothing against one."""
-    answer, runs, scope = part.robustness, part.done, ""
+    answer = part.robustness
     if answer.consensus is None:
         return
-    if is_over_k := "k" in answer.varied and part.analysis == "classes" and part.shown is not None:
-        runs = [run for run in runs if k_of(run) == k_of(part.run)]
-        scope = f" with k = {k_of(part.run)}"
+    ids, k = set(answer.consensus.runs), answer.consensus.k
+    runs, scope = [run for run in part.done if run.id in ids], ""
+    if len(k) > 1 or len(runs) < len(part.done):
+        scope = f" with k = {listed(k)}"
     if len(runs) == 1:
         return
-    compared, ids = f"{len(runs):,} runs{scope}", {run.id for run in runs}
-    compared += f" over {listed(varied(run.params for run in runs))}"
+    compared = f"{len(runs):,} runs{scope} over {listed(varied(run.params for run in runs))}"
     partitions = sum(not ids.isdisjoint(region.runs) for region in answer.regions)
     if partitions == 1:
         yield f"All {compared} give the same partition."
@@ -163,7 +163,7 @@ def _survival(part: Subject) -> Iterable[str]:
     found = sorted(each.found for each in answer.consensus.clusters)
     shares = " to ".join(dict.fromkeys(f"{share:.0%}" for share in (found[0], found[-1])))
     consensus = f" Each cluster of their consensus is found in {shares} of them."
-    yield f"The {compared} give {partitions:,} distinct partitions.{consensus * (not is_over_k)}"
+    yield f"The {compared} give {partitions:,} distinct partitions.{consensus}"
 
 
 def _failures(part: Subject) -> Exhibit:

@@ -161,4 +161,6 @@ class Subject:
 
     @cached_property
     def robustness(self) -> Robustness:
-        return robustness(self.experiment, self.tables)[0]
+        answers = robustness(self.experiment, self.tables, run=self.chosen)
+        shown = self.shown and self.shown.id
+        return max(answers, key=lambda answer: any(each.run == shown for each in answer.ranking))

@@ -215,3 +215,45 @@ def test_a_result_in_place_of_an_id_or_an_experiment_is_named_as_such():
         partita.compare(tree, tree.run.id)
     with pytest.raises(partita.InputError, match="takes an experiment"):
         partita.robustness(tree)
+
+
+def test_the_consensus_has_the_numbers_and_names_of_the_recommended_classes(cli):
+    frame = answers(90).drop(columns="id")
+    frame = pd.concat([frame, frame[1::2]])  # so that the first row is in the second class
+    found = partita.select_classes(frame, k="1-3", seed="0-1", bootstrap=0)
+    consensus = partita.robustness(found.experiment)[0].consensus
+    assert found.labels.iloc[0] == 2
+    assert (consensus.partition + 1).tolist() == found.labels.tolist()
+    assert (len(consensus.runs), consensus.k, consensus.everywhere) == (2, (2,), (0, 1))
+    cli("name", consensus.reference, "Many", "Few")
+    shown = " ".join(cli("show", "--robustness").stdout.split())
+    assert "2 runs with k = 2; runs with another k are left out" in shown
+    assert "these runs: clusters Many and Few" in shown
+
+
+def test_trees_are_pooled_only_at_one_k_or_each_at_its_best(cli):
+    done = partita.sweep(TREES, k="3,5", set={"epsilon": "0,1"})
+    consensus = done.answers[0].consensus
+    assert (len(consensus.runs), consensus.k) == (2, (3,))
+    assert consensus.partition.tolist() == done.recommended.own.artifacts["partition"].tolist()
+    noise = np.random.default_rng(0).normal(size=(50, 12))
+    [answer] = partita.sweep(TREES, data=noise, set={"epsilon": "0,1"}).answers
+    assert len(answer.consensus.k) == 2
+    assert "pools 2 runs, each cut at its own best level" in repr(answer)
+
+
+@pytest.mark.parametrize(
+    ("study", "reason"),
+    [
+        ({"analysis": "classes", "k": "1-3", "seed": "0-1", "bootstrap": 0}, "a single class"),
+        ({"analysis": "classes", "k": 3, "seed": "0-1", "bootstrap": 5}, "do not hold"),
+        ({"analysis": "tree", "criterion": "sl,avl", "permutations": 39}, "no evidence"),
+    ],
+)
+def test_noise_has_no_consensus(study, reason, cli, cli_json):
+    noise = np.random.default_rng(0).integers(1, 4, (200, 6))
+    [answer] = partita.sweep(study, data=noise).answers
+    assert answer.consensus is None
+    assert reason in answer.notes[-1]
+    assert cli_json("show")["robustness"][0]["consensus"] is None
+    assert "Consensus" not in cli("show").stdout

@@ -9,7 +9,8 @@ from partita.core.data.table import Table
 from partita.core.exhibits import Exhibit
 from partita.core.experiment.run import Experiment
 from partita.core.experiment.sweeps import exhibits
-from partita.core.experiment.sweeps.robustness import Consensus, Robustness, robustness
+from partita.core.experiment.sweeps.consensus import Consensus
+from partita.core.experiment.sweeps.robustness import Robustness, robustness
 from partita.core.wording import counted
 
 _MOST_ROWS, _MOST_CLUSTERS = 10, 30
@@ -30,7 +31,8 @@ def _document(answer: Robustness) -> dict[str, Any]:
             for r in answer.ranking
         ],
         "regions": [
-            {"runs": r.runs, "values": r.values, "k": r.k, "ari": r.ari} for r in answer.regions
+            {"runs": r.runs, "values": r.values, "subgrids": r.subgrids, "k": r.k, "ari": r.ari}
+            for r in answer.regions
         ],
         "consensus": answer.consensus and _consensus_document(answer.consensus),
         "notes": answer.notes,
@@ -39,11 +41,12 @@ def _document(answer: Robustness) -> dict[str, Any]:
 
 def _consensus_document(consensus: Consensus) -> dict[str, Any]:
     clusters = [dict(vars(cluster)) for cluster in consensus.clusters]
+    basis = {"reference": consensus.reference, "runs": consensus.runs, "k": consensus.k}
     if not consensus.names:
-        return {"clusters": clusters}
+        return basis | {"clusters": clusters}
     together = consensus.together if len(consensus.names) <= _MOST_VARIABLES_IN_JSON else None
     members = consensus.members
-    return {
+    return basis | {
         "clusters": [c | {"members": names} for c, names in zip(clusters, members, strict=True)],
         "everywhere": [members[label] for label in consensus.everywhere],
         "inseparable": consensus.inseparable,
@@ -56,9 +59,10 @@ def print_answers(experiment: Experiment, table: Table | None) -> None:
     for answer in robustness(experiment, [table] if table else []):
         heading(answer.title)
         shown = [_cut(exhibits.ranking(experiment, answer), _MOST_ROWS)]
-        if (consensus := answer.consensus) is not None:
+        if answer.regions:
             shown += [_cut(exhibits.regions(answer), _MOST_ROWS), exhibits.region_map(answer)]
-            shown.append(_cut(exhibits.consensus(consensus), _MOST_CLUSTERS))
+        if (consensus := answer.consensus) is not None:
+            shown.append(_cut(exhibits.consensus(answer), _MOST_CLUSTERS))
             if len(answer.regions) > 1:
                 shown.append(exhibits.together(consensus))
         print_exhibits(shown)

@@ -92,7 +92,7 @@ def _study(part: Subject) -> Iterator[str]:
         yield (
             f"To check robustness, the analysis was run {len(part.done):,} times, varying {varied}."
         )
-        if answer.regions:
+        if answer.consensus is not None:
             yield (
                 "Runs with the same partition were grouped, and each group was compared with a "
                 "consensus by the adjusted Rand index (Hubert & Arabie, 1985)."

@@ -11,7 +11,7 @@ from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import Registry
 from partita.core.trees.similarity.coefficient import similarity_of
 from partita.core.trees.similarity.pairs import pair_positions
-from partita.core.wording import counted
+from partita.core.wording import counted, listed
 from partita.report.canvas import WIDTH, Canvas, boxes
 from partita.report.labels import distinct_labels, width_of
 from partita.report.palette import DIVERGING, FAINT, INK, SEQUENTIAL
@@ -53,8 +53,13 @@ def consensus(subject: Subject, canvas: Canvas) -> None:
     assert found.together is not None
     order = _thinned(np.lexsort((subject.tree().tree.starts[: len(found.names)], found.partition)))
     values = found.together[np.ix_(order, order)]
-    what = f"Share of the {len(subject.done):,} runs"
+    what = f"Share of the {len(found.runs):,} runs with k = {listed(found.k, 4)}"
     _matrix(canvas, values, order, found.names, found.partition, SEQUENTIAL, (0, 1), what)
+
+
+def _has_consensus(subject: Subject) -> bool:
+    found = subject.robustness.consensus if len(subject.done) > 1 else None
+    return found is not None and len(found.runs) > 1
 
 
 def _matrix(
@@ -130,8 +135,8 @@ PLOTS = (
     Plot(
         "consensus",
         "How often two variables share a cluster",
-        "Over all the trees, each at its own cut. Squares outline the clusters of the consensus.",
+        "Over the trees, each at its cut. Squares outline the clusters of the consensus.",
         consensus,
-        lambda subject: _has_variables(subject) and len(subject.done) > 1,
+        lambda subject: _has_variables(subject) and _has_consensus(subject),
     ),
 )

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.sweeps.exhibits import outside_indices, region_name
+from partita.core.experiment.sweeps.extents import grid_of
 from partita.core.experiment.sweeps.ranking import Ranked
 from partita.core.experiment.values import metric_text, param_text
 from partita.core.numerics.arrays import Floats, Ints
@@ -34,11 +35,7 @@ class _Axis:
 
     @classmethod
     def of(cls, name: str, runs: Sequence[Ranked]) -> "_Axis":
-        taken = {run.params.get(name) for run in runs}
-        return cls(
-            name,
-            sorted(taken, key=lambda value: (isinstance(value, str), value is None, value or 0)),
-        )
+        return cls(name, list(grid_of([run.params for run in runs], [name])[name]))
 
     @property
     def is_numeric(self) -> bool:

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -13,6 +13,7 @@ from sklearn.metrics import adjusted_rand_score
 from partita import Column, Table
 from partita.core.experiment.comparison import compare_runs
 from partita.core.experiment.run import Experiment, Outcome, Run
+from partita.core.experiment.sweeps.extents import extent_text, grid_of, subgrids
 from partita.core.experiment.sweeps.robustness import robustness
 from tests import toy
 
@@ -84,6 +85,12 @@ def test_the_answer_follows_its_definitions(partitions, analysis):
         assert cluster.found == np.mean([frozenset(items) in groups(each) for each in partitions])
     everywhere = set.intersection(*map(groups, partitions))
     assert {frozenset(members[label]) for label in consensus.everywhere} == everywhere
+    assert len({cluster.number for cluster in consensus.clusters}) == len(members)
+    for cluster, items in zip(consensus.clusters, members, strict=True):
+        namesake = set(np.flatnonzero(partitions[0] == cluster.number - 1))
+        assert cluster.is_in_reference == (namesake == set(items))
+        assert cluster.is_in_reference or cluster.found < 1
+        assert not namesake or 2 * len(namesake & set(items)) > max(len(namesake), len(items))
     if analysis == "tree":
         assert consensus.together == pytest.approx(together)
         assert all(c.together is None or c.together > 0.5 for c in consensus.clusters)
@@ -100,6 +107,19 @@ def test_the_consensus_does_not_depend_on_the_order_of_the_columns(partitions, r
     shuffled = made_of(partitions[:, order], names=["abcdefgh"[at] for at in order])
     found = [robustness(each)[0].consensus.members for each in (made_of(partitions), shuffled)]
     assert {*map(frozenset, found[0])} == {*map(frozenset, found[1])}
+
+
+@given(st.sets(st.tuples(*[st.integers(0, 3)] * 3), min_size=1))
+def test_subgrids_hold_each_point_once_and_no_other(points):
+    found = subgrids([dict(zip("abc", point, strict=True)) for point in points], "abc")
+    assert sorted(point for each in found for point in product(*each.values())) == sorted(points)
+
+
+def test_a_range_skips_no_value_of_the_grid():
+    grid = grid_of([{"x": x, "y": y} for x in range(6) for y in range(2)], "xy")
+    points = [{"x": x, "y": 0} for x in (0, 1, 2, 4)] + [{"x": 5, "y": 1}]
+    assert extent_text(points, grid, 2) == "x=0…2,4 y=0; x=5 y=1"
+    assert extent_text(points, grid, 1) == "x=0…2,4 y=0; 1 more"
 
 
 def test_shares_are_right_for_more_runs_than_a_byte_counts():

@@ -1,14 +1,16 @@
 """What many partitions of the same items have in common."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
+from partita.core.experiment.run import Run
 from partita.core.experiment.sweeps.partitions import canonical, meet
+from partita.core.experiment.sweeps.reference import numbered_like
 from partita.core.numerics.agreement import adjusted_rand, crosstab
-from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.trees.agglomeration.hierarchy import clusters_of
 
 _MEDOID_CANDIDATES = 20
@@ -18,6 +20,12 @@ _MEDOID_CANDIDATES = 20
 class Cluster:
     """One cluster of the consensus."""
 
+    number: int
+    """That of the reference run's class or cluster; above its k, if it has none like this."""
+    name: str
+    """What the user calls that class, or else the number."""
+    is_in_reference: bool
+    """Whether the reference run has exactly this cluster."""
     size: float
     found: float
     """The share of runs that have exactly this cluster."""
@@ -77,25 +85,37 @@ class Ballot:
         """The ARI of each partition with one that splits no block."""
         return [float(adjusted_rand(self._crosstab(consensus, each))) for each in self._partitions]
 
-    def clusters(self, consensus: Ints) -> tuple[Cluster, ...]:
+    def clusters(self, consensus: Ints, numbers: Ints, reference: Run) -> tuple[Cluster, ...]:
         sizes = np.bincount(consensus[self._firsts], self._sizes)
         found, pairs = np.zeros(len(sizes)), np.zeros(len(sizes))
         for labels, runs in zip(self._partitions, self._runs, strict=True):
             table = self._crosstab(consensus, labels)
-            met = table > 0
-            found += runs * ((met.sum(1) == 1) & (met.sum(0)[met.argmax(1)] == 1))
+            found += runs * _is_whole(table)
             pairs += runs * np.maximum(table * (table - 1), 0).sum(1)
+        own = np.asarray(reference.own.artifacts["partition"], np.intp)[self._firsts]
+        same = _is_whole(self._crosstab(consensus, own))
         return tuple(
             Cluster(
+                number=number,
+                name=reference.class_names.get(number) or str(number),
+                is_in_reference=bool(is_same),
                 size=float(size),
                 found=float(whole / self._total),
                 together=float(kept / (self._total * size * (size - 1))) if size > 1 else None,
             )
-            for size, whole, kept in zip(sizes, found, pairs, strict=True)
+            for number, is_same, size, whole, kept in zip(
+                numbers.tolist(), same, sizes, found, pairs, strict=True
+            )
         )
 
     def _crosstab(self, consensus: Ints, labels: Ints) -> Floats:
         return crosstab(consensus[self._firsts], labels, self._sizes)
+
+
+def _is_whole(table: Floats) -> Bools:
+    """For each row of a crosstab, whether some column has just its items."""
+    met = table > 0
+    return np.asarray((met.sum(1) == 1) & (met.sum(0)[met.argmax(1)] == 1))
 
 
 def _linked(together: Floats) -> Ints:
@@ -105,6 +125,78 @@ def _linked(together: Floats) -> Ints:
 
     tree = linkage(1 - squareform(together, checks=False), "average")
     return np.asarray(fcluster(tree, 0.5 - 1e-9, "distance"))
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Consensus:
+    partition: Ints
+    """Labels from 0, of the variables or the rows."""
+    clusters: tuple[Cluster, ...]
+    """By label, which is in the order of their numbers."""
+    reference: int
+    """The run whose numbering the clusters have."""
+    runs: tuple[int, ...]
+    """Those that it is made of: all that were asked for the reference's k, or for none."""
+    k: tuple[int, ...]
+    """The numbers of clusters that they have."""
+    names: tuple[str, ...] = ()
+    """The variables. This and the next are empty where rows were clustered."""
+    inseparable: tuple[tuple[str, ...], ...] = ()
+    """The groups of variables that no run splits."""
+    ballot: Ballot = field(repr=False)
+
+    @cached_property
+    def together(self) -> Floats | None:
+        """For each pair of variables, the share of runs that put them in one cluster."""
+        return self.ballot.together(np.arange(len(self.names))) if self.names else None
+
+    @property
+    def members(self) -> tuple[tuple[str, ...], ...]:
+        """The variables of each cluster."""
+        return named_groups(self.partition, self.names) if self.names else ()
+
+    @property
+    def everywhere(self) -> tuple[int, ...]:
+        """The labels of the clusters that each of its runs finds."""
+        return tuple(label for label, cluster in enumerate(self.clusters) if cluster.found == 1)
+
+
+def consensus_of(
+    groups: Sequence[tuple[Ints, Sequence[Run]]],
+    reference: Run,
+    names: tuple[str, ...],
+    weights: Floats,
+) -> Consensus:
+    """Of the runs in `groups`, by partition, that were asked for the same k as the reference."""
+    asked = reference.params.get("k")
+    pooled = [
+        (labels, alike)
+        for labels, runs in groups
+        if (alike := [run for run in runs if run.params.get("k") == asked])
+    ]
+    pooled.sort(key=lambda group: -len(group[1]))
+    ballot = Ballot([labels for labels, _ in pooled], [len(runs) for _, runs in pooled], weights)
+    labels = (ballot.majority(names) if names else ballot.medoid()).astype(np.intp)
+    own = np.asarray(reference.own.artifacts["partition"], np.intp)
+    numbers = numbered_like(own, _k(reference, own), labels, weights)
+    labels = np.argsort(np.argsort(numbers))[labels]
+    blocks = named_groups(ballot.blocks, names) if names else ()
+    return Consensus(
+        partition=labels,
+        clusters=ballot.clusters(labels, np.sort(numbers), reference),
+        reference=reference.id,
+        runs=tuple(sorted(run.id for _, runs in pooled for run in runs)),
+        k=tuple(sorted({_k(runs[0], each) for each, runs in pooled})),
+        names=names,
+        inseparable=tuple(group for group in blocks if len(group) > 1),
+        ballot=ballot,
+    )
+
+
+def _k(run: Run, labels: Ints) -> int:
+    """A class counts even if it is nobody's most probable one."""
+    asked = run.params.get("k")
+    return asked if isinstance(asked, int) else int(labels.max()) + 1
 
 
 def named_groups(labels: Ints, names: Sequence[str]) -> tuple[tuple[str, ...], ...]:

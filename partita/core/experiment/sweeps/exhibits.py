@@ -1,30 +1,31 @@
 """The answer of a robustness study as tables, for the terminal and the page."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 import numpy as np
 
 from partita.core.exhibits import Exhibit
-from partita.core.experiment.metrics import values_taken
 from partita.core.experiment.reproduction import plugins_in
 from partita.core.experiment.run import Experiment
+from partita.core.experiment.sweeps.consensus import Consensus
+from partita.core.experiment.sweeps.extents import Subgrid, extent_text, grid_of
 from partita.core.experiment.sweeps.ranking import Ranked
-from partita.core.experiment.sweeps.robustness import Consensus, Robustness
+from partita.core.experiment.sweeps.robustness import Robustness
 from partita.core.experiment.values import metric_text, param_text
-from partita.core.plugins.base import Scalar
 from partita.core.wording import counted, listed, number
 
-_MOST_NAMES, _MOST_GROUPS = 20, 10
+_MOST_NAMES, _MOST_GROUPS, _MOST_SUBGRIDS = 20, 10, 4
 _WIDEST_MAP, _TALLEST_MAP, _WIDEST_MATRIX = 12, 25, 15
 
 
 def exhibits(experiment: Experiment, answer: Robustness) -> Iterator[Exhibit]:
     yield ranking(experiment, answer)
-    if answer.consensus is not None:
+    if answer.regions:
         yield regions(answer)
-        yield consensus(answer.consensus)
+    if answer.consensus is not None:
+        yield consensus(answer)
 
 
 def region_name(position: int) -> str:
@@ -36,10 +37,11 @@ def ranking(experiment: Experiment, answer: Robustness) -> Exhibit:
     region, alike = _region_names(answer), defaultdict(list)
     for each in answer.ranking:
         alike[each.rank, region.get(each.run, each.run)].append(each)
+    grid = _grid(answer)
     wanted = dict.fromkeys(["k", *answer.judges, *outside_indices(experiment)])
     metrics = [name for name in wanted if any(name in each.metrics for each in answer.ranking)]
     rows = [
-        [*_tied_runs(tied, answer), *(metric_text(tied[0].metrics.get(name)) for name in metrics)]
+        [*_tied_runs(tied, grid), *(metric_text(tied[0].metrics.get(name)) for name in metrics)]
         + [region.get(tied[0].run, "")] * bool(region)
         for tied in alike.values()
     ]
@@ -52,11 +54,14 @@ def ranking(experiment: Experiment, answer: Robustness) -> Exhibit:
 
 
 def regions(answer: Robustness) -> Exhibit:
-    rows = [
-        [region_name(at), _extent(region.values), len(region.runs), region.k, number(region.ari)]
-        for at, region in enumerate(answer.regions)
-    ]
-    headers = ["region", "lies within", "runs", "k", "ARI with consensus"]
+    grid, params = _grid(answer), {each.run: each.params for each in answer.ranking}
+    headers, rows = ["region", "parameters", "runs", "k"], []
+    for at, region in enumerate(answer.regions):
+        extent = extent_text([params[run] for run in region.runs], grid, _MOST_SUBGRIDS)
+        rows.append([region_name(at), extent, len(region.runs), region.k])
+    if answer.consensus is not None:
+        headers.append("ARI with consensus")
+        rows = [[*row, number(each.ari)] for row, each in zip(rows, answer.regions, strict=True)]
     return Exhibit(counted(len(rows), "distinct partition"), headers, rows, 2)
 
 
@@ -66,10 +71,7 @@ def region_map(answer: Robustness) -> Exhibit:
     if len(answer.varied) != 2 or len(answer.regions) < 2:
         return Exhibit(name)
     region, runs = _region_names(answer), answer.ranking
-    axes = {
-        name: sorted({r.params.get(name) for r in runs}, key=lambda v: (str(type(v)), v or 0))
-        for name in answer.varied
-    }
+    axes = _grid(answer)
     across, down = sorted(axes, key=lambda name: len(axes[name]))
     if len(axes[across]) > _WIDEST_MAP or len(axes[down]) > _TALLEST_MAP:
         return Exhibit(name)
@@ -78,17 +80,23 @@ def region_map(answer: Robustness) -> Exhibit:
     return Exhibit(name, [f"{down} \\ {across}", *map(param_text, axes[across])], rows, 1)
 
 
-def consensus(found: Consensus) -> Exhibit:
+def consensus(answer: Robustness) -> Exhibit:
+    found = answer.consensus
+    assert found is not None
+    if len(found.runs) == 1:
+        alone = f"No other run has the k of run {found.reference}, so nothing tests its clusters."
+        return Exhibit("Consensus", notes=[alone])
     members = [listed(names, _MOST_NAMES) for names in found.members]
     rows = [
-        [at + 1, *members[at : at + 1], f"{c.size:,.0f}", _percent(c.found), _percent(c.together)]
+        [c.name, *members[at : at + 1], f"{c.size:,.0f}", _percent(c.found), _percent(c.together)]
         for at, c in enumerate(found.clusters)
     ]
-    everywhere = [label + 1 for label in found.everywhere]
+    everywhere = [found.clusters[label].name for label in found.everywhere]
     which = f"cluster{'s' * (len(everywhere) > 1)} {listed(everywhere)}" if everywhere else "none"
     notes = [
+        f"{answer.basis} {_numbering(found)}",
         "found: runs with just this cluster. together: runs that join a pair from it.",
-        f"Found in every run: {which}.",
+        f"Found in every one of these runs: {which}.",
     ]
     whole = {names for names, c in zip(found.members, found.clusters, strict=False) if c.found == 1}
     if cores := [f"({listed(g, _MOST_NAMES)})" for g in found.inseparable if g not in whole]:
@@ -101,7 +109,7 @@ def consensus(found: Consensus) -> Exhibit:
 def together(found: Consensus) -> Exhibit:
     """Empty for rows, and for more variables than a terminal has room for."""
     name = "Runs in which two variables are together (%)"
-    if len(found.names) > _WIDEST_MATRIX or found.together is None:
+    if len(found.names) > _WIDEST_MATRIX or found.together is None or len(found.runs) == 1:
         return Exhibit(name)
     order = np.argsort(found.partition, kind="stable")
     rows = [
@@ -127,21 +135,21 @@ def _region_names(answer: Robustness) -> dict[int, str]:
     return {run: region_name(at) for at, each in enumerate(answer.regions) for run in each.runs}
 
 
-def _tied_runs(tied: Sequence[Ranked], answer: Robustness) -> list[str]:
-    first, others = tied[0], f" +{len(tied) - 1}" * (len(tied) > 1)
-    values = values_taken([each.params for each in tied], answer.varied)
-    return [f"{first.rank}{'*' * first.unbeaten}", f"{first.run}{others}", _extent(values)]
+def _grid(answer: Robustness) -> Subgrid:
+    return grid_of([each.params for each in answer.ranking], answer.varied)
 
 
-def _extent(values: Mapping[str, Sequence[Scalar]]) -> str:
-    return " ".join(f"{name}={_span(taken)}" for name, taken in values.items())
+def _tied_runs(tied: Sequence[Ranked], grid: Subgrid) -> list[str]:
+    first, others = tied[0], f" +{len(tied) - 1}" if len(tied) > 1 else ""
+    extent = extent_text([each.params for each in tied], grid, 1)
+    return [f"{first.rank}{'*' if first.unbeaten else ''}", f"{first.run}{others}", extent]
 
 
-def _span(values: Sequence[Scalar]) -> str:
-    numbers = sorted(v for v in values if isinstance(v, int | float) and not isinstance(v, bool))
-    if len(values) == len(numbers) > 2:
-        return f"{param_text(numbers[0])}…{param_text(numbers[-1])}"
-    return ",".join(map(param_text, numbers if len(numbers) == len(values) else values))
+def _numbering(found: Consensus) -> str:
+    said = f"Clusters are numbered as in run {found.reference}"
+    if others := [c.name for c in found.clusters if not c.is_in_reference]:
+        return f"{said}, which does not have {listed(others)} with just these members."
+    return f"{said}."
 
 
 def _percent(share: float | None) -> str:

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,10 @@ from partita.core.errors import InputError
 from partita.core.experiment.metrics import Better, values_taken, varied
 from partita.core.experiment.run import Experiment, Run
 from partita.core.experiment.sweeps import partitions
-from partita.core.experiment.sweeps.consensus import Ballot, Cluster, named_groups
+from partita.core.experiment.sweeps.consensus import Ballot, Consensus, consensus_of
+from partita.core.experiment.sweeps.extents import Subgrid, subgrids
 from partita.core.experiment.sweeps.ranking import Ranked, have_one_scale, judges_of, ranked
+from partita.core.experiment.sweeps.reference import reference_run
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Scalar
 from partita.core.wording import counted, listed
@@ -31,38 +32,12 @@ class Region:
     runs: tuple[int, ...]
     values: Mapping[str, tuple[Scalar, ...]]
     """What each varied parameter takes here. Not every combination of them need belong."""
+    subgrids: tuple[Subgrid, ...]
+    """Exactly the region: in each of these, every combination of the values belongs."""
     partition: Ints
     k: int
-    ari: float
-    """With the consensus."""
-
-
-@dataclass(frozen=True, kw_only=True, eq=False)
-class Consensus:
-    partition: Ints
-    """Labels from 0, of the variables or the rows."""
-    clusters: tuple[Cluster, ...]
-    """By label."""
-    names: tuple[str, ...] = ()
-    """The variables. This and the next are empty where rows were clustered."""
-    inseparable: tuple[tuple[str, ...], ...] = ()
-    """The groups of variables that no run splits."""
-    ballot: Ballot = field(repr=False)
-
-    @cached_property
-    def together(self) -> Floats | None:
-        """For each pair of variables, the share of runs that put them in one cluster."""
-        return self.ballot.together(np.arange(len(self.names))) if self.names else None
-
-    @property
-    def members(self) -> tuple[tuple[str, ...], ...]:
-        """The variables of each cluster."""
-        return named_groups(self.partition, self.names) if self.names else ()
-
-    @property
-    def everywhere(self) -> tuple[int, ...]:
-        """The labels of the clusters that every run finds."""
-        return tuple(label for label, cluster in enumerate(self.clusters) if cluster.found == 1)
+    ari: float | None
+    """With the consensus, if there is one."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -76,8 +51,9 @@ class Robustness:
     judges: Mapping[str, Better]
     ranking: tuple[Ranked, ...]
     regions: tuple[Region, ...] = ()
-    """The largest first. Empty, like `consensus`, for an analysis without partitions."""
+    """The largest first. Empty for an analysis without partitions."""
     consensus: Consensus | None = None
+    """None also where the answer is that there are no clusters, which `notes` then say."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -85,6 +61,17 @@ class Robustness:
         source = Path(self.dataset.origin).name or "the data in memory"
         over = f" over {listed(self.varied)}" if self.varied else ""
         return f"Robustness on {source}: {counted(len(self.ranking), 'run')}{over}"
+
+    @property
+    def basis(self) -> str:
+        """Which runs the consensus is made of."""
+        assert self.consensus is not None
+        runs, k = len(self.consensus.runs), self.consensus.k
+        if len(k) > 1:
+            own = f"each cut at its own best level, with k = {listed(k)}"
+            return f"The consensus pools {counted(runs, 'run')}, {own}."
+        others = "; runs with another k are left out" if runs < len(self.ranking) else ""
+        return f"The consensus is of {counted(runs, 'run')} with k = {k[0]}{others}."
 
     def __repr__(self) -> str:
         lines = [self.title, f"Run {self.ranking[0].run} ranks first."]
@@ -94,6 +81,7 @@ class Robustness:
                 f"{counted(len(self.consensus.clusters), 'cluster')}, "
                 f"{len(self.consensus.everywhere)} of them found in every run."
             )
+            lines.append(self.basis)
         return "\n".join([*lines, *self.notes])
 
 
@@ -106,21 +94,23 @@ def is_study(experiment: Experiment) -> bool:
     )
 
 
-def robustness(experiment: Experiment, tables: Iterable[Table] = ()) -> list[Robustness]:
+def robustness(
+    experiment: Experiment, tables: Iterable[Table] = (), *, run: Run | None = None
+) -> list[Robustness]:
     """Say how far the runs of an experiment agree, for each of its tables.
 
-    Weighted rows need their table: it is taken from `tables`, or else read again.
+    Weighted rows need their table: it is taken from `tables`, or else read again. The consensus
+    takes its k and its numbering from `run`, by default the recommended one.
     """
     if not isinstance(experiment, Experiment):
         raise InputError(
             "robustness takes an experiment: a result's `.experiment`, or Store().experiment(ID)."
         )
     comparable = defaultdict(list)
-    for run in experiment.runs:
-        if run.status == "done":
-            comparable[run.fingerprint, run.analysis, _subject(run)].append(run)
+    for each in experiment.done:
+        comparable[each.fingerprint, each.analysis, _subject(each)].append(each)
     at_hand = list(tables)
-    return [_answer(runs, experiment.dataset_of(runs[0]), at_hand) for runs in comparable.values()]
+    return [_answer(experiment, runs, at_hand, run) for runs in comparable.values()]
 
 
 def _subject(run: Run) -> object:
@@ -128,7 +118,10 @@ def _subject(run: Run) -> object:
     return partitions.divides_variables(run), *run.spec.get("fields", {}).get("ways", ())
 
 
-def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> Robustness:
+def _answer(
+    experiment: Experiment, runs: Sequence[Run], tables: Sequence[Table], chosen: Run | None
+) -> Robustness:
+    dataset = experiment.dataset_of(runs[0])
     judges, axes = judges_of(runs), tuple(varied(run.params for run in runs))
     answer = Robustness(
         dataset=dataset,
@@ -140,18 +133,26 @@ def _answer(runs: Sequence[Run], dataset: Dataset, tables: Sequence[Table]) -> R
     )
     if not (groups := _by_partition(runs, answer.ranking)):
         return answer
-    names, weights, notes = _items(runs[0], dataset, tables)
-    ballot = Ballot([labels for labels, _ in groups], [len(same) for _, same in groups], weights)
-    consensus = _consensus(ballot, names)
+    by_id = {run.id: run for run in runs}
+    reference, lack = reference_run(experiment, [by_id[r.run] for r in answer.ranking], chosen)
+    consensus = None
+    agreement: list[float | None] = [None] * len(groups)
+    notes: tuple[str, ...] = (f"No consensus is given, since {lack}.",)
+    if not lack:
+        names, weights, notes = _items(runs[0], dataset, tables)
+        consensus = consensus_of(groups, reference, names, weights)
+        every = Ballot([labels for labels, _ in groups], [len(same) for _, same in groups], weights)
+        agreement = [*every.agreement(consensus.partition)]
     regions = (
         Region(
             runs=tuple(run.id for run in same),
             values=values_taken([run.params for run in same], axes),
+            subgrids=tuple(subgrids([run.params for run in same], axes)),
             partition=labels,
             k=int(labels.max()) + 1,
             ari=ari,
         )
-        for (labels, same), ari in zip(groups, ballot.agreement(consensus.partition), strict=True)
+        for (labels, same), ari in zip(groups, agreement, strict=True)
     )
     return replace(answer, regions=tuple(regions), consensus=consensus, notes=answer.notes + notes)
 
@@ -177,17 +178,3 @@ def _items(
     if (weights := partitions.row_weights(dataset, tables)) is None:
         return (), np.ones(dataset.rows), (partitions.UNWEIGHTED,)
     return (), weights, ()
-
-
-def _consensus(ballot: Ballot, names: tuple[str, ...]) -> Consensus:
-    if not names:
-        labels = ballot.medoid()
-        return Consensus(partition=labels, clusters=ballot.clusters(labels), ballot=ballot)
-    labels = ballot.majority(names)
-    return Consensus(
-        partition=labels,
-        clusters=ballot.clusters(labels),
-        names=names,
-        ballot=ballot,
-        inseparable=tuple(group for group in named_groups(ballot.blocks, names) if len(group) > 1),
-    )

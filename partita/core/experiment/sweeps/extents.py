@@ -1,0 +1,76 @@
+"""Exact descriptions of a part of a grid."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import TypeAlias
+
+from partita.core.experiment.values import param_text
+from partita.core.plugins.base import Scalar
+
+Params: TypeAlias = Mapping[str, Scalar]
+Subgrid: TypeAlias = Mapping[str, Sequence[Scalar]]
+"""Values by parameter, standing for every combination of them. None is a parameter's absence."""
+
+
+def grid_of(points: Sequence[Params], names: Sequence[str]) -> Subgrid:
+    """The values that each parameter takes, numbers in rising order."""
+    return {name: sorted({point.get(name) for point in points}, key=_order) for name in names}
+
+
+def subgrids(points: Sequence[Params], names: Sequence[str]) -> list[Subgrid]:
+    """Subgrids that hold each of the points once and no other point, the largest first."""
+    taken = grid_of(points, names)
+    axes = sorted(names, key=lambda name: len(taken[name]))
+    found = _products({tuple(point.get(name) for name in axes) for point in points})
+    return [
+        {name: each[axes.index(name)] for name in names if each[axes.index(name)] != (None,)}
+        for each in sorted(found, key=lambda each: -math.prod(map(len, each)))
+    ]
+
+
+def extent_text(points: Sequence[Params], grid: Subgrid, most: int) -> str:
+    """The `most` largest subgrids, and the number of points that they leave."""
+    found = subgrids(points, list(grid))
+    texts = [
+        " ".join(f"{name}={_span(values, grid[name])}" for name, values in each.items())
+        for each in found[:most]
+    ]
+    if rest := sum(math.prod(map(len, each.values())) for each in found[most:]):
+        texts.append(f"{rest:,} more")
+    return "; ".join(texts)
+
+
+def _products(points: set[tuple[Scalar, ...]]) -> list[tuple[tuple[Scalar, ...], ...]]:
+    """Values of the first parameter go together where the same product of the others follows."""
+    if points == {()}:
+        return [()]
+    rests, firsts = defaultdict(set), defaultdict(list)
+    for point in points:
+        rests[point[0]].add(point[1:])
+    for value in sorted(rests, key=_order):
+        for product in _products(rests[value]):
+            firsts[product].append(value)
+    return [(tuple(values), *product) for product, values in firsts.items()]
+
+
+def _span(values: Sequence[Scalar], axis: Sequence[Scalar]) -> str:
+    """A range stands only for numbers that are neighbours on the grid's axis."""
+    stretches: list[list[Scalar]] = []
+    previous = None
+    for value in values:
+        place = axis.index(value) if type(value) in (int, float) else None
+        if place is None or previous != place - 1:
+            stretches.append([])
+        stretches[-1].append(value)
+        previous = place
+    return ",".join(
+        f"{param_text(each[0])}…{param_text(each[-1])}"
+        if len(each) > 2
+        else ",".join("none" if value is None else param_text(value) for value in each)
+        for each in stretches
+    )
+
+
+def _order(value: Scalar) -> tuple[bool, bool, Scalar]:
+    return isinstance(value, str), value is None, value if isinstance(value, str) else value or 0
