@@ -3,13 +3,15 @@
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, and_, func, not_, or_, select
 
+from partita.core.data.filters import Comparer, Name
 from partita.core.errors import InputError, unknown_name
 from partita.store import schema
-from partita.store.filters import Comparer, Condition, Name, Operand
+
+Condition: TypeAlias = ColumnElement[bool]
 
 _run, _link = schema.run.c, schema.experiment_run.c
 _ROLES = {"params": {"number", "text"}, "metrics": {"metric"}}
@@ -68,7 +70,7 @@ class Fields:
             text=_param(bare, "text") if "text" in roles else None,
         )
 
-    def compare(self, name: Name, comparer: Comparer, other: Operand) -> Condition:
+    def compare(self, name: Name, comparer: Comparer, other: Name | float | str) -> Condition:
         if name.text == "tag":
             if comparer not in (operator.eq, operator.ne) or not isinstance(other, Name | str):
                 raise InputError(_HOW_TO_TAG)

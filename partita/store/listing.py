@@ -14,7 +14,7 @@ from partita.core.plugins.base import Scalar
 from partita.store import lookup, schema
 from partita.store.batches import rows_among
 from partita.store.fields import Fields, is_in_experiment, subject_of_run
-from partita.store.filters import parse_filter
+from partita.store.filters import runs_where
 from partita.store.liveness import true_status
 from partita.store.remarks import tags_by_owner
 from partita.store.scalars import from_exact, read_params, whole_if_possible
@@ -70,7 +70,7 @@ def matching_ids(connection: Connection, query: Query) -> list[int]:
     if experiment is not None:
         found = found.where(is_in_experiment(_run.id, experiment))
     if query.where is not None and str(query.where).strip():
-        found = found.where(parse_filter(str(query.where), fields))
+        found = found.where(runs_where(str(query.where), fields))
     if query.best is not None:
         found = select(_run.id).where(_run.id.in_(_best(found, query.best, fields)))
     found = found.order_by(*_order(query.sort, fields), _run.id)

@@ -1,110 +1,59 @@
-"""The row filter: comparisons joined by and, or and not. It is parsed, never executed."""
+"""A filter of rows, evaluated on the columns in three-valued logic."""
 
-import ast
 import math
 import operator
-import re
 from collections.abc import Callable
-from typing import Any
+from functools import reduce
 
 import numpy as np
 
+from partita.core.data.filters import (
+    Among,
+    And,
+    Comparer,
+    Comparison,
+    Filter,
+    IsNull,
+    Not,
+    Or,
+    parse_filter,
+)
 from partita.core.errors import InputError, unknown_name
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.free_text import masked
 from partita.core.reading.numerals import number_in
 from partita.core.reading.raw_columns import Cells, folded
 
-_COMPARISONS: dict[type, Callable[[Any, Any], Any]] = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-}
-_TOKENS = re.compile(
-    r"""("[^"]*"|'[^']*')|`([^`]*)`|(?<![<>!=])(=)(?!=)|(&+|\|+|\b(?:AND|OR|NOT|IN)\b)"""
-)
-_JOINS = {"&": "and", "|": "or"}
+_EXAMPLE = "age >= 18 and country in ('PT', 'DE')"
 _FALSE, _UNKNOWN, _TRUE = 0.0, 0.5, 1.0
-_LONGEST = 10_000
 
 
 def rows_where(condition: str, column: Callable[[str], Cells]) -> Bools:
     """The rows where the condition is known to hold. Comparing a missing answer is not known."""
-    return np.asarray(_Filter(str(condition), column).truth() == _TRUE)
+    return np.asarray(_truth(parse_filter(condition, _EXAMPLE), column) == _TRUE)
 
 
-class _Filter:
-    def __init__(self, condition: str, column: Callable[[str], Cells]) -> None:
-        self._condition, self._column = condition, column
-        self._quoted: dict[str, str] = {}
+def _truth(tree: Filter, column: Callable[[str], Cells]) -> Floats:
+    match tree:
+        case Or(parts):
+            return reduce(np.maximum, (_truth(part, column) for part in parts))
+        case And(parts):
+            return reduce(np.minimum, (_truth(part, column) for part in parts))
+        case Not(part):
+            return _TRUE - _truth(part, column)
+        case IsNull(name):
+            return np.where(column(name.text).answered(), _FALSE, _TRUE)
+        case Among(name, values):
+            cells = column(name.text).coded()
+            return reduce(np.maximum, (_compared(cells, operator.eq, v.text) for v in values))
+        case Comparison(name, comparer, other):
+            return _compared(column(name.text).coded(), comparer, other.text)
 
-    def truth(self) -> Floats:
-        try:
-            source = _TOKENS.sub(self._as_python, self._condition).strip()
-            if len(source) > _LONGEST:
-                raise self._unreadable()
-            return self._truth(ast.parse(source, mode="eval").body)
-        except (SyntaxError, RecursionError, MemoryError) as error:
-            raise self._unreadable() from error
 
-    def _as_python(self, token: re.Match[str]) -> str:
-        if token[2] is not None:
-            self._quoted[name := f"_quoted{len(self._quoted)}"] = token[2]
-            return name
-        if token[4]:
-            return f" {_JOINS.get(token[4][0], token[4].lower())} "
-        return "==" if token[3] else repr(token[1][1:-1])
-
-    def _unreadable(self) -> InputError:
-        return InputError(
-            f"--where cannot read {self._condition[:200]!r}. Compare columns with values, as in "
-            "\"age >= 18 and country in ('PT', 'DE')\". Put a name with spaces in `backticks`."
-        )
-
-    def _truth(self, node: ast.expr) -> Floats:
-        match node:
-            case ast.BoolOp(op=join, values=parts):
-                combine = np.minimum if isinstance(join, ast.And) else np.maximum
-                return np.asarray(combine.reduce([self._truth(part) for part in parts]))
-            case ast.UnaryOp(op=ast.Not(), operand=part):
-                return _TRUE - self._truth(part)
-            case ast.Compare(left=first, ops=signs, comparators=rest):
-                links = zip([first, *rest], signs, rest, strict=False)
-                return np.asarray(np.minimum.reduce([self._compare(*link) for link in links]))
-        raise self._unreadable()
-
-    def _compare(self, left: ast.expr, sign: ast.cmpop, right: ast.expr) -> Floats:
-        if isinstance(sign, ast.In | ast.NotIn):
-            choices = right.elts if isinstance(right, ast.Tuple | ast.List | ast.Set) else [right]
-            if not choices:
-                raise self._unreadable()
-            among = np.maximum.reduce([self._compare(left, ast.Eq(), each) for each in choices])
-            return np.asarray(among if isinstance(sign, ast.In) else _TRUE - among)
-        if type(sign) not in _COMPARISONS:
-            raise self._unreadable()
-        swapped = not isinstance(left, ast.Name | ast.Attribute)
-        cells = self._named(right if swapped else left)
-        by_order = not isinstance(sign, ast.Eq | ast.NotEq)
-        values, target = _on_one_scale(cells, self._value(left if swapped else right), by_order)
-        holds = _COMPARISONS[type(sign)](*((target, values) if swapped else (values, target)))
-        return np.where(cells.answered(), np.where(holds, _TRUE, _FALSE), _UNKNOWN)
-
-    def _named(self, node: ast.expr) -> Cells:
-        if not isinstance(node, ast.Name | ast.Attribute):
-            raise self._unreadable()
-        name = ast.unparse(node)
-        return self._column(self._quoted.get(name, name)).coded()
-
-    def _value(self, node: ast.expr) -> str:
-        match node:
-            case ast.Constant(value=value):
-                return str(value)
-            case ast.Name() | ast.UnaryOp(op=ast.USub(), operand=ast.Constant()):
-                return ast.unparse(node)
-        raise self._unreadable()
+def _compared(cells: Cells, comparer: Comparer, value: str) -> Floats:
+    by_order = comparer not in (operator.eq, operator.ne)
+    holds = comparer(*_on_one_scale(cells, value, by_order))
+    return np.where(cells.answered(), np.where(holds, _TRUE, _FALSE), _UNKNOWN)
 
 
 def _on_one_scale(cells: Cells, value: str, by_order: bool) -> tuple[Floats, float]:

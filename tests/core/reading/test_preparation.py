@@ -68,8 +68,8 @@ def test_the_filter_agrees_with_pandas(survey, where, expected):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"where": "open('x', 'w')"}, "cannot read"),
-        ({"where": "news >"}, "cannot read"),
+        ({"where": "open('x', 'w')"}, "needs one of =="),
+        ({"where": "news >"}, "at its end"),
         ({"where": "trust == 'Sone'"}, "Did you mean 'Some'"),
         ({"where": "score > 100"}, "No row meets"),
         ({"where": "id != 105"}, "identifies respondents"),
