@@ -222,8 +222,9 @@ def test_the_consensus_has_the_numbers_and_names_of_the_recommended_classes(cli)
     frame = pd.concat([frame, frame[1::2]])  # so that the first row is in the second class
     found = partita.select_classes(frame, k="1-3", seed="0-1", bootstrap=0)
     consensus = partita.robustness(found.experiment)[0].consensus
-    assert found.labels.iloc[0] == 2
-    assert (consensus.partition + 1).tolist() == found.labels.tolist()
+    labels = found.experiment.recommended.own.artifacts["partition"]
+    assert labels[0] == 1
+    assert consensus.partition.tolist() == labels.tolist()
     assert (len(consensus.runs), consensus.k, consensus.everywhere) == (2, (2,), (0, 1))
     cli("name", consensus.reference, "Many", "Few")
     shown = " ".join(cli("show", "--robustness").stdout.split())
@@ -231,15 +232,11 @@ def test_the_consensus_has_the_numbers_and_names_of_the_recommended_classes(cli)
     assert "these runs: clusters Many and Few" in shown
 
 
-def test_trees_are_pooled_only_at_one_k_or_each_at_its_best(cli):
+def test_trees_are_not_pooled_over_the_k_that_were_asked_for():
     done = partita.sweep(TREES, k="3,5", set={"epsilon": "0,1"})
     consensus = done.answers[0].consensus
     assert (len(consensus.runs), consensus.k) == (2, (3,))
     assert consensus.partition.tolist() == done.recommended.own.artifacts["partition"].tolist()
-    noise = np.random.default_rng(0).normal(size=(50, 12))
-    [answer] = partita.sweep(TREES, data=noise, set={"epsilon": "0,1"}).answers
-    assert len(answer.consensus.k) == 2
-    assert "pools 2 runs, each cut at its own best level" in repr(answer)
 
 
 @pytest.mark.parametrize(

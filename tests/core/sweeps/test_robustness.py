@@ -119,7 +119,12 @@ def test_a_range_skips_no_value_of_the_grid():
     grid = grid_of([{"x": x, "y": y} for x in range(6) for y in range(2)], "xy")
     points = [{"x": x, "y": 0} for x in (0, 1, 2, 4)] + [{"x": 5, "y": 1}]
     assert extent_text(points, grid, 2) == "x=0…2,4 y=0; x=5 y=1"
-    assert extent_text(points, grid, 1) == "x=0…2,4 y=0; 1 more"
+    assert extent_text(points, grid, 1) == "x=0…2,4 y=0; and 1 more run"
+
+
+def test_trees_that_are_cut_at_different_levels_are_said_to_be_pooled():
+    [answer] = robustness(made_of([[0, 0, 1, 1], [0, 0, 1, 2]]))
+    assert "pools 2 runs, each cut at its own best level, with k = 2 and 3" in repr(answer)
 
 
 def test_shares_are_right_for_more_runs_than_a_byte_counts():

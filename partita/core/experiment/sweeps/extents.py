@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from partita.core.experiment.values import param_text
 from partita.core.plugins.base import Scalar
+from partita.core.wording import counted
 
 Params: TypeAlias = Mapping[str, Scalar]
 Subgrid: TypeAlias = Mapping[str, Sequence[Scalar]]
@@ -37,7 +38,7 @@ def extent_text(points: Sequence[Params], grid: Subgrid, most: int) -> str:
         for each in found[:most]
     ]
     if rest := sum(math.prod(map(len, each.values())) for each in found[most:]):
-        texts.append(f"{rest:,} more")
+        texts.append(f"and {counted(rest, 'more run')}")
     return "; ".join(texts)
 
 

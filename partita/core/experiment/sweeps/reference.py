@@ -36,7 +36,7 @@ def numbered_like(reference: Ints, k: int, labels: Ints, weights: Floats) -> Int
     shared = crosstab(labels, reference, weights)
     corresponds = 2 * shared > np.maximum(shared.sum(axis=0), shared.sum(axis=1, keepdims=True))
     is_new = ~corresponds.any(axis=1)
-    return np.where(is_new, k + np.cumsum(is_new), corresponds.argmax(axis=1) + 1)
+    return np.asarray(np.where(is_new, k + np.cumsum(is_new), corresponds.argmax(axis=1) + 1))
 
 
 def _conclusions(experiment: Experiment) -> list[Conclusion]:
