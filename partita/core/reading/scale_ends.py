@@ -24,7 +24,9 @@ def scale_ends(cells: Cells, table: Collection[Cells]) -> list[float] | None:
     peers = siblings if len(siblings) > 1 or cells.distinct == 2 else others
     ranges = [_range(other) for other in peers]
     wider = [each for each in ranges if each != own and each[0] <= low and high <= each[1]]
-    if low <= 1 and len(wider) <= ranges.count(own):
+    # On a skewed scale, most items may lack the last step that one sibling shows.
+    one_short = peers is siblings and any(b - a == high - low + 1 for a, b in wider)
+    if low <= 1 and len(wider) <= ranges.count(own) and not one_short:
         return list(own)
     if len(siblings) > 1 and len(set(wider)) == 1 and len(wider) > 0.7 * len(siblings):
         return list(wider[0])

@@ -30,6 +30,12 @@ def test_a_filter_does_not_move_the_ends():
     assert reversed_sum(frame, frame, "calm", where="calm < 5") == 6
 
 
+def test_an_end_that_only_one_sibling_shows_is_asked_for():
+    frame = items(q1=range(4), q2=range(4), q3=range(4), q4=range(5))
+    with pytest.raises(InputError, match=r"--reverse 'q1=0\.\.4'"):
+        read_table(frame, reverse="q*")
+
+
 def test_a_shorter_scale_keeps_its_own_ends():
     frame = items(
         **{f"a{n}": range(1, 5) for n in "123"}, **{f"b{n}": range(1, 8) for n in "12345"}
