@@ -19,14 +19,12 @@ from partita.core.reading.options import ReadOptions, each
 from partita.core.reading.raw_columns import Cells, Sheet, folded, tidy
 from partita.core.reading.scales import scale_order
 from partita.core.reading.selection import Header
+from partita.core.reading.tick_lists import are_tick_lists, refuse_ticked_options
 
 _GLANCE = 200
 _NUMBERED = re.compile(
     r"\(?(-?\d{1,3})(?:(?: ?[-–=:.)] ?| ?\()[^\W\d].*|\+| (?:or|ou|oder|o) m\w+)"
 )
-_TICK_PAIR = re.compile(r"([1-9]),([1-9]|1\d)")
-_TICKS = re.compile(r"\d\d?(, ?\d\d?)+")
-_TICK_LIST = re.compile(r"\d\d?(, ?\d\d?){2,}|\d\d?(, \d\d?)+")
 
 
 class Interpreter:
@@ -51,7 +49,7 @@ class Interpreter:
             if not terms:
                 return cells
             cells = cells.coded()
-        if cells.words and _are_tick_lists(cells):
+        if cells.words and are_tick_lists(cells):
             unread = np.full(cells.distinct, np.nan)
             cells = replace(cells, numbers=unread, words=cells.texts(), declared="nominal")
         elif cells.words:
@@ -86,7 +84,7 @@ class Interpreter:
             return self._options.decimal
         shown = marks_shown(cells.words[at] for at in marked[:_GLANCE])
         if shown == {","} and self._asks:
-            _refuse_ticked_options(cells, marked, self._sheet.separator)
+            refuse_ticked_options(cells, marked, self._sheet.separator)
         if len(shown) == 1:
             return shown.pop()
         doubtful = next((at for at in marked if is_ambiguous(cells.words[at])), None)
@@ -218,28 +216,6 @@ def _with_leading_codes(cells: Cells) -> Cells:
     # One alone must top the numbers: "5+" does, and "3 (approx.)" among them is a remark.
     tops = len(labels) == 1 and max(labels) - 1 == np.fmax.reduce(cells.numbers)
     return replace(cells, numbers=numbers) if len(labels) > 1 or tops else cells
-
-
-def _are_tick_lists(cells: Cells) -> bool:
-    """1,2,4 is no number, so 2,5 beside it is a list of ticked options too."""
-    words = [word.strip() for word in cells.words[:_GLANCE] if "," in word]
-    return any(map(_TICK_LIST.fullmatch, words)) and all(map(_TICKS.fullmatch, words))
-
-
-def _refuse_ticked_options(cells: Cells, marked: Sequence[int], separator: str) -> None:
-    """Survey tools write 1,3 where the first and the third option were ticked."""
-    pairs = [_TICK_PAIR.fullmatch(cells.words[at].strip()) for at in marked]
-    seconds = {pair[2] for pair in pairs if pair}
-    # Where commas do not separate, decimal commas are usual: 1,5 and 2,5 are then halves.
-    alone = {text.strip() for text in cells.texts()[:_GLANCE]}
-    doubtful = separator == "," or (seconds != {"5"} and seconds <= alone)
-    rising = all(pair and int(pair[1]) < int(pair[2]) for pair in pairs)
-    if len(marked) < cells.distinct and rising and doubtful:
-        raise InputError(
-            f"{cells.words[marked[0]]!r} in {cells.place_of(marked[0])} may be a number with a "
-            "decimal comma or a list of ticked options. Add --decimal , for a number, or "
-            "--decimal . to make each list a category."
-        )
 
 
 def _usual_spelling(cells: Cells, group: list[int]) -> int:
