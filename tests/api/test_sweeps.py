@@ -139,16 +139,20 @@ def test_any_value_of_any_key_gives_a_study_or_an_input_error(analysis):
         keys += [field.name for field in fields(ReadOptions)]
         keys += ["data", "analysis", "name", "plugin", "store", "jobs"]
     values = ["-1", "nan", "true", "'x'", "''", "[]", "[1, 'a']", "[[1]]", "{a = 1}", "2020-01-01"]
-    faults = []
+    faults, accepted = [], set()
     for key, value in ((key, value) for key in keys for value in values):
-        lines = {"analysis": f"'{analysis}'", "data": "'a.csv'", key: value}
+        lines = {"analysis": f"'{analysis}'", "data": "'a.csv'", "columns": "'q0..q2'", key: value}
         study = written("".join(f"{name} = {text}\n" for name, text in lines.items()))
         try:
             with contextlib.suppress(InputError):
                 assert partita.sweep(study, dry_run=True).runs > 0
+                accepted.add((key, value))
         except Exception as error:
             faults.append(f"{key} = {value}: {error!r}")
     assert not faults, "\n".join(faults)
+    sound = {"classes": ("name", "'x'"), "tree": ("criterion", "[]"), "table": ("search", "true")}
+    assert sound[analysis] in accepted
+    assert not accepted & {(key, value) for key in ("k", "seed", "data") for value in ("-1", "'x'")}
 
 
 def test_the_store_holds_no_answer_or_identifier():
