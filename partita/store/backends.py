@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Protocol
 
 from sqlalchemy import URL, Connection, NullPool, create_engine, func, make_url, select
@@ -34,7 +34,14 @@ _SQLITE_TROUBLES = {
     sqlite3.SQLITE_CONSTRAINT: _GONE,
     sqlite3.SQLITE_ERROR: _GONE,
 }
-_POSTGRES_TROUBLES = {"53100": _FULL, "25006": _READ_ONLY, "42501": _READ_ONLY, "23503": _GONE}
+_POSTGRES_TROUBLES = {
+    "53100": _FULL,
+    "25006": _READ_ONLY,
+    "42501": _READ_ONLY,
+    "23503": _GONE,
+    "22P05": "its encoding lacks some of the letters in this text. Use a database that was "
+    "created with ENCODING 'UTF8'.",
+}
 
 
 class Backend(Protocol):
@@ -76,6 +83,12 @@ def backend_at(address: str) -> Backend:
         "--store takes a file's path or postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
         "Write an @ inside a password as %40."
     )
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a URI with a host, so a Windows server's name goes into the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 class SqliteFile:
@@ -127,7 +140,7 @@ class SqliteFile:
 
     def _connect(self, mode: str) -> sqlite3.Connection:
         # A reader too opens the file for writing, where it may, to undo a killed transaction.
-        address = f"{self._path.as_uri()}?mode={mode}"
+        address = f"{sqlite_uri(self._path)}?mode={mode}"
         return sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
 
 
@@ -135,7 +148,8 @@ class Postgres:
     def __init__(self, url: URL) -> None:
         public = URL.create("postgresql", url.username, None, url.host, url.port, url.database)
         self.name = public.render_as_string()
-        url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
+        query = {"connect_timeout": "10", **url.query, "client_encoding": "utf8"}
+        url = url.set(drivername="postgresql+psycopg", query=query)
         try:
             self._engine = create_engine(url, poolclass=NullPool)
         except ImportError as error:

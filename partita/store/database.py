@@ -1,5 +1,6 @@
 """Opening a store, and its transactions. Whatever goes wrong there becomes an InputError."""
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -95,3 +96,8 @@ class Database:
             if (trouble := self.backend.trouble(error)) is None:
                 raise
             raise InputError(f"Cannot use the store {self.backend.name}: {trouble}") from None
+        except json.JSONDecodeError as error:
+            raise InputError(
+                f"Cannot use the store {self.backend.name}: a record in it is damaged. Restore a "
+                "copy of it, or use another --store."
+            ) from error

@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, select
 
 from partita.core.data.table import Dataset, Variable
+from partita.core.errors import InputError
 from partita.core.experiment.recording import with_follow_ups
 from partita.core.experiment.run import Conclusion, Experiment, Outcome, Run
 from partita.store import lookup, schema
@@ -96,9 +97,15 @@ def _results(
     """The results in `table` by the run that computed them, in their order."""
     found: dict[int, dict[str, Any]] = defaultdict(dict)
     rows = rows_among(connection, table.select(), table.c.run_id, set(shown_with.values()))
-    for _, name, source, _, *content in sorted(rows, key=lambda row: row.position):
+    for run, name, source, _, *content in sorted(rows, key=lambda row: row.position):
         if source in shown_with:
-            found[source][name] = decode(*content)
+            try:
+                found[source][name] = decode(*content)
+            except Exception as error:  # zlib, json and numpy each have several kinds
+                raise InputError(
+                    f"The stored {name!r} of run {run} is damaged. Restore a copy of the store, "
+                    "or remove the run's experiments with `partita delete` and repeat them."
+                ) from error
     return found
 
 

@@ -1,15 +1,16 @@
 import shutil
 import sqlite3
-from pathlib import Path
+import uuid
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
-from sqlalchemy import inspect, make_url
+from sqlalchemy import NullPool, create_engine, inspect, make_url
 
 from partita import InputError, Store
 from partita.store import migrating, schema
-from partita.store.backends import SqliteFile, backend_at
+from partita.store.backends import SqliteFile, backend_at, sqlite_uri
 from tests import toy
 
 STORE = Path("partita.db")
@@ -194,3 +195,32 @@ def test_no_password_is_stored(address, sql, cli):
     stored = repr([sql(f"SELECT * FROM {table}") for table in schema.metadata.tables])
     assert "study.toml" in stored
     assert make_url(address).password not in stored + shown + cli("show", "--json").output
+
+
+@pytest.mark.skipif(bool(Path.cwd().drive), reason="//folder/folder is a local path only on POSIX")
+def test_sqlite_takes_the_uri_of_a_windows_network_folder(tmp_path):
+    assert sqlite_uri(PureWindowsPath(r"C:\a b\x.db")) == "file:///C:/a%20b/x.db"
+    assert sqlite_uri(PureWindowsPath(r"\\server\share\x.db")) == "file:////server/share/x.db"
+    sqlite3.connect(sqlite_uri(PureWindowsPath(f"/{tmp_path}/a #1.db")), uri=True).close()
+    assert Path("a #1.db").exists()
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_in_another_encoding_holds_the_text_or_says_why_not(server, encoding, cli):
+    name = f"test_{uuid.uuid4().hex}"
+    engine = create_engine(server.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+    with engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:
+        connection.exec_driver_sql(
+            f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"
+        )
+    address = make_url(server).set(database=name).render_as_string(hide_password=False)
+    Path("a.csv").write_text("größe,вес\n" + "1,2\n2,1\n1,1\n" * 9, encoding="utf-8")
+    words = ["classes", "a.csv", "--k", "1", "--bootstrap", 0, "--store", address, "--name"]
+    cli(*words, "Größe")
+    assert Store(address).experiment().name == "Größe"
+    assert "вес" in cli("show", "--store", address).stdout
+    if encoding == "LATIN1":
+        assert "ENCODING 'UTF8'" in cli(*words, "вес", status=2).stderr
+    else:
+        cli(*words, "вес")
+        assert Store(address).experiment().name == "вес"
