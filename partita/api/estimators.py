@@ -1,12 +1,22 @@
 """What the scikit-learn estimators share: they use the runner's threads, and store nothing."""
 
 from contextlib import closing
+from numbers import Integral
+
+import numpy as np
+from sklearn.utils import check_random_state
 
 from partita.core.data.table import Table
 from partita.core.experiment.executors.threads import Task, Threads
 from partita.core.experiment.grid import whole_number
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+
+
+def seed_of(random_state: int | np.random.RandomState | None) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))
 
 
 def compute(table: Table, spec: Spec, jobs: int | None, *needed: Outcome) -> Outcome:

@@ -5,17 +5,15 @@ from __future__ import annotations
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.classes import finding_frames, profile_frame
-from partita.api.estimators import compute
+from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import FLAGS, flags_of
 from partita.core.classes.inference.findings import findings_in
 from partita.core.classes.model.covariates import Design
@@ -105,7 +103,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             set=self.set or {},
             starts=self.starts,
             tol=self.tol,
-            seed=self._seed(),
+            seed=seed_of(self.random_state),
             covariates=self.covariates,
             covariate_method=self.covariate_method,
             outcomes=self.outcomes,
@@ -199,11 +197,6 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             if note.startswith(UNSEEN):
                 warnings.warn(note, stacklevel=3)
         return ClassFit(table, *self._fitted)
-
-    def _seed(self) -> int:
-        if isinstance(self.random_state, Integral):
-            return int(self.random_state)
-        return int(check_random_state(self.random_state).randint(2**31 - 1))
 
 
 def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Table:

@@ -14,7 +14,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from partita.api.estimators import compute
+from partita.api.estimators import compute, seed_of
 from partita.core.data.table import Column, Table, Variable
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
@@ -62,7 +62,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         scale: str | None = None,
         set: Mapping[str, Any] | None = None,
         plugin: Any = (),
-        random_state: int | None = 0,
+        random_state: int | np.random.RandomState | None = 0,
         jobs: int | None = None,
     ) -> None:
         self.k = k
@@ -123,7 +123,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     def _spec(self, table: Table) -> TreeSpec:
         options = {name: getattr(self, name) for name in ("k", "coefficient", "criterion", "scale")}
-        plan = TreePlan(**options, set=self.set or {}, seed=self.random_state or 0)
+        plan = TreePlan(**options, set=self.set or {}, seed=seed_of(self.random_state or 0))
         registry = Registry(self.plugin) if self.plugin else installed_plugins()
         spec, *others = plan.grid(table, registry)
         if others:

@@ -85,3 +85,12 @@ def test_words_gaps_and_unseen_numbers_are_scored():
 def test_several_criteria_are_refused():
     with pytest.raises(InputError, match="cluster_variables"):
         VariableTree(criterion="sl,avb").fit(planted())
+
+
+def test_a_random_state_gives_the_seed():
+    data = planted(rows=50)
+    generator, twin = np.random.RandomState(1), np.random.RandomState(1)
+    drawn = VariableTree(k=3, random_state=generator).fit_transform(data)
+    seeded = VariableTree(k=3, random_state=twin.randint(2**31 - 1)).fit_transform(data)
+    assert_array_equal(drawn, seeded)
+    assert generator.rand() == twin.rand()
