@@ -52,7 +52,8 @@ class Commands(click.Group):
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-        return super().main(*args, **how)
+        # A pattern such as often_* names columns, and is not to be matched against files.
+        return super().main(*args, windows_expand_args=False, **how)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

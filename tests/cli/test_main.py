@@ -2,10 +2,12 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import partita
+from partita.cli.main import main
 
 
 @pytest.mark.parametrize(
@@ -60,3 +62,13 @@ def test_keywords_from_elsewhere_point_to_ours():
         partita.select_classes(data, n_classes=3)
     with pytest.raises(partita.InputError, match="not their values"):
         partita.select_classes(data, covariates=data.item_1)
+
+
+def test_on_windows_a_pattern_of_columns_is_not_matched_against_files(monkeypatch):
+    Path("often_notes.txt").touch()
+    Path("a.csv").write_text("often_a,often_b,c\n" + "1,2,1\n2,1,2\n" * 10)
+    monkeypatch.setattr("click.core.os", SimpleNamespace(**vars(os) | {"name": "nt"}))
+    monkeypatch.setattr(sys, "argv", ["partita", "inspect", "a.csv", "--columns", "often_*"])
+    with pytest.raises(SystemExit) as ending:
+        main()
+    assert ending.value.code == 0
