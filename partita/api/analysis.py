@@ -43,6 +43,12 @@ class RunOptions:
     retry_failed: bool = False
     progress: Progress | None = None
 
+    def __post_init__(self) -> None:
+        if self.no_store and self.store:
+            raise InputError(
+                "--no-store keeps nothing, and --store says where to keep the runs. Give only one."
+            )
+
     @contextmanager
     def runner(self, registry: Registry) -> Iterator[Runner]:
         recorder = self._recorder(registry)

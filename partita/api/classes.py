@@ -25,6 +25,7 @@ from partita.core.classes.selection.choice import headline, k_of, misfit
 from partita.core.classes.summary import class_rows, profile_rows, varying_params
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
+from partita.core.experiment.plugin_files import loaded_plugin_files
 from partita.core.experiment.run import Experiment, Run
 from partita.core.plugins.registry import Registry
 
@@ -111,7 +112,7 @@ class Classes(ClassPlots):
 
     @cached_property
     def registry(self) -> Registry:
-        return Registry(self.experiment.settings.get("plugin", ()))
+        return Registry(loaded_plugin_files(self.experiment.settings))
 
     @property
     def id(self) -> int:
@@ -193,11 +194,11 @@ class Classes(ClassPlots):
         labels = self.run.outcome.artifacts["partition"].astype(np.int64) + 1
         return pd.Series(labels, index=row_index(self.data), name="class")
 
-    def export(self, path: str | Path) -> None:
+    def export(self, path: str | Path, *, force: bool = False) -> None:
         """Write each input row's identifier, class and probabilities: CSV, xlsx, sav or Parquet."""
         from partita.api.export.classes import export_classes
 
-        export_classes(self.run, self.data, path, self.registry)
+        export_classes(self.run, self.data, path, self.registry, force=force)
 
     def __repr__(self) -> str:
         title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])

@@ -14,13 +14,12 @@ from partita.api.analysis import split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
 from partita.core.classes.model.fit import covariates_of
-from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.experiment.origins import unchanged_plugin_files
+from partita.core.experiment.plugin_files import require_plugins
 from partita.core.experiment.run import Run
 from partita.core.plugins.registry import Registry, paths_of
-from partita.core.plugins.versions import code_version
+from partita.core.plugins.versions import plugin_version
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
 from partita.core.reading.options import each
@@ -36,6 +35,7 @@ class PredictOptions:
     store: str | Path | None = None
     plugin: str | Path | Sequence[str | Path] = ()
     export: str | Path | None = None
+    force: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,26 +89,26 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
         )
     dataset = store.dataset(run)
     settings = (store.settings(each.id) for each in store.list_experiments(run.id))
-    plugins = paths_of(how.plugin) or unchanged_plugin_files(settings)
+    registry = Registry(plugins := paths_of(how.plugin))
+    require_plugins([run.spec["fields"]["model"]], registry, settings)
     inputs = [data, dataset.origin, *plugins]
     if how.export is not None:
-        check_export(how.export, inputs)
+        check_export(how.export, inputs, force=how.force)
     reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}
     table = _with_answers(code_like(data, dataset.variables, **reading))
-    registry = Registry(plugins)
     rows = classes_frame(run, table, registry)
     _warn_of_other_code(run, registry)
     if how.export is not None:
-        write_frame(rows, how.export, inputs=inputs)
+        write_frame(rows, how.export, inputs=inputs, force=how.force)
     return Prediction(rows, table.notes)
 
 
 def _warn_of_other_code(run: Run, registry: Registry) -> None:
     fitted = run.spec["fields"]["model"]
-    model = registry.find(Mixture, fitted["name"])
-    if code_version(model) not in (fitted["version"], __version__):
+    model = registry.restored(fitted)
+    if plugin_version(model) not in (fitted["version"], __version__):
         log.warning(
-            f"The code of the model {model.name!r} may have changed since run {run.id} was "
+            f"The code or data of the model {model.name!r} may have changed since run {run.id} was "
             "fitted. If its parameters now mean something else, fit it again."
         )
 

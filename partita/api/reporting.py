@@ -69,18 +69,23 @@ class Shown:
         )
 
     def save_plots(
-        self, folder: PathLike, format: str | Sequence[str] = "png", *, row_names: bool = False
+        self,
+        folder: PathLike,
+        format: str | Sequence[str] = "png",
+        *,
+        row_names: bool = False,
+        force: bool = False,
     ) -> list[Path]:
         """Save all `plots` in a folder, as png, svg or pdf."""
         from partita.report.files import save_plots
 
-        return save_plots(self._subject(row_names=row_names), folder, format)
+        return save_plots(self._subject(row_names=row_names), folder, format, force=force)
 
-    def report(self, path: PathLike, *, row_names: bool = False) -> Path:
-        """Write one self-contained page."""
+    def report(self, path: PathLike, *, row_names: bool = False, force: bool = False) -> Path:
+        """Write one self-contained page. `force` replaces a file that partita did not write."""
         from partita.report.files import write_page
 
-        write_page(self._subject(row_names=row_names), path)
+        write_page(self._subject(row_names=row_names), path, force=force)
         return Path(path)
 
     def _repr_html_(self) -> str:

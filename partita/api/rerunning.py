@@ -8,13 +8,14 @@ from partita.api.analysis import RunOptions, split_options
 from partita.api.reporting import Told
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.experiment.origins import DataUnavailableError, read_again, unchanged_plugin_files
+from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.plan import plan_class
-from partita.core.experiment.reproduction import Repetition, differences
+from partita.core.experiment.plugin_files import require_plugins
+from partita.core.experiment.reproduction import Repetition, differences, plugins_in
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.experiment.spec import restore_spec
-from partita.core.plugins.registry import Registry, paths_of
+from partita.core.plugins.registry import Registry
 from partita.core.wording import counted, listed
 from partita.store import Store
 
@@ -57,9 +58,9 @@ def rerun(
     how = RunOptions(**split_options(options, RunOptions)[0])
     store = Store(how.store)
     stored, datasets, holders = _stored(store, run, experiment)
-    registry = Registry(
-        paths_of(how.plugin) or unchanged_plugin_files(map(store.settings, holders))
-    )
+    registry = Registry(how.plugin)
+    used = plugins_in([each.spec for each in stored])
+    require_plugins(used, registry, map(store.settings, holders))
     for analysis in {each.analysis.partition(".")[0] for each in stored}:
         plan_class(analysis)  # its import makes its specs known
     specs = [restore_spec(each.spec, registry) for each in stored]
@@ -68,7 +69,7 @@ def rerun(
     for fingerprint, table in tables.items():
         own = (s for s, r in zip(specs, stored, strict=True) if r.fingerprint == fingerprint)
         parts.append(Part(table, Repetition(specs=tuple(own)), registry))
-    with replace(how, no_store=True).runner(registry) as runner:
+    with replace(how, store=None, no_store=True).runner(registry) as runner:
         runner.conduct(parts, name="", analysis="", settings={}, conclude=lambda _: Conclusion())
     repeated = {part.table.fingerprint: part.enrolled for part in parts}
     pairs = [(r, repeated[r.fingerprint][s]) for r, s in zip(stored, specs, strict=True)]

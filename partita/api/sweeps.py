@@ -117,7 +117,8 @@ def sweep(
     """
     running = {f.name: options.pop(f.name) for f in fields(RunOptions) if f.name in options}
     written = read_study({} if study is None else study, options)
-    how = RunOptions(**{**written.running, **running})
+    unstored = {"store": None} if running.get("no_store") else {}
+    how = RunOptions(**{**written.running, **unstored, **running})
     registry = Registry([*written.running.get("plugin", ()), *paths_of(how.plugin)])
     parts = _parts(written, registry, how)
     if dry_run:

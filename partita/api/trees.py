@@ -41,9 +41,11 @@ def cluster_variables(data: Any, **options: Any) -> TreeStudy:
     return TreeStudy(*conduct(TreePlan, data, options))
 
 
-def check_tree_export(path: str | Path, inputs: Iterable[object] = ()) -> None:
+def check_tree_export(
+    path: str | Path, inputs: Iterable[object] = (), *, force: bool = False
+) -> None:
     """Refuse a file that `TreeStudy.export` could not write, before any long work."""
-    (check_target if _is_newick(path) else check_export)(path, inputs)
+    (check_target if _is_newick(path) else check_export)(path, inputs, force=force)
 
 
 @dataclass(frozen=True, repr=False)
@@ -148,22 +150,28 @@ class TreeStudy(OfRuns, TreePlots):
         k = whole_number(k, "k", 1, self.answer.tree.leaves)
         return pd.Series(self.answer.tree.partition(k) + 1, self.labels, name="cluster")
 
-    def export(self, path: str | Path, inputs: Iterable[object] = ()) -> None:
+    def export(
+        self, path: str | Path, inputs: Iterable[object] = (), *, force: bool = False
+    ) -> None:
         """Write the tree to a Newick file (.nwk), or the memberships to a table (.csv, .xlsx…)."""
         inputs = [self.data.origin, *inputs]
         if _is_newick(path):
-            with atomic_write(path, inputs) as draft:
+            with atomic_write(path, inputs, force=force) as draft:
                 draft.write_text(self.newick + "\n", encoding="utf-8")
         elif self.answer.is_of_observations:
             clusters = {"cluster": self.answer.partition + 1}
-            write_frame(by_input_row(self.data, clusters), path, inputs=inputs)
+            write_frame(by_input_row(self.data, clusters), path, inputs=inputs, force=force)
         else:
-            write_frame(self.members.reset_index(), path, inputs=inputs)
+            write_frame(self.members.reset_index(), path, inputs=inputs, force=force)
 
-    def export_scores(self, path: str | Path, inputs: Iterable[object] = ()) -> None:
+    def export_scores(
+        self, path: str | Path, inputs: Iterable[object] = (), *, force: bool = False
+    ) -> None:
         """Write the cluster scores, with a row for each row of the input."""
         scores = {str(name): column.to_numpy() for name, column in self.scores.items()}
-        write_frame(by_input_row(self.data, scores), path, inputs=[self.data.origin, *inputs])
+        write_frame(
+            by_input_row(self.data, scores), path, inputs=[self.data.origin, *inputs], force=force
+        )
 
     def __repr__(self) -> str:
         table = self.table

@@ -30,6 +30,9 @@ def given(options: dict[str, Any]) -> dict[str, Any]:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+force_option = click.option(
+    "--force", is_flag=True, help="Replace a file that partita did not write."
+)
 store_option = click.option(
     "--store",
     metavar="PATH_OR_URL",

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from partita.cli.options import together
+from partita.cli.options import force_option, together
 
 if TYPE_CHECKING:
     from partita.core.data.table import Table
@@ -18,6 +18,7 @@ report_options = together(
     click.option(
         "--row-names", is_flag=True, help="Name rows in the page and plots, if they are no people."
     ),
+    force_option,
 )
 
 
@@ -26,8 +27,8 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
 
     Call it before the long work, and its result afterwards, with the experiment and its tables.
     """
-    page, folder, formats, row_names = (
-        options.pop(name) for name in ("report", "plots", "plot_format", "row_names")
+    page, folder, formats, row_names, force = (
+        options.pop(name) for name in ("report", "plots", "plot_format", "row_names", "force")
     )
     if formats and folder is None:
         raise click.UsageError("--plot-format needs --plots DIR.")
@@ -40,7 +41,7 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
     plugins: Iterable[str] = options.get("plugin", ())
     inputs = (*inputs, *plugins, options.get("store"))
     if page is not None:
-        targets.check_page(page, inputs)
+        targets.check_page(page, inputs, force=force)
     if folder is not None:
         targets.check_folder(folder, formats)
 
@@ -52,10 +53,10 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
         if any(part.hides_row_names for part in subject.parts):
             note(UNNAMED_ROWS)
         if folder is not None:
-            saved = save_plots(subject, folder, formats, inputs)
+            saved = save_plots(subject, folder, formats, inputs, force=force)
             note(f"Wrote {counted(len(saved), 'picture')} to {folder}.")
         if page is not None:
-            write_page(subject, page, inputs)
+            write_page(subject, page, inputs, force=force)
             note(f"Wrote {page}.")
 
     return write

@@ -8,20 +8,22 @@ from pathlib import Path
 from partita.core.errors import InputError
 from partita.report.canvas import MISSING_GLYPH, save, styled
 from partita.report.catalogue import figure_of, plots_of
-from partita.report.overwriting import PathLike, atomic_write
+from partita.report.overwriting import PathLike, atomic_write, check_target
 from partita.report.subject import Subject
 from partita.report.targets import check_folder, check_page
 
 log = logging.getLogger("partita")
 
 
-def write_page(subject: Subject, path: PathLike, inputs: Iterable[object] = ()) -> None:
+def write_page(
+    subject: Subject, path: PathLike, inputs: Iterable[object] = (), *, force: bool = False
+) -> None:
     from partita.report.page import page_html
 
     inputs = _inputs(subject, inputs)
-    check_page(path, inputs)
+    check_page(path, inputs, force=force)
     page = page_html(subject)
-    with atomic_write(path, inputs) as draft:
+    with atomic_write(path, inputs, force=force) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace", newline="")
 
 
@@ -30,27 +32,33 @@ def save_plots(
     folder: PathLike,
     formats: str | Sequence[str] | None,
     inputs: Iterable[object] = (),
+    *,
+    force: bool = False,
 ) -> list[Path]:
     """Files are named after their plots. A sweep over several tables numbers them from 1."""
     endings, inputs = check_folder(folder, formats), _inputs(subject, inputs)
     place, saved = Path(folder).expanduser(), []
     place.mkdir(parents=True, exist_ok=True)
+    plots = [
+        (part, plot, f"{number}-{plot.name}" if len(subject.parts) > 1 else plot.name)
+        for number, part in enumerate(subject.parts, 1)
+        for plot in plots_of(part)
+    ]
+    for _, _, name in plots:
+        for ending in endings:
+            check_target(place / f"{name}.{ending}", inputs, force=force)
     with styled(alone=True), warnings.catch_warnings(record=True) as caught:
-        for number, part in enumerate(subject.parts, 1):
-            for plot in plots_of(part):
-                name = f"{number}-" * (len(subject.parts) > 1) + plot.name
-                try:
-                    figure = figure_of(part, plot)
-                except InputError as reason:
-                    log.warning(f"The plot {name} is left out. {reason}")
-                    continue
-                for ending in endings:
-                    warnings.filterwarnings(
-                        "ignore" if ending == "svg" else "always", MISSING_GLYPH
-                    )
-                    saved.append(place / f"{name}.{ending}")
-                    with atomic_write(saved[-1], inputs) as draft:
-                        save(figure, draft, ending)
+        for part, plot, name in plots:
+            try:
+                figure = figure_of(part, plot)
+            except InputError as reason:
+                log.warning(f"The plot {name} is left out. {reason}")
+                continue
+            for ending in endings:
+                warnings.filterwarnings("ignore" if ending == "svg" else "always", MISSING_GLYPH)
+                saved.append(place / f"{name}.{ending}")
+                with atomic_write(saved[-1], inputs, force=force) as draft:
+                    save(figure, draft, ending)
     if any("Glyph" in str(each.message) for each in caught):
         log.warning(
             "Some letters are in no font that matplotlib finds. Plots saved as svg have them."

@@ -1,25 +1,35 @@
-"""Files that partita writes: never over an input or a store, and whole or not at all."""
+"""Files that partita writes: whole or not at all, and over no file of the user's unless forced."""
 
 import os
 import shutil
 import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
 from partita.core.errors import InputError
+from partita.report import written
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _SQLITE = b"SQLite format 3"
 
 
-def check_target(path: PathLike, inputs: Iterable[object] = ()) -> Path:
-    """The file to write, unless that would fail or do harm. `inputs` that are no paths are fine."""
+def check_target(path: PathLike, inputs: Iterable[object] = (), *, force: bool = False) -> Path:
+    """The file to write, unless that would fail or do harm. `inputs` that are no paths are fine.
+
+    `force` allows a file that partita did not write, but never an input or a store.
+    """
     target = Path(os.path.realpath(Path(path).expanduser()))
     try:
         fault = _fault(target, [each for each in inputs if isinstance(each, str | os.PathLike)])
+        if not (fault or force) and target.exists() and not written.is_own(target):
+            fault = (
+                "it exists, and partita did not write it or it has changed since. Choose another "
+                "name, or replace it with --force (in Python, force=True)"
+            )
     except OSError as error:
         fault = f"{error.strerror}. Choose another name"
     if fault:
@@ -28,21 +38,38 @@ def check_target(path: PathLike, inputs: Iterable[object] = ()) -> Path:
 
 
 @contextmanager
-def atomic_write(path: PathLike, inputs: Iterable[object] = ()) -> Iterator[Path]:
-    """Gives a path of the same name to write to, which replaces the target if all goes well."""
-    target = check_target(path, inputs)
+def atomic_write(
+    path: PathLike, inputs: Iterable[object] = (), *, force: bool = False
+) -> Iterator[Path]:
+    """Gives a path of the same name to write to, which replaces the target if all goes well.
+
+    The draft is among the system's temporary files, so that a kill leaves none with the user's.
+    """
+    target = check_target(path, inputs, force=force)
     try:
-        with tempfile.TemporaryDirectory(prefix=".partita-", dir=target.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix="partita-") as folder:
             draft = Path(folder, Path(path).name)
             yield draft
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
+            _put_in_place(draft, target)
+            written.remember(target, content=draft)
     except OSError as error:
         raise InputError(
             f"Cannot write {str(path)!r}: {error.strerror or error}. Close the file if it is "
             "open, or choose another place. Nothing was changed."
         ) from error
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """By a copy beside the target: on Windows a moved file keeps its first folder's rights."""
+    copy = target.with_name(f"partita-{uuid.uuid4().hex[:8]}.partial")
+    copy.touch(exist_ok=False)
+    try:
+        if target.exists():
+            shutil.copymode(target, copy)
+        shutil.copyfile(draft, copy)
+        copy.replace(target)
+    finally:
+        copy.unlink(missing_ok=True)
 
 
 def _fault(target: Path, inputs: Iterable[PathLike]) -> str:

@@ -32,7 +32,7 @@ class Subject:
     chosen: Run | None = None
     """The run to show, if not the recommended one."""
     plugins: Sequence[str] = ()
-    """Files to load instead of those that the experiment ran."""
+    """The plugin files that the user names."""
     row_names: bool = False
     is_of_sweep: bool = False
 

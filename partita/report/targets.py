@@ -11,14 +11,14 @@ from partita.report.overwriting import PathLike, check_target
 FORMATS = ("png", "svg", "pdf")
 
 
-def check_page(path: PathLike, inputs: Iterable[object] = ()) -> None:
+def check_page(path: PathLike, inputs: Iterable[object] = (), *, force: bool = False) -> None:
     """The ending also keeps a slip of the hand from replacing a data file with a page."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InputError(
             f"A report is a web page, so its name ends in .html; {str(path)!r} does not. For a "
             "PDF, print the page from a browser."
         )
-    check_target(path, inputs)
+    check_target(path, inputs, force=force)
 
 
 def check_folder(folder: PathLike, formats: str | Sequence[str] | None) -> list[str]:

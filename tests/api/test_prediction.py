@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import numpy as np
@@ -76,14 +77,15 @@ def test_no_input_is_overwritten(survey, fit, cli):
     assert Path("new.csv").read_bytes() == Path("survey.csv").read_bytes() == before
 
 
-def test_a_plugin_file_is_found_again_unless_it_has_changed(survey, cli, caplog):
+def test_a_plugin_file_is_asked_for_by_name_and_an_edit_is_noticed(survey, cli, caplog):
     files = [written(title) for title in EXAMPLES]
     options = {"model": "binomial", "k": 2, "bootstrap": 0, "missing": -9, "plugin": files}
     run = partita.select_classes("survey.csv", **options)[2].id
-    cli("predict", run, "survey.csv")
+    asked = cli("predict", run, "survey.csv", status=2).stderr
+    assert re.findall(r"--plugin \S*/(\w+\.py)", asked) == ["binomial.py"]
+    cli("predict", run, "survey.csv", "--plugin", "binomial.py")
     assert "changed" not in caplog.text
     for file in map(Path, files):
         file.write_text(file.read_text(encoding="utf-8") + "\n# edited\n", encoding="utf-8")
-    assert "no model 'binomial'" in cli("predict", run, "survey.csv", status=2).stderr
     partita.predict(run, "survey.csv", plugin=files)
     assert "'binomial' may have changed" in caplog.text

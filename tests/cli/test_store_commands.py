@@ -129,12 +129,12 @@ def test_rerun_checks_the_data(fitted, cli):
     assert "has changed" in cli("rerun", 1, status=2).stderr
 
 
-def test_an_outside_index_is_queried_and_repeated_without_naming_its_file(fitted, cli, cli_json):
+def test_an_outside_index_is_queried_by_itself_and_repeated_with_its_file(fitted, cli, cli_json):
     Path("small.py").write_text(INDEX)
     fitted("--plugin", "small.py")
     assert [run["params"]["k"] for run in cli_json("runs", "--best", "smallness")["runs"]] == [3]
     assert "smallness" in cli("show", "--robustness").stdout.partition("Robustness")[2]
-    assert cli_json("rerun", 3)["reproduced"]
+    assert cli_json("rerun", 3, "--plugin", "small.py")["reproduced"]
     Path("small.py").write_text(INDEX.replace("1 /", "2 /") + "open('ran', 'w').close()")
     cli("rerun", 3, status=2)
     assert not Path("ran").exists()
@@ -167,3 +167,46 @@ def test_runs_of_edited_code_can_be_told_apart(fitted, cli):
     assert f"smallness {versions[1]}" in cli("show", ids[1]).stdout
     plain = fitted()["runs"][0]["id"]
     assert partita.compare(ids[0], plain).params == {"further indices": ["smallness", None]}
+
+
+def test_a_plugins_runs_follow_the_data_file_that_it_declares(fitted, cli):
+    declared = 'def data_files(self):\n        return ["norm.txt"]\n\n    def of_fit'
+    reading = INDEX.replace("1 /", 'float(open("norm.txt").read()) /')
+    Path("small.py").write_text(reading.replace("def of_fit", declared))
+    found = []
+    for norm in ("1", "20", "1"):
+        Path("norm.txt").write_text(norm)
+        run = fitted("--plugin", "small.py")["runs"][0]
+        found.append((run["id"], run["metrics"]["smallness"]))
+    assert [value for _, value in found] == [1, 20, 1]
+    assert found[0] == found[2]
+    Path("norm.txt").unlink()
+    assert "norm.txt" in cli("classes", "a.csv", "--plugin", "small.py", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "artifact set content = substr(content, 1, 20)",
+        "artifact set content = x''",
+        "artifact set format = 'npy+zlib'",
+        "run set spec = '{'",
+    ],
+)
+def test_a_damaged_record_is_named_and_can_be_deleted(fitted, cli, damage):
+    fitted()
+    database = sqlite3.connect("partita.db", isolation_level=None)
+    database.execute(f"update {damage}")
+    database.close()
+    for words in (["show", 1], ["show"], ["report"], ["rerun", 1]):
+        assert "is damaged" in cli(*words, status=2).stderr
+    cli("delete", 1, "--yes")
+    assert fitted()["runs"]
+
+
+def test_no_store_contradicts_a_store_but_overrides_a_studys(cli):
+    answers().to_csv("a.csv", index=False)
+    assert "only one" in cli("classes", "a.csv", "--no-store", "--store", "x.db", status=2).stderr
+    study = {"analysis": "classes", "data": "a.csv", "k": 1, "bootstrap": 0, "store": "x.db"}
+    partita.sweep(study, no_store=True)
+    assert not list(Path().glob("*.db"))

@@ -32,6 +32,8 @@ def classes_frame(run: Run, table: Table, registry: Registry) -> pd.DataFrame:
     return frame
 
 
-def export_classes(run: Run, table: Table, path: PathLike, registry: Registry) -> None:
+def export_classes(
+    run: Run, table: Table, path: PathLike, registry: Registry, *, force: bool = False
+) -> None:
     """Write `classes_frame`, never over the table's own file."""
-    write_frame(classes_frame(run, table, registry), path, inputs=[table.origin])
+    write_frame(classes_frame(run, table, registry), path, inputs=[table.origin], force=force)

@@ -23,9 +23,9 @@ _SPSS_WORDS = frozenset(
 )
 
 
-def check_export(path: PathLike, inputs: Iterable[object] = ()) -> None:
+def check_export(path: PathLike, inputs: Iterable[object] = (), *, force: bool = False) -> None:
     """Refuse, before any long work, a file that `write_frame` would refuse."""
-    check_target(path, inputs)
+    check_target(path, inputs, force=force)
     if Path(path).suffix.lower() not in _WRITERS:
         raise InputError(
             f"Cannot tell which format {str(path)!r} should have. End its name with one of "
@@ -33,14 +33,16 @@ def check_export(path: PathLike, inputs: Iterable[object] = ()) -> None:
         )
 
 
-def write_frame(frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[object] = ()) -> None:
+def write_frame(
+    frame: pd.DataFrame, path: PathLike, *, inputs: Iterable[object] = (), force: bool = False
+) -> None:
     """Write the columns, without the index, in the format that the file's ending names.
 
     `frame.attrs["value_labels"]` may give SPSS a label for each code of some columns.
     """
     inputs = list(inputs)
-    check_export(path, inputs)
-    with atomic_write(path, inputs) as draft:
+    check_export(path, inputs, force=force)
+    with atomic_write(path, inputs, force=force) as draft:
         _WRITERS[draft.suffix.lower()](_plain(frame), draft)
 
 

@@ -59,13 +59,14 @@ def command(file: str, as_json: bool, export: str | None, **options: Any) -> Non
     from partita.cli.progress import waiting
     from partita.cli.terminal import note
 
+    force = options["force"]
     if export:
-        check_export(export, [file, *options["plugin"], options["store"] or ""])
+        check_export(export, [file, *options["plugin"], options["store"] or ""], force=force)
     write_report = reporter(options, file, export)
     with waiting() as progress:
         study = select_classes(file, progress=progress, **given(options))
     if export and study.recommended:
-        study.recommended.export(export)
+        study.recommended.export(export, force=force)
         note(f"Wrote the classes of k = {study.recommended.k} to {export}.")
     write_report(study.experiment, study.data)
     present(study.experiment, study.data, as_json=as_json)

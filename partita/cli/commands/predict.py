@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from partita.cli.options import given, json_option, plugin_option, store_option
+from partita.cli.options import force_option, given, json_option, plugin_option, store_option
 from partita.cli.reading_options import file_options, id_option, keep_option, missing_option
 
 
@@ -12,6 +12,7 @@ from partita.cli.reading_options import file_options, id_option, keep_option, mi
 @click.argument("run", metavar="ID", type=int)
 @click.argument("file")
 @click.option("--export", metavar="FILE", help="Write every row to .csv, .xlsx, .sav or .parquet.")
+@force_option
 @id_option
 @missing_option
 @keep_option

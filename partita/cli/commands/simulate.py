@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from partita.cli.options import given
+from partita.cli.options import force_option, given
 
 
 @click.command("simulate")
@@ -26,7 +26,10 @@ from partita.cli.options import given
     "--export", metavar="FILE", help="Write .csv, .xlsx, .sav or .parquet.  [default: print CSV]"
 )
 @click.option("--truth", metavar="FILE", help="Write the true clusters to a file of their own.")
-def command(design: str, export: str | None, truth: str | None, **options: Any) -> None:
+@force_option
+def command(
+    design: str, export: str | None, truth: str | None, force: bool, **options: Any
+) -> None:
     """Make data whose clusters are known.
 
     \b
@@ -42,14 +45,14 @@ def command(design: str, export: str | None, truth: str | None, **options: Any) 
     from partita.core.wording import counted
 
     if export:
-        check_export(export)
+        check_export(export, force=force)
     if truth:
-        check_export(truth, [export])
+        check_export(truth, [export], force=force)
     simulated = simulate(design, **given(options))
     if truth:
-        write_frame(simulated.truth.reset_index(), truth)
+        write_frame(simulated.truth.reset_index(), truth, force=force)
     if export:
-        write_frame(simulated.data, export)
+        write_frame(simulated.data, export, force=force)
         note(f"Wrote {counted(len(simulated.data), 'row')} to {export}.")
     else:
         simulated.data.to_csv(sys.stdout, index=False, lineterminator="\n")

@@ -39,17 +39,21 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
     from partita.cli.progress import waiting
     from partita.cli.views.table import for_json
 
+    force = options["force"]
     write_report = reporter(options, file)
     inputs = [file, options["store"] or "partita.db"]
     if export:
         from partita.api.export import check_export, write_frame
 
-        check_export(export, inputs)
+        check_export(export, inputs, force=force)
     with waiting() as progress:
         study = analyse_table(file, progress=progress, **given(options))
     if export and study.recommended:
         write_frame(
-            study.recommended.cells.reset_index(allow_duplicates=True), export, inputs=inputs
+            study.recommended.cells.reset_index(allow_duplicates=True),
+            export,
+            inputs=inputs,
+            force=force,
         )
     write_report(study.experiment, study.data)
     experiment = for_json(study.experiment, study.data) if as_json else study.experiment

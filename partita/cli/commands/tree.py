@@ -78,15 +78,15 @@ def command(
     from partita.cli.terminal import note
     from partita.cli.views import tree
 
-    inputs = [file, options["store"], *options["plugin"]]
+    inputs, force = [file, options["store"], *options["plugin"]], options["force"]
     for path in export:
-        check_tree_export(path, inputs)
+        check_tree_export(path, inputs, force=force)
     if members and options["of"] == "observations":
         raise click.UsageError("--members is for variables; --export writes each row's cluster.")
     if export_scores:
         if options["matrix"] or options["of"] == "observations":
             raise click.UsageError("--export-scores needs a tree of variables, from rows of data.")
-        check_export(export_scores, [*inputs, *export])
+        check_export(export_scores, [*inputs, *export], force=force)
     if steps and as_json:
         raise click.UsageError("--steps is for reading; with --json, the merges are in `linkage`.")
     write_report = reporter(options, file, *export, export_scores)
@@ -94,9 +94,9 @@ def command(
         study = cluster_variables(file, progress=progress, **given(options))
     if study.experiment.recommended is not None:
         for path in export:
-            study.export(path, inputs)
+            study.export(path, inputs, force=force)
         if export_scores:
-            study.export_scores(export_scores, inputs)
+            study.export_scores(export_scores, inputs, force=force)
         for path in filter(None, [*export, export_scores]):
             note(f"Wrote {path}.")
         write_report(study.experiment, study.data)

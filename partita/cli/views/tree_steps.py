@@ -8,6 +8,7 @@ from scipy.spatial.distance import squareform
 from partita.api.catalogue import summary
 from partita.cli.terminal import heading, note, print_table, say
 from partita.core.data.table import Table
+from partita.core.experiment.plugin_files import loaded_plugin_files
 from partita.core.experiment.run import Experiment
 from partita.core.experiment.spec import restore_spec
 from partita.core.numerics.arrays import Floats
@@ -28,7 +29,7 @@ def print_steps(experiment: Experiment, answer: FittedTree, table: Table) -> Non
     if tree.leaves > MOST_LEAVES:
         note(f"--steps shows up to {MOST_LEAVES} leaves; this tree has {tree.leaves:,}.")
         return
-    spec = restore_spec(answer.run.spec, Registry(experiment.settings.get("plugin", ())))
+    spec = restore_spec(answer.run.spec, Registry(loaded_plugin_files(experiment.settings)))
     assert isinstance(spec, TreeSpec)
     say(f"{spec.criterion.name}: {summary(spec.criterion.description())}", "bold")
     if isinstance(leaves := spec.leaves(table), Variables) and tree.leaves <= _WIDEST_MATRIX:

@@ -1,17 +1,10 @@
-"""Finding the data and the plugin files of a stored run again."""
+"""Finding the data of a stored run again."""
 
-import logging
-from collections.abc import Iterable, Mapping
-from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.plugins.files import PluginFile
 from partita.core.reading import read_table
-
-log = logging.getLogger("partita")
 
 
 class DataUnavailableError(InputError):
@@ -34,18 +27,6 @@ def read_again(dataset: Dataset, data: object = None) -> Table:
     if table.fingerprint != dataset.fingerprint:
         raise DataUnavailableError(f"{changed} changed: {_difference(dataset, table.dataset)}.")
     return table
-
-
-def unchanged_plugin_files(settings: Iterable[Mapping[str, Any]]) -> list[str]:
-    """A path in a store is no reason to run a file: it must be the very code that was run."""
-    ran = {file for each in settings for file in each.get("plugin_sha256", {}).items()}
-    found = []
-    for path in sorted({path for path, _ in ran if Path(path).is_file()}):
-        if (path, sha256(PluginFile.read(path).source).hexdigest()) in ran:
-            found.append(path)
-        else:
-            log.warning(f"{path} has changed since, and is not loaded. --plugin loads it.")
-    return found
 
 
 def _difference(then: Dataset, now: Dataset) -> str:

@@ -17,7 +17,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.plugins.base import Plugin, Scalar
 from partita.core.plugins.registry import Registry
-from partita.core.plugins.versions import code_version
+from partita.core.plugins.versions import plugin_version
 from partita.core.version import __version__
 
 _SPEC_CLASSES: dict[str, type[Spec]] = {}
@@ -97,7 +97,7 @@ def _describe(value: object) -> Any:
     if isinstance(value, Spec):
         return value.description
     if isinstance(value, Plugin):
-        identity = {"kind": value.kind, "name": value.name, "version": code_version(type(value))}
+        identity = {"kind": value.kind, "name": value.name, "version": plugin_version(value)}
         return identity | {"parameters": value.parameters()}
     if isinstance(value, tuple):
         return [_describe(item) for item in value]

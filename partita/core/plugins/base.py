@@ -3,8 +3,9 @@
 import dataclasses
 import inspect
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from numbers import Real
+from pathlib import Path
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from partita.core.errors import InputError, unknown_name
@@ -47,6 +48,10 @@ class Plugin:
         """Whether the class has its own version of one of those methods of its kind's contract."""
         contract = next(base for base in reversed(cls.__mro__) if "kind" in vars(base))
         return any(getattr(cls, method) is not getattr(contract, method) for method in methods)
+
+    def data_files(self) -> Iterable[str | Path]:
+        """The files that the plugin reads. When one changes, its runs are computed again."""
+        return ()
 
     def parameters(self) -> dict[str, Scalar]:
         return {name: getattr(self, name) for name in self.fields()}

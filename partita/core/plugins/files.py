@@ -35,6 +35,12 @@ class PluginFile:
     def loaded_as(module_name: str) -> "PluginFile":
         return _loaded[module_name]
 
+    @staticmethod
+    def loaded_with(sha256: str) -> "PluginFile | None":
+        """The file of that content, if this process has run it."""
+        name = MODULE_PREFIX + sha256[:24]
+        return _loaded[name] if name in sys.modules else None
+
     def load(self) -> ModuleType:
         """Run the file as a module named after its content, so that an edit is a new module."""
         name = MODULE_PREFIX + hashlib.sha256(self.source).hexdigest()[:24]

@@ -36,8 +36,9 @@ class Problem(NamedTuple):
 class Registry:
     """The plugins on offer. One that is broken is named in `problems`; the rest work."""
 
-    def __init__(self, files: str | Path | Iterable[str | Path] = ()) -> None:
-        self.files = tuple(map(PluginFile.read, paths_of(files)))
+    def __init__(self, files: str | Path | Iterable[str | Path | PluginFile] = ()) -> None:
+        given = [files] if isinstance(files, str | Path) else files
+        self.files = tuple(f if isinstance(f, PluginFile) else PluginFile.read(f) for f in given)
         self.problems: list[Problem] = []
         self.origins: dict[type[Plugin], str] = {}
         self._by_kind: dict[str, dict[str, type[Plugin]]] = {}

@@ -1,4 +1,4 @@
-"""The version of a plugin's code, which is part of the key of each run that uses it.
+"""The version of a plugin's code and data, which is part of the key of each run that uses it.
 
 A package's version number does not change while its author edits it; its files do.
 """
@@ -8,8 +8,12 @@ import logging
 import sys
 import time
 import uuid
+from functools import lru_cache
 from pathlib import Path
 
+from partita.core.errors import InputError
+from partita.core.plugins.base import Plugin
+from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import MODULE_PREFIX, PluginFile
 from partita.core.plugins.sources import Source, sources_behind, sources_of
 from partita.core.version import __version__
@@ -19,6 +23,23 @@ log = logging.getLogger("partita")
 _BEGAN, _IMPORTED_EARLIER = time.time(), frozenset(sys.modules)
 _known: dict[type, str] = {}
 _first_read: dict[Path, bytes] = {}
+_first_data: dict[Path, str] = {}
+_THIS_PROCESS = uuid.uuid4().hex
+
+
+def plugin_version(plugin: Plugin) -> str:
+    """A text that changes whenever the plugin's code or one of its data files may have."""
+    code = code_version(type(plugin))
+    try:
+        given = plugin.data_files()
+        paths = [given] if isinstance(given, str | Path) else given
+        data = [_data_version(Path(path).expanduser().resolve()) for path in paths]
+    except Exception as error:
+        raise InputError(
+            f"Cannot read the data files of the {plugin.kind} {plugin.name!r}: "
+            f"{describe_failure(error)}. Check what its data_files() returns."
+        ) from error
+    return hashlib.sha256(" ".join([code, *data]).encode()).hexdigest()[:24] if data else code
 
 
 def code_version(plugin: type) -> str:
@@ -41,6 +62,19 @@ def look_for_edits(plugin: type) -> None:
             "No stored result is reused for its plugins until you restart Python."
         )
     _known[plugin] = uuid.uuid4().hex if edited else _version(plugin, sources)
+
+
+def _data_version(path: Path) -> str:
+    """After an edit the plugin may still hold the old data, so no other process reuses its runs."""
+    status = path.stat()
+    digest = _file_digest(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return digest if _first_data.setdefault(path, digest) == digest else digest + _THIS_PROCESS
+
+
+@lru_cache(maxsize=256)
+def _file_digest(path: Path, stamp: tuple[int, ...]) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _top(plugin: type) -> str:

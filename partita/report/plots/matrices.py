@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.colors import Colormap
 
-from partita.core.errors import InputError
-from partita.core.experiment.origins import unchanged_plugin_files
+from partita.core.experiment.plugin_files import loaded_plugin_files, require_plugins
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import Registry
 from partita.core.trees.similarity.coefficient import similarity_of
@@ -24,10 +23,9 @@ _MOST_NAMED, _MOST_DRAWN = 60, 400
 
 def similarity(subject: Subject, canvas: Canvas) -> None:
     answer, table, name = subject.tree(), subject.table, subject.run.params["coefficient"]
-    registry = Registry(subject.plugins or unchanged_plugin_files([subject.experiment.settings]))
-    if name not in registry.of_kind("coefficient"):
-        raise InputError(f"This needs the coefficient {name!r}. Load its file with --plugin.")
-    fields = subject.run.spec["fields"]
+    settings, fields = subject.experiment.settings, subject.run.spec["fields"]
+    registry = Registry(subject.plugins or loaded_plugin_files(settings))
+    require_plugins([fields["coefficient"]], registry, [settings])
     coefficient = registry.restored(fields["coefficient"])
     order = _thinned(answer.tree.order)
     pairs = pair_positions(answer.tree.leaves, order[:, None], order)

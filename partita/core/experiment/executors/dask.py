@@ -18,7 +18,7 @@ from partita.core.experiment.spec import Spec
 from partita.core.numerics.parallel import one_blas_thread
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.files import PluginFile
-from partita.core.plugins.versions import code_version
+from partita.core.plugins.versions import plugin_version
 from partita.core.version import __version__
 
 try:
@@ -120,7 +120,7 @@ def _versions(value: object) -> dict[str, str]:
     if isinstance(value, Plugin):
         kind = type(value)
         if kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__:
-            found[f"the {value.kind} {value.name!r}"] = code_version(kind)
+            found[f"the {value.kind} {value.name!r}"] = plugin_version(value)
     elif isinstance(value, Spec):
         found |= _versions(tuple(getattr(value, field.name) for field in fields(value)))
     elif isinstance(value, tuple):
