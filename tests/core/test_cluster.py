@@ -67,7 +67,7 @@ def test_a_plugin_file_travels_and_a_failure_is_one_runs_own(scheduler, overlap)
     remote = partita.sweep(overlap, set={"power": "0,1,2"}, scheduler=scheduler).experiment
     assert [run.status for run in remote.runs] == ["failed", "done", "done"]
     assert "no power" in remote.runs[0].error
-    assert partita.rerun(experiment=remote.id).reproduced
+    assert partita.rerun(experiment=remote.id, plugin="overlap.py").reproduced
 
 
 def test_a_lost_worker_loses_nothing(scheduler, overlap):

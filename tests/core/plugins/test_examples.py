@@ -63,7 +63,7 @@ def test_the_mixture_recovers_its_own_model_and_predicts(files):
     assert_allclose(found, p, atol=0.03)
     by_class = binom.logpmf(steps[:, None], 4, found).sum(axis=2)
     assert fit.metrics["loglik"] == pytest.approx(logsumexp(by_class, axis=1, b=shares).sum())
-    assert partita.predict(fit.id, data)["class"].tolist() == fit.labels.tolist()
+    assert partita.predict(fit.id, data, plugin=files)["class"].tolist() == fit.labels.tolist()
 
 
 def test_sweeps_bootstraps_queries_reports_and_reruns(study, cli, cli_json):
@@ -85,7 +85,7 @@ def test_sweeps_bootstraps_queries_reports_and_reruns(study, cli, cli_json):
     page = unescape(re.sub("<[^>]+>", " ", Path("page.html").read_text(encoding="utf-8")))
     for word in ("overlap", "flexible-average", "binomial", "balance", "power", "margin"):
         assert word in page
-    assert partita.rerun(experiment=done.experiment.id).reproduced
+    assert partita.rerun(experiment=done.experiment.id, plugin=list(EXAMPLES)).reproduced
 
 
 def test_dask_gives_the_same_results(study):
