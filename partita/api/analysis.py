@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -14,10 +14,11 @@ from partita.core.experiment.grid import names, whole_number
 from partita.core.experiment.metrics import directions
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.recording import Recorder, Unrecorded
-from partita.core.experiment.run import Experiment
+from partita.core.experiment.run import Conclusion, Experiment
 from partita.core.experiment.runner import Part, Progress, Runner
 from partita.core.plugins.registry import Registry
 from partita.core.reading import ReadOptions, read_table
+from partita.report.builders import builder_of, has_builder
 
 _INSTEAD = {
     "report": "the result's method report(path)",
@@ -120,4 +121,19 @@ def conduct(
     settings = plan.settings() | plugin_settings(registry)
     name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"
     with how.runner(registry) as runner:
-        return runner.conduct([part], name=name, analysis=plan.analysis, settings=settings), table
+        experiment = runner.conduct(
+            [part],
+            name=name,
+            analysis=plan.analysis,
+            settings=settings,
+            conclude=lambda _: concluded(part),
+        )
+    return experiment, table
+
+
+def concluded(part: Part) -> Conclusion:
+    """The plan's conclusion, with the reasons that its analysis's builder gives for it."""
+    facts, analysis = part.conclusion(), part.plan.analysis
+    if not has_builder(analysis):
+        return facts
+    return replace(facts, reasons=tuple(filter(None, builder_of(analysis).reasons(part, facts))))

@@ -16,18 +16,18 @@ from partita.api.naming import name_classes, store_of
 from partita.api.reporting import ClassPlots
 from partita.api.studies import OfRuns, row_index
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.finding import Finding
-from partita.core.classes.findings import findings_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.plan import ClassPlan
-from partita.core.classes.selection.choice import headline, k_of, misfit
-from partita.core.classes.summary import class_rows, profile_rows, varying_params
+from partita.core.classes.selection.choice import k_of, misfit
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
 from partita.core.experiment.plugin_files import loaded_plugin_files
 from partita.core.experiment.run import Experiment, Run
 from partita.core.plugins.registry import Registry
+from partita.report import document
+from partita.report.classes.builder import findings
+from partita.report.classes.rows import class_rows, profile_rows, varying_params
 
 if TYPE_CHECKING:
     from partita.store import Store
@@ -82,12 +82,6 @@ class ClassStudy(OfRuns, ClassPlots):
         """The columns of `table` that the choice rests on."""
         table = self.table
         return table[[n for n in varying_params(self.experiment.runs) + _HEADLINE if n in table]]
-
-    def __repr__(self) -> str:
-        answer = headline(self.experiment.recommended)
-        table = self.headline().astype(float, errors="ignore").round(3).convert_dtypes()
-        shown = table.astype(object).fillna("–").to_string()
-        return "\n".join([*self.data.notes, shown, answer, *(f"- {line}" for line in self.reasons)])
 
 
 @dataclass(frozen=True, repr=False)
@@ -149,7 +143,7 @@ class Classes(ClassPlots):
     @property
     def findings(self) -> dict[str, pd.DataFrame]:
         """The further tables of this fit, by name. `attrs["notes"]` says how to read one."""
-        return finding_frames(findings_of(self.run))
+        return finding_frames(findings(self.run))
 
     @property
     def odds_ratios(self) -> pd.DataFrame:
@@ -200,17 +194,13 @@ class Classes(ClassPlots):
 
         export_classes(self.run, self.data, path, self.registry, force=force)
 
-    def __repr__(self) -> str:
-        title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])
-        return f"{title}\n{self.classes.round(3)}\n\n{self.profiles.round(3)}"
 
-
-def finding_frames(findings: Iterable[Finding]) -> dict[str, pd.DataFrame]:
+def finding_frames(tables: Iterable[document.Table]) -> dict[str, pd.DataFrame]:
     frames = {}
-    for finding in findings:
-        frame = frames[finding.key] = pd.DataFrame(list(finding.rows))
+    for table in tables:
+        frame = frames[table.name] = pd.DataFrame(list(table.records))
         frame[frame.columns[frame.isna().all()]] = np.nan  # else they would be columns of None
-        frame.attrs["notes"] = finding.notes
+        frame.attrs["notes"] = table.notes
     return frames
 
 

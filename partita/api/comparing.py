@@ -21,9 +21,11 @@ class Compared(Comparison):
         return "\n".join([head, *differing, *map(verdict, self.pairs)])
 
     def _repr_html_(self) -> str:
-        from partita.report.page import exhibits_html
+        from partita.report.document import Document
+        from partita.report.outline import entries
+        from partita.report.render.html import notebook_html
 
-        return exhibits_html(exhibits(self))
+        return notebook_html([Document("", lead=entries(exhibits(self)))])
 
 
 def compare(*runs: int, store: str | Path | None = None) -> Compared:

@@ -90,6 +90,14 @@ class Inspection:
         return "\n".join([*self.table.notes, repr(shown.round(3))])
 
     def _repr_html_(self) -> str:
-        from partita.report.page import exhibits_html
+        from partita.report.document import Document
+        from partita.report.outline import entries
+        from partita.report.render.html import notebook_html
 
-        return exhibits_html([Exhibit("Reading", notes=self.table.notes), *exhibits(self)])
+        return notebook_html(
+            [
+                Document(
+                    "", lead=entries([Exhibit("Reading", notes=self.table.notes), *exhibits(self)])
+                )
+            ]
+        )

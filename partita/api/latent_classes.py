@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import FLAGS, flags_of
-from partita.core.classes.inference.findings import findings_in
 from partita.core.classes.model.covariates import Design
 from partita.core.classes.model.fit import ClassFit, covariates_of
 from partita.core.classes.plan import ClassPlan
@@ -27,6 +26,8 @@ from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
+from partita.report.classes.inference import inference_entries
+from partita.report.document import tables
 
 
 class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -148,7 +149,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     @property
     def findings_(self) -> dict[str, pd.DataFrame]:
-        frames = finding_frames(findings_in(self._inferred))
+        frames = finding_frames(tables(inference_entries(self._inferred, {})))
         for frame in frames.values():
             frame[frame.columns.intersection(["class", "against"])] -= 1
         return frames

@@ -89,9 +89,19 @@ class Shown:
         return Path(path)
 
     def _repr_html_(self) -> str:
-        from partita.report.page import summary_html
+        from partita.report.assembly import documents, summary
+        from partita.report.catalogue import plots_of
+        from partita.report.render.html import MOST_PARTS_DRAWN, notebook_html
 
-        return summary_html(self._subject())
+        subject = self._subject()
+        first = (next((plot.name for plot in plots_of(part)), None) for part in subject.parts)
+        return notebook_html(list(map(summary, documents(subject)[:MOST_PARTS_DRAWN], first)))
+
+    def __repr__(self) -> str:
+        from partita.report.assembly import documents, summary
+        from partita.report.render.terminal import plain_text
+
+        return "\n\n".join(plain_text(summary(each)) for each in documents(self._subject()))
 
 
 class Told(ABC):

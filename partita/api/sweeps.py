@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
-from partita.api.analysis import RunOptions, plugin_settings, table_for
+from partita.api.analysis import RunOptions, concluded, plugin_settings, table_for
 from partita.api.reporting import ClassPlots, TablePlots, Told, TreePlots
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -169,7 +169,7 @@ def _forecast(parts: Sequence[Part], how: RunOptions) -> Forecast:
 
 def _conclude(parts: Sequence[Part]) -> Conclusion:
     """Each plan's own answer. With several, no one run is put forward."""
-    each = [part.conclusion() for part in parts]
+    each = [concluded(part) for part in parts]
     details = [
         {"data": part.table.origin, "fingerprint": part.table.fingerprint, **as_json(vars(found))}
         | {"runs": [run.id for run in part.runs().values()]}

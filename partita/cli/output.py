@@ -1,11 +1,4 @@
-"""How a command hands an experiment to its user.
-
-Each analysis has a module in `views` with three functions:
-
-- `print_experiment(experiment, table=None)`: the whole answer;
-- `print_run(run, dataset)`: one run;
-- `run_json(run, dataset)`: the keys that the analysis adds to a run's JSON object.
-"""
+"""How a command hands an experiment to its user."""
 
 import json
 from collections.abc import Mapping
@@ -17,9 +10,11 @@ import click
 
 from partita.core.experiment.run import Experiment, Run
 from partita.core.wording import listed
+from partita.report.builders import has_builder
 
 if TYPE_CHECKING:
     from partita.core.data.table import Dataset, Table
+    from partita.report.subject import Subject
 
 RUN_FAILED = 1
 
@@ -32,47 +27,50 @@ def print_json(document: Mapping[str, Any]) -> None:
     click.echo(json.dumps(document, allow_nan=False))
 
 
+def _subject(experiment: Experiment, table: "Table | None", robustness: bool) -> "Subject":
+    """The terminal is the user's own, so it names rows; but it reads no file again."""
+    from partita.report.subject import Subject
+
+    tables = [] if table is None else [table]
+    return Subject(experiment, tables, row_names=True, may_read=False, with_robustness=robustness)
+
+
 def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
-    document: dict[str, Any] = {
-        "id": run.id,
-        "status": run.status,
-        "params": run.params,
-        "metrics": run.metrics,
-    }
-    if run.failures:
-        document["error"] = " ".join(failure.error for failure in run.failures)
-    if run.outcome.undefined:
-        document["undefined"] = run.outcome.undefined
-    has_view = run.status == "done" and run.describes is None
-    return document | (view(run.analysis).run_json(run, dataset) if has_view else {})
+    from partita.report.render.json import run_json
+
+    found = run_json(run, dataset)
+    if run.status == "done" and run.describes is None and not has_builder(run.analysis):
+        found |= view(run.analysis).run_json(run, dataset)
+    return found
 
 
 def experiment_document(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> dict[str, Any]:
     from partita.core.experiment.sweeps.robustness import is_study
+    from partita.report.render.json import experiment_json
 
-    datasets = experiment.datasets
-    document = {
-        "experiment": experiment.id,
-        "n": datasets[0].n if len(datasets) == 1 else None,
-        "recommended": experiment.conclusion.recommended,
-        "reasons": experiment.conclusion.reasons,
-        "notes": [line for dataset in datasets for line in dataset.notes],
-        **experiment.conclusion.details,
-        "runs": [run_document(run, experiment.dataset_of(run)) for run in experiment.runs],
-    }
+    found = experiment_json(_subject(experiment, table, robustness))
+    found["runs"] = [run_document(run, experiment.dataset_of(run)) for run in experiment.runs]
     if robustness or is_study(experiment):
-        document["robustness"] = view("robustness").documents(experiment, table)
-    return document
+        found["robustness"] = view("robustness").documents(experiment, table)
+    return found
 
 
 def print_experiment(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> None:
     from partita.core.experiment.sweeps.robustness import is_study
+    from partita.report.assembly import documents
+    from partita.report.render.terminal import print_document
 
-    view(experiment.analysis).print_experiment(experiment, table)
+    if has_builder(experiment.analysis):
+        for at, document in enumerate(documents(_subject(experiment, table, robustness))):
+            if at:
+                click.echo()
+            print_document(document)
+    else:
+        view(experiment.analysis).print_experiment(experiment, table)
     if robustness or is_study(experiment):
         view("robustness").print_answers(experiment, table)
 
@@ -83,7 +81,7 @@ def note_failures(experiment: Experiment) -> bool:
 
     by_reason = experiment.failures
     for reason, ids in by_reason.items():
-        note(f"Run{'s' * (len(ids) > 1)} {listed(ids)} failed: {reason}")
+        note(f"{'Runs' if len(ids) > 1 else 'Run'} {listed(ids)} failed: {reason}")
     return bool(by_reason)
 
 

@@ -12,6 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -43,6 +44,11 @@ class Builder:
     """Its options that a command takes once for each value, and not as a list with commas."""
 
 
+def has_builder(analysis: str) -> bool:
+    """A follow-up has none: its name is that of its analysis with a suffix."""
+    return analysis.isidentifier() and find_spec(_package(analysis)) is not None
+
+
 def builder_of(analysis: str) -> Builder:
     found: Builder = import_module(f"{_package(analysis)}.builder").BUILDER
     return found
@@ -53,8 +59,7 @@ def plots_of_analysis(analysis: str) -> Sequence[Plot]:
 
 
 def listed_metrics(analysis: str) -> Sequence[str]:
-    """None for a follow-up, whose name is that of its analysis with a suffix."""
-    return () if "." in analysis else tuple(import_module(_package(analysis)).LISTED_METRICS)
+    return tuple(import_module(_package(analysis)).LISTED_METRICS) if has_builder(analysis) else ()
 
 
 def _package(analysis: str) -> str:

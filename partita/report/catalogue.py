@@ -9,37 +9,34 @@ from matplotlib.figure import Figure, SubFigure
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.wording import listed
+from partita.report.builders import has_builder, plots_of_analysis
 from partita.report.canvas import Canvas, Target, styled
 from partita.report.plots import (
     Plot,
-    choice,
     data,
     dendrograms,
-    estimates,
     levels,
     matrices,
     mosaic,
-    profiles,
-    separation,
-    splits,
     sweeps,
     tanglegram,
 )
 from partita.report.subject import Subject
 
-_MODULES = (
-    *(sweeps, choice, profiles, separation, splits, estimates),
-    *(dendrograms, levels, matrices, tanglegram, mosaic, data),
-)
-PLOTS = {plot.name: plot for module in _MODULES for plot in module.PLOTS}
+
+def every_plot(part: Subject) -> dict[str, Plot]:
+    """By name: the plots of its analysis, and those that all analyses share."""
+    if has_builder(part.analysis):
+        own = plots_of_analysis(part.analysis)
+    else:
+        own = [p for m in (dendrograms, levels, matrices, tanglegram, mosaic) for p in m.PLOTS]
+    return {plot.name: plot for plot in (*sweeps.PLOTS, *own, *data.PLOTS)}
 
 
 def plots_of(part: Subject) -> list[Plot]:
-    """The first is the one that says most: of a chosen run, that is not a plot over all runs."""
-    found = [plot for plot in PLOTS.values() if plot.applies(part)]
-    if part.chosen is None:
-        return found
-    return sorted(found, key=lambda plot: plot in (*sweeps.PLOTS, *choice.PLOTS))
+    """Those that apply, the most telling first: of a chosen run, that is no plot over all runs."""
+    found = [plot for plot in every_plot(part).values() if plot.applies(part)]
+    return found if part.chosen is None else sorted(found, key=lambda plot: plot.compares_runs)
 
 
 def figure_of(part: Subject, plot: Plot) -> Figure:
@@ -54,7 +51,7 @@ def draw_for_user(
     part: Subject, name: str | None, target: Target, options: Mapping[str, Any]
 ) -> Axes | Figure | SubFigure:
     offered = {plot.name: plot for plot in plots_of(part)}
-    if name is not None and name not in PLOTS:
+    if name is not None and name not in every_plot(part):
         raise unknown_name("plot", str(name), offered)
     if (plot := offered.get(name or next(iter(offered), ""))) is None:
         raise InputError(

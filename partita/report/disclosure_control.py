@@ -1,4 +1,4 @@
-"""A class of one or two has their answers for its profile, so that is not shown."""
+"""Hide the profiles of classes too small to be anonymous."""
 
 from dataclasses import replace
 
@@ -10,8 +10,13 @@ from partita.core.experiment.run import Outcome, Run
 
 WITHHELD = (
     f"The answers of a class of fewer than {FEWEST_IN_A_CELL} respondents are left out, "
-    "since they would be those respondents' own. --row-names shows them."
+    "since they would be those respondents' own."
 )
+
+
+def has_hidden_profiles(run: Run) -> bool:
+    by_class = zip(*(row["values"] for row in run.own.artifacts["profiles"]), strict=True)
+    return any(all(value is None for value in values) for values in by_class)
 
 
 def tiny_classes(run: Run, dataset: Dataset) -> set[int]:
@@ -24,9 +29,9 @@ def tiny_classes(run: Run, dataset: Dataset) -> set[int]:
     return set(np.flatnonzero(sizes < FEWEST_IN_A_CELL - 0.5).tolist())
 
 
-def without_profiles(run: Run, classes: set[int]) -> Run:
-    """Also without the table of standard errors, which repeats the profiles."""
-    if not classes:
+def anonymous(run: Run, dataset: Dataset) -> Run:
+    """The run without those profiles, and without the standard errors, which repeat them."""
+    if not (classes := tiny_classes(run, dataset)):
         return run
     profiles = [
         row | {"values": [None if c in classes else v for c, v in enumerate(row["values"])]}

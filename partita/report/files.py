@@ -6,9 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from partita.core.errors import InputError
+from partita.report.assembly import documents
 from partita.report.canvas import MISSING_GLYPH, save, styled
 from partita.report.catalogue import figure_of, plots_of
 from partita.report.overwriting import PathLike, atomic_write, check_target
+from partita.report.render.html import page_html
 from partita.report.subject import Subject
 from partita.report.targets import check_folder, check_page
 
@@ -18,11 +20,12 @@ log = logging.getLogger("partita")
 def write_page(
     subject: Subject, path: PathLike, inputs: Iterable[object] = (), *, force: bool = False
 ) -> None:
-    from partita.report.page import page_html
-
     inputs = _inputs(subject, inputs)
     check_page(path, inputs, force=force)
-    page = page_html(subject)
+    name = subject.experiment.name
+    page = page_html(
+        name, f"Experiment {subject.experiment.id}, made with partita.", documents(subject)
+    )
     with atomic_write(path, inputs, force=force) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace", newline="")
 

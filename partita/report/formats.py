@@ -1,8 +1,16 @@
 """Numbers as they appear in sentences and tables. A missing value is a dash."""
 
 import math
+import re
 
 UNDEFINED = "–"
+NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.ASCII)
+"""What the functions here write."""
+
+
+def one_line(words: object) -> str:
+    """With a space for each run of line breaks and control codes."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", str(words))
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from partita.core.experiment.values import param_text
+from partita.report.builders import builder_of, has_builder
 from partita.report.subject import Subject
 
-_FUNCTIONS = {"classes": "select_classes", "tree": "cluster_variables", "table": "analyse_table"}
+_FUNCTIONS = {"tree": "cluster_variables", "table": "analyse_table"}
 _REPEATED = {"missing", "type", "reverse", "recode", "plugin"}
 """Options that are given once for each value. Others take a list with commas."""
 
@@ -30,7 +31,12 @@ def repeating(part: Subject) -> str:
         return shlex.join(["partita", part.analysis, source, *words])
     data = repr(part.source) if part.dataset.origin else "data"
     arguments = ", ".join([data, *(f"{name}={value!r}" for name, value in options.items())])
-    return f"partita.{_FUNCTIONS[part.analysis]}({arguments})"
+    function = (
+        builder_of(part.analysis).function
+        if has_builder(part.analysis)
+        else _FUNCTIONS.get(part.analysis)
+    )
+    return f"partita.{function}({arguments})"
 
 
 def _reversals(scales: Mapping[str, Any]) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a page or a plot is about: an experiment, and its data where they can be had."""
+"""What a document or a plot is about: an experiment, and its data where they can be had."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.trees.fitted import FittedTree
-from partita.report.disclosure_control import tiny_classes, without_profiles
+from partita.report.builders import builder_of, has_builder
+from partita.report.disclosure_control import anonymous
 
 UNNAMED_ROWS = (
     "The names of the rows are left out, since they could identify people. If they do not, add "
@@ -34,17 +35,23 @@ class Subject:
     plugins: Sequence[str] = ()
     """The plugin files that the user names."""
     row_names: bool = False
+    may_read: bool = True
+    """Whether tables that are not at hand may be read again."""
+    with_robustness: bool = False
+    """Treat it as a robustness study, whatever its runs vary."""
     is_of_sweep: bool = False
 
-    def __post_init__(self) -> None:
-        if self.experiment.status in ("running", "interrupted"):
+    @property
+    def is_finished(self) -> bool:
+        return self.experiment.status not in ("running", "interrupted")
+
+    @cached_property
+    def parts(self) -> list[Subject]:
+        if not self.is_finished:
             raise InputError(
                 f"Experiment {self.experiment.id} is {self.experiment.status}, so it has no "
                 "answer yet. Let it finish, or repeat the command that began it."
             )
-
-    @cached_property
-    def parts(self) -> list[Subject]:
         whole = self.experiment
         if whole.analysis != "sweep":
             return [self]
@@ -76,7 +83,13 @@ class Subject:
     @property
     def is_study(self) -> bool:
         """Choosing k, or a log-linear model, is the analysis itself and no test of robustness."""
-        chosen = {"classes": "k", "table": "model"}.get(self.analysis)
+        if self.with_robustness:
+            return True
+        chosen = (
+            builder_of(self.analysis).chooses
+            if has_builder(self.analysis)
+            else {"table": "model"}.get(self.analysis)
+        )
         if chosen and set(varied(run.params for run in self.done)) <= {chosen}:
             return False
         return self.is_of_sweep or is_study(self.experiment)
@@ -95,14 +108,9 @@ class Subject:
         return self.experiment.done
 
     @cached_property
-    def withheld_classes(self) -> set[int]:
-        run = self.chosen or self.experiment.recommended
-        return set() if run is None or self.row_names else tiny_classes(run, self.dataset)
-
-    @cached_property
     def shown(self) -> Run | None:
         run = self.chosen or self.experiment.recommended
-        return run and without_profiles(run, self.withheld_classes)
+        return run and anonymous(run, self.dataset)
 
     @property
     def run(self) -> Run:
@@ -115,6 +123,8 @@ class Subject:
         for table in self.tables:
             if table.fingerprint == self.dataset.fingerprint:
                 return table
+        if not self.may_read:
+            return "They were not read."
         try:
             return read_again(self.dataset)
         except DataUnavailableError as fault:
@@ -134,7 +144,7 @@ class Subject:
     def table_to_name_from(self) -> Table | None:
         """Without the names of its rows, unless they were asked for."""
         if self.row_names:
-            return self.table
+            return self.table if self.may_read else self.table_if_found
         table = self.table_if_found
         return table and replace(table, row_labels=None, roster=None)
 

@@ -24,7 +24,7 @@ def survey():
 def test_the_default_answer_is_complete_and_fits_80_columns(cli, survey):
     result = cli("classes", "survey.csv")
     assert "300 rows and 8 columns" in result.stderr
-    for part in ("Recommended: k = 3", "The criteria agree", "BIC", "ARI", "share", "item_8"):
+    for part in ("Recommended: 3 classes", "The criteria agree", "BIC", "ARI", "share", "item_8"):
         assert part in result.stdout
     assert max(map(len, result.stdout.splitlines())) <= 80
 
@@ -120,4 +120,4 @@ def test_four_binary_items_do_not_identify_three_classes(cli, shared):
 
 def test_a_fit_that_does_not_hold_is_not_called_recommended(cli, survey):
     shown = cli("classes", "survey.csv", "--k", 6, "--bootstrap", 10).stdout
-    assert "Best of those tried, but it does not hold: k = 6" in shown
+    assert "6 classes, which do not hold" in shown

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 import partita
 from partita.report.canvas import styled
-from partita.report.catalogue import PLOTS, figure_of, plots_of
+from partita.report.catalogue import every_plot, figure_of, plots_of
 from partita.report.labels import distinct_labels, label
 from tests.pictures import ANSWERS, HOSTILE, LONG, QUICK, drawn_text, layout_faults, ratings, worded
 
@@ -17,7 +17,7 @@ MANY_LONG = [f"{LONG[at % 2]} {at}" for at in range(200)]
 
 def faults(result, *names):
     part = result._subject().parts[0]
-    plots = [PLOTS[name] for name in names] or plots_of(part)
+    plots = [every_plot(part)[name] for name in names] or plots_of(part)
     with styled(alone=True):
         found = {plot.name: layout_faults(figure_of(part, plot)) for plot in plots}
     return {name: each for name, each in found.items() if each}
@@ -25,7 +25,8 @@ def faults(result, *names):
 
 def words(result, name):
     with styled(alone=True):
-        figure = figure_of(result._subject().parts[0], PLOTS[name])
+        part = result._subject().parts[0]
+        figure = figure_of(part, every_plot(part)[name])
         return [line for line, _ in drawn_text(figure)]
 
 

@@ -13,7 +13,7 @@ import pytest
 import partita
 from partita.api.sweeps import Sweep
 from partita.report import page as pages
-from partita.report.methods.references import WORKS
+from partita.report.bibliography import WORKS
 from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 FAST = "--k", "1-3", "--starts", 4, "--bootstrap", 0

@@ -15,9 +15,9 @@ from sklearn.preprocessing import scale
 
 import partita
 from partita.core.reading import read_table
+from partita.report.classes.plots.separation import draw_outlines, principal_components
 from partita.report.palette import colour
 from partita.report.plots.mosaic import tiles
-from partita.report.plots.separation import draw_outlines, principal_components
 from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 

@@ -9,6 +9,9 @@ from partita.core.experiment.reproduction import code_versions
 from partita.core.experiment.run import Experiment, Run
 from partita.core.experiment.values import metric_text, options_text, params_text
 from partita.core.wording import counted, listed
+from partita.report.builders import builder_of, has_builder
+from partita.report.document import Document
+from partita.report.render.terminal import print_document
 from partita.store import Store
 from partita.store.remarks import Remarks
 
@@ -61,7 +64,12 @@ def _print_results(run: Run, dataset: Dataset) -> None:
         if run.outcome.undefined:
             bullets(f"{name}: {reason}" for name, reason in run.outcome.undefined.items())
     if run.status == "done" and run.describes is None:
-        output.view(run.analysis).print_run(run, dataset)
+        if has_builder(run.analysis):
+            say()
+            entries = builder_of(run.analysis).run_entries(run, dataset)
+            print_document(Document("", lead=entries), full=True)
+        else:
+            output.view(run.analysis).print_run(run, dataset)
 
 
 def show_experiment(store: Store, wanted: str | None, *, robustness: bool, as_json: bool) -> None:

@@ -11,8 +11,7 @@ from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.request import MOST_RESAMPLES, InferenceOptions
 from partita.core.classes.model.fit import modelled
 from partita.core.classes.model.mixture import Mixture
-from partita.core.classes.reasons import reasons
-from partita.core.classes.selection.choice import Choice, k_of
+from partita.core.classes.selection.choice import Choice
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
 from partita.core.classes.selection.truth import TRUTH_INDICES, known_labels, with_truth
@@ -89,7 +88,7 @@ class ClassPlan(InferenceOptions, Plan):
             for spec, run in runs.items()
             if isinstance(spec, ClassSpec) and run.status == "done"
         }
-        choices = _choices(table, runs)
+        choices = choices_of(table, runs)
         wanted: list[Spec] = [
             LikelihoodRatioSpec(fitted=fitted, blrt=self._simulations())
             for fitted in fits.values()
@@ -113,23 +112,9 @@ class ClassPlan(InferenceOptions, Plan):
         return wanted
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
-        choice, *others = _choices(table, runs)
-        chosen, ids = choice.chosen, {run.id for run in choice.runs}
-        specs = [s for s, run in runs.items() if isinstance(s, ClassSpec) and run.id in ids]
-        larger = max(spec.k for spec in specs) + 1
-        is_exhausted = not replace(specs[0], k=larger).is_possible(table)
-        said = [
-            *reasons(choice, modelled(table, specs[0].model), is_exhausted=is_exhausted),
-            *self.inference_remarks(table, None if chosen is None else k_of(chosen)),
-        ]
-        if others:
-            said.append(
-                "Models that treat the columns as other kinds have likelihoods on another scale, "
-                "so only those like the first were compared."
-            )
+        choice = choices_of(table, runs)[0]
         return Conclusion(
-            recommended=None if chosen is None else chosen.id,
-            reasons=tuple(said),
+            recommended=None if choice.chosen is None else choice.chosen.id,
             details={"best": {metric: run.id for metric, run in choice.picks.items()}},
         )
 
@@ -187,7 +172,7 @@ def _has_stability(run: Run) -> bool:
     return any(each.analysis == StabilitySpec.analysis for each in run.follow_ups)
 
 
-def _choices(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
+def choices_of(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
     """One for each set of comparable runs: a density and a probability have no common scale."""
     comparable: dict[tuple[bool, ...], list[Run]] = {}
     better: dict[str, str | None] = {}

@@ -15,3 +15,4 @@ class Plot:
     draw: Callable[..., None]
     """Takes the subject and a canvas, and its options as keywords."""
     applies: Callable[[Subject], object]
+    compares_runs: bool = False

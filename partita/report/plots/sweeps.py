@@ -205,5 +205,6 @@ PLOTS = (
         "Runs that give the very same partition form a region, which is named by a letter.",
         sweep,
         lambda subject: subject.is_study and len(subject.done) > 1 and subject.robustness.varied,
+        compares_runs=True,
     ),
 )

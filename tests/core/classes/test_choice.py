@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 import partita
-from partita.core.classes.reasons import reasons
 from partita.core.classes.selection.choice import Choice
 from partita.core.experiment.run import Outcome, Run
+from partita.report.classes.reasons import of_choice
 
 BETTER = {"bic": "lower", "icl_exact": "higher", "asw": "higher"}
 
@@ -48,7 +48,7 @@ def test_the_rule(third, expected, reason):
 
 def said(runs):
     table = SimpleNamespace(n=1000, columns=())
-    return " ".join(reasons(Choice(runs, BETTER), table, is_exhausted=False))
+    return " ".join(of_choice(Choice(runs, BETTER), table, is_exhausted=False))
 
 
 @pytest.mark.parametrize("other_fault", [{"weakest": 0.5}, {"entropy": 0.5}])

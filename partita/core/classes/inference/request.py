@@ -12,7 +12,6 @@ from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment import grid
-from partita.core.wording import listed
 
 THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
 ERRORS = ("analytic", "robust", "opg", "bootstrap")
@@ -84,24 +83,7 @@ class InferenceOptions:
         if choices["of_parameters"] or choices["covariates"] or choices["outcomes"]:
             yield InferenceSpec(fitted=fitted, **choices)
 
-    def inference_remarks(self, table: Table, k: int | None) -> list[str]:
-        if not (others := table.named([self.covariates, self.outcomes])):
-            return []
-        if k is None or k == 1:
-            return [
-                "With no classes to compare, covariates and outcomes were not analysed. "
-                "--k N analyses them for N classes."
-            ]
-        remarks = [
-            "The covariates took part in the fit (one step), so they shape these classes."
-            if self.one_step_covariates()
-            else f"The classes rest on the items alone, not on {listed(others)}."
-        ]
-        if (reference := self._reference()) > k:
-            remarks.append(f"There is no class {reference}, so odds ratios are against class 1.")
-        return remarks
-
-    def _reference(self) -> int:
+    def reference(self) -> int:
         return grid.whole_number(self.reference_class or 1, "reference_class", 1, 100)
 
     def _choices(self, table: Table) -> dict[str, Any]:
@@ -122,7 +104,7 @@ class InferenceOptions:
             or bool(self.group_column() and not (covariates or outcomes)),
             "covariates": covariates,
             "covariate_method": covariates and self._covariate_method(),
-            "reference_class": self._reference(),
+            "reference_class": self.reference(),
             "outcomes": outcomes,
             "outcome_method": outcomes and outcome_method,
         }

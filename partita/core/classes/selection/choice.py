@@ -6,18 +6,20 @@ classes, and so on down to one class.
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.experiment.run import Run
-from partita.core.wording import number
 
 LEAST_ENTROPY = 0.6
 LEAST_ARI = 0.7
 LEAST_CLASS_JACCARD = 0.6
 FEWEST_FOR_EACH_CLASS = 5
 """Respondents. With fewer, any split is distinct and comes back in resamples."""
+LARGE_RESIDUAL = 3.84
+"""The rule of thumb for a bivariate residual."""
 
 
 def k_of(run: Run) -> int:
@@ -48,10 +50,8 @@ class Choice:
         self.runs = runs
         picks = {metric: best_by(runs, metric, direction) for metric, direction in better.items()}
         self.picks = {metric: run for metric, run in picks.items() if run is not None}
-        self.fit, name = (
-            ("bic_design", "the design BIC") if "bic_design" in self.picks else ("bic", "BIC")
-        )
-        self.criteria = {self.fit: name, "icl_exact": "exact ICL", "asw": "the silhouette"}
+        self.fit = "bic_design" if "bic_design" in self.picks else "bic"
+        self.criteria = (self.fit, "icl_exact", "asw")
         """Each nominates a model for the shortlist."""
         self.candidates: list[Run] = []
         for run in sorted(sound(runs), key=misfit):
@@ -68,34 +68,32 @@ class Choice:
         return [run for run in nominated if run is not None and k_of(run) > 1]
 
 
+class Shortfall(NamedTuple):
+    """A measure of a fit that is under the least that the rule asks for."""
+
+    measure: Literal["size", "entropy", "ari", "jaccard"]
+    value: float
+    least: float
+
+
 def holds(run: Run) -> bool:
-    return not faults(run)
+    return not shortfalls(run)
 
 
-def headline(chosen: Run | None) -> str:
-    if chosen is None:
-        return "No recommendation"
-    verdict = "Recommended" if holds(chosen) else "Best of those tried, but it does not hold"
-    return f"{verdict}: k = {k_of(chosen)} (run {chosen.id})"
-
-
-def faults(run: Run) -> list[str]:
+def shortfalls(run: Run) -> list[Shortfall]:
     """Why the run's classes do not hold. Stability counts once it has been measured."""
     if k_of(run) == 1:
         return []
-    if run.own.artifacts.get("n", math.inf) < FEWEST_FOR_EACH_CLASS * k_of(run):
-        return [f"it has under {FEWEST_FOR_EACH_CLASS} respondents for each class"]
+    if (size := run.own.artifacts.get("n", math.inf) / k_of(run)) < FEWEST_FOR_EACH_CLASS:
+        return [Shortfall("size", size, FEWEST_FOR_EACH_CLASS)]
     found = []
     entropy, ari = run.metrics.get("entropy"), run.metrics.get("stability_ari")
     if entropy is not None and entropy < LEAST_ENTROPY:
-        found.append(f"its classes overlap (entropy {_short_of(entropy, LEAST_ENTROPY)})")
-    if ari is not None:
-        weakest, jaccard = weakest_class(run)
-        if ari < LEAST_ARI:
-            found.append(f"resamples give other classes (ARI {_short_of(ari, LEAST_ARI)})")
-        elif jaccard < LEAST_CLASS_JACCARD:
-            shortfall = _short_of(jaccard, LEAST_CLASS_JACCARD)
-            found.append(f"class {weakest} dissolves in resamples (Jaccard {shortfall})")
+        found.append(Shortfall("entropy", entropy, LEAST_ENTROPY))
+    if ari is not None and ari < LEAST_ARI:
+        found.append(Shortfall("ari", ari, LEAST_ARI))
+    elif ari is not None and (jaccard := weakest_class(run)[1]) < LEAST_CLASS_JACCARD:
+        found.append(Shortfall("jaccard", jaccard, LEAST_CLASS_JACCARD))
     return found
 
 
@@ -103,9 +101,3 @@ def weakest_class(run: Run) -> tuple[int, float]:
     """A class that is nobody's most probable one has no Jaccard, and counts as 0."""
     by_class = np.nan_to_num(run.outcome.levels["stability_jaccard"])
     return int(by_class.argmin()) + 1, float(by_class.min())
-
-
-def _short_of(value: float, least: float) -> str:
-    """As the tables round it, with more digits where that would hide the shortfall."""
-    digits = next((digits for digits in range(2, 6) if round(value, digits) < least), 6)
-    return f"{number(value, digits)}, under {least}"

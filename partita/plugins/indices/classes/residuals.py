@@ -6,8 +6,8 @@ from typing import TypeAlias
 
 import numpy as np
 
-from partita.core.classes.fit_checks import LARGE_RESIDUAL
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.choice import LARGE_RESIDUAL
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import MISSING, Column
 from partita.core.numerics.arrays import Floats, Ints

@@ -1,43 +1,20 @@
-"""The methods paragraph, written from the stored settings of the runs."""
+"""The sentences of a methods section that every analysis shares: data, robustness, software."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
 
 from partita.core.data.table import Dataset
-from partita.core.exhibits import Exhibit
 from partita.core.experiment.metrics import values_taken
 from partita.core.experiment.sweeps.exhibits import outside_indices
 from partita.core.wording import counted, listed
-from partita.report.methods import classes, tables, trees
-from partita.report.methods.phrases import span
-from partita.report.methods.references import WORKS
+from partita.report.phrases import span
 from partita.report.subject import Subject
 
-_ANALYSES = {"classes": classes.sentences, "tree": trees.sentences, "table": tables.sentences}
 
-
-@dataclass(frozen=True)
-class Methods:
-    paragraph: str
-    references: list[str]
-
-
-def methods(part: Subject, exhibits: Sequence[Exhibit]) -> Methods:
-    """An exhibit adds the sentence and the references for what it shows."""
-    sentences = [*_data(part)]
-    if part.done:
-        sentences += [
-            *_ANALYSES[part.analysis](part),
-            *(each.method for each in exhibits),
-            *_study(part),
-        ]
-    paragraph = " ".join(dict.fromkeys(filter(None, [*sentences, *_software(part)])))
-    cited = [work for words, work in WORKS.items() if words in paragraph]
-    cited += [work for each in exhibits for work in each.references]
-    # The same work can come from two places, with other punctuation.
-    works = {"".join(filter(str.isalnum, work.lower()))[:45]: work for work in cited}
-    return Methods(paragraph, sorted(works.values(), key=str.casefold))
+def methods(part: Subject, own: Iterable[str]) -> list[str]:
+    """The analysis's `own` sentences among the shared ones, each once."""
+    sentences = [*_data(part), *own, *_study(part), *_software(part)]
+    return list(dict.fromkeys(filter(None, sentences)))
 
 
 def _data(part: Subject) -> Iterator[str]:
@@ -80,11 +57,11 @@ def _data(part: Subject) -> Iterator[str]:
 def _variables(dataset: Dataset) -> str:
     kinds = Counter("binary" if len(v.categories) == 2 else v.kind for v in dataset.variables)
     counts = listed(f"{count:,} {kind}" for kind, count in kinds.items())
-    return f"{counts} variable{'s' * (len(dataset.variables) > 1)}"
+    return f"{counts} {'variables' if len(dataset.variables) > 1 else 'variable'}"
 
 
 def _study(part: Subject) -> Iterator[str]:
-    if part.is_study and (answer := part.robustness).varied:
+    if part.done and part.is_study and (answer := part.robustness).varied:
         taken = values_taken([run.params for run in part.done], answer.varied)
         varied = listed(
             f"{name} ({span(values)})" for name, values in taken.items() if len(values) > 1
@@ -106,7 +83,7 @@ def _software(part: Subject) -> Iterator[str]:
             f"Plugins supplied the {'index' if len(indices) == 1 else 'indices'} {listed(indices)}."
         )
     seeds = values_taken([run.params for run in runs], ["seed"]).get("seed")
-    seeded = f", with random seed{'s' * (len(seeds) > 1)} {span(seeds)}" if seeds else ""
+    seeded = f", with random {'seeds' if len(seeds) > 1 else 'seed'} {span(seeds)}" if seeds else ""
     yield (
         "Computations used partita "
         f"{listed(dict.fromkeys(run.spec['version'] for run in runs))}{seeded}."

@@ -11,9 +11,9 @@ from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading.contents import is_unordered
 from partita.core.wording import number
 from partita.report.canvas import WIDTH, Canvas, swatch
+from partita.report.classes.plots.profiles import class_key, has_classes
 from partita.report.palette import INK, MUTED, colour, marker
 from partita.report.plots import Plot
-from partita.report.plots.profiles import class_key, has_classes
 from partita.report.subject import Subject
 
 _MOST_CELLS, _MOST_ROWS = 2_000_000, 20_000

@@ -8,12 +8,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from partita.core.classes.exhibits import power_of
 from partita.core.classes.naming import class_titles
 from partita.core.data.table import Variable
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
+from partita.report.classes.rows import power_of
 from partita.report.labels import Rows, distinct_labels, height_of, label
 from partita.report.palette import FAINT, MUTED, answer_colours, colour, marker
 from partita.report.plots import Plot

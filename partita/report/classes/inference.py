@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 
-from partita.core.classes.finding import Field, Finding
-from partita.core.classes.inference import methods
 from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
-from partita.core.classes.inference.methods import Stored
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.classes.model.covariates import INTERCEPT
-from partita.core.experiment.run import Outcome, Run
+from partita.core.experiment.run import Outcome
 from partita.core.wording import counted, listed
+from partita.report.classes import inference_methods as methods
+from partita.report.classes.inference_methods import Stored
+from partita.report.classes.tables import class_column
+from partita.report.document import Column, Detail, Entry, Table
+from partita.report.formats import p_value, significant
 
 _FEW_GROUPS = 20
-_CLASS = Field("class", "class")
-_INTERVAL = {"low": Field("95% from", "any size"), "high": Field("to", "any size")}
-_TEST = {"wald": Field("Wald χ²", 2), "df": Field("df", 0), "p": Field("p", "p")}
+_INTERVAL = {"low": Column("95% from", significant), "high": Column("to", significant)}
+_TEST = {"wald": Column("Wald χ²", 2), "df": Column("df", 0), "p": Column("p", p_value)}
 _METHOD_NAMES = {
     "one-step": "one step",
     "ml": "three steps, ML",
@@ -23,43 +24,38 @@ _METHOD_NAMES = {
 }
 
 
-def inference_findings(run: Run) -> Iterator[Finding]:
-    return findings_in(run.outcome)
-
-
-def findings_in(outcome: Outcome) -> Iterator[Finding]:
-    finders = {"of_parameters": _parameters, "of_covariates": _covariates, "of_outcomes": _outcomes}
-    for key, finder in finders.items():
+def inference_entries(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entry]:
+    """The tables for which the outcome has the artifact. `labels` name the classes, from 0."""
+    makers = {"of_parameters": _parameters, "of_covariates": _covariates, "of_outcomes": _outcomes}
+    for key, make in makers.items():
         if key in outcome.artifacts:
-            yield from finder(outcome.artifacts[key])
+            yield from make(outcome.artifacts[key], labels)
 
 
-def _parameters(stored: Stored) -> Iterator[Finding]:
+def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     notes = _on_errors(stored)
     if not stored["obstacle"] and any(row["se"] is None for row in stored["rows"]):
         notes.append(
             "A dash marks an estimate on its boundary, such as a probability of 0 or 1. It is held "
             "fixed there; --errors bootstrap gives it an interval."
         )
-    method, references = methods.of_errors(stored)
-    yield Finding(
-        key="standard_errors",
+    yield Table.of_records(
+        name="standard_errors",
         title="Estimates with standard errors",
-        fields={
-            "item": Field("item", "text"),
-            "answer": Field("answer", "text"),
-            "class": _CLASS,
-            **_estimate_fields(stored),
+        columns={
+            "item": Column("item"),
+            "answer": Column("answer"),
+            "class": class_column("class", labels),
+            **_estimate_columns(stored),
         },
-        rows=stored["rows"],
+        records=stored["rows"],
         nested=2,
         notes=tuple(notes),
-        method=method,
-        references=references,
+        method=methods.of_errors(stored),
     )
 
 
-def _covariates(stored: Stored) -> Iterator[Finding]:
+def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     rows, references = stored["rows"], stored["references"]
     notes = []
     if numbers := [name for name, first in references.items() if first is None]:
@@ -97,36 +93,34 @@ def _covariates(stored: Stored) -> Iterator[Finding]:
                 "The reference category may be the cause. --type 'NAME=b<a<c' puts another first, "
                 "and --type NAME=continuous enters ordered codes as one number."
             )
-    method, cited = methods.of_covariates(stored)
-    yield Finding(
-        key="odds_ratios",
+    yield Table.of_records(
+        name="odds_ratios",
         title=f"Who is in the classes: odds ratios ({_METHOD_NAMES[stored['method']]})",
-        fields={
-            "term": Field("term", "text"),
-            "class": _CLASS,
-            "against": Field("vs", "class"),
-            "coefficient": Field("logit", "any size"),
-            "se": Field("SE", "any size"),
-            "odds_ratio": Field("OR", "any size"),
+        columns={
+            "term": Column("term"),
+            "class": class_column("class", labels),
+            "against": class_column("vs", labels),
+            "coefficient": Column("logit", significant),
+            "se": Column("SE", significant),
+            "odds_ratio": Column("OR", significant),
             **_INTERVAL,
-            "p": Field("p", "p"),
+            "p": Column("p", p_value),
         },
-        rows=rows,
+        records=rows,
         nested=1,
         notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
-        method=method,
-        references=cited,
+        method=methods.of_covariates(stored),
     )
-    yield Finding(
-        key="covariate_tests",
+    yield Table.of_records(
+        name="covariate_tests",
         title="Tests that a covariate is unrelated to the classes",
-        fields={"covariate": Field("covariate", "text"), **_TEST},
-        rows=stored["tests"],
+        columns={"covariate": Column("covariate"), **_TEST},
+        records=stored["tests"],
         notes=_on_tests(stored),
     )
 
 
-def _outcomes(stored: Stored) -> Iterator[Finding]:
+def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     rows, notes = stored["rows"], []
     lacking = dict.fromkeys(row["outcome"] for row in rows if row["estimate"] is None)
     if _is_beyond_correction(stored):
@@ -145,49 +139,56 @@ def _outcomes(stored: Stored) -> Iterator[Finding]:
     if any(not -5e-4 < share < 1 + 5e-4 for share in shares):
         notes.append("BCH can put a rare answer's probability below 0; --outcome-method ml cannot.")
     has_spread = any(row["sd"] is not None for row in rows)
-    outcome = Field("outcome", "text")
-    method, references = methods.of_outcomes(stored)
-    yield Finding(
-        key="outcomes",
+    outcome = Column("outcome")
+    yield Table.of_records(
+        name="outcomes",
         title=f"Outcomes by class ({_METHOD_NAMES[stored['method']]})",
-        fields={
+        columns={
             "outcome": outcome,
-            "answer": Field("answer", "text"),
-            "class": _CLASS,
-            **_estimate_fields(stored),
+            "answer": Column("answer"),
+            "class": class_column("class", labels),
+            **_estimate_columns(stored),
         }
-        | ({"sd": Field("sd", "any size")} if has_spread else {}),
-        rows=rows,
+        | ({"sd": Column("sd", significant)} if has_spread else {}),
+        records=rows,
         nested=2,
         notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
-        method=method,
-        references=references,
+        method=methods.of_outcomes(stored),
     )
-    yield Finding(
-        key="outcome_tests",
+    yield Table.of_records(
+        name="outcome_tests",
         title="Tests that an outcome is the same in all classes",
-        fields={"outcome": outcome, "n": Field("n", 0), **_TEST},
-        rows=stored["tests"],
+        columns={"outcome": outcome, "n": Column("n", 0), **_TEST},
+        records=stored["tests"],
         notes=_on_tests(stored),
     )
     if stored["pairs"]:
-        yield Finding(
-            key="outcome_pairs",
+        pairs = Table.of_records(
+            name="outcome_pairs",
             title="Tests that an outcome is the same in two classes",
-            fields={"outcome": outcome, "class": _CLASS, "against": Field("vs", "class"), **_TEST}
-            | {"p_holm": Field("Holm's p", "p")},
-            rows=stored["pairs"],
+            columns={
+                "outcome": outcome,
+                "class": class_column("class", labels),
+                "against": class_column("vs", labels),
+                **_TEST,
+            }
+            | {"p_holm": Column("Holm's p", p_value)},
+            records=stored["pairs"],
             nested=1,
             notes=("Holm's p allows for the number of pairs tested on one outcome.",),
-            is_detail=True,
         )
+        yield Detail(pairs)
 
 
-def _estimate_fields(stored: Stored) -> dict[str, Field]:
-    fields = {"estimate": Field("estimate", "any size"), "se": Field("SE", "any size"), **_INTERVAL}
+def _estimate_columns(stored: Stored) -> dict[str, Column]:
+    columns = {
+        "estimate": Column("estimate", significant),
+        "se": Column("SE", significant),
+        **_INTERVAL,
+    }
     if stored["has_units"]:
-        return fields
-    return {key: Field(field.header) for key, field in fields.items()}
+        return columns
+    return {key: Column(column.header, 3) for key, column in columns.items()}
 
 
 _UNCORRECTABLE = (
@@ -205,11 +206,8 @@ def _on_tests(stored: Stored) -> tuple[str, ...]:
     if stored["group"]:
         notes.append("With groups, p comes from the F distribution.")
     if any(test["p"] is None for test in stored["tests"]):
-        notes.append(
-            "A test needs all its estimates to have standard errors"
-            + ", and more groups than df" * bool(stored["group"])
-            + "."
-        )
+        groups = ", and more groups than df" if stored["group"] else ""
+        notes.append(f"A test needs all its estimates to have standard errors{groups}.")
     return tuple(notes)
 
 

@@ -1,31 +1,10 @@
-"""What was done, in the words of a paper's methods, with the works to cite."""
+"""The methods of standard errors, covariates and outcomes, in a paper's words."""
 
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 Stored: TypeAlias = Mapping[str, Any]
-Cited: TypeAlias = tuple[str, tuple[str, ...]]
 
-_WORKS = {
-    "Bakk et al., 2014": (
-        "Bakk, Z., Oberski, D. L., & Vermunt, J. K. (2014). Relating latent class assignments to "
-        "external variables: Standard errors for correct inference. Political Analysis, 22(4), "
-        "520–540."
-    ),
-    "Bolck et al., 2004": (
-        "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent structure models with "
-        "categorical variables: One-step versus three-step estimators. Political Analysis, 12(1), "
-        "3–27."
-    ),
-    "Dayton & Macready, 1988": (
-        "Dayton, C. M., & Macready, G. B. (1988). Concomitant-variable latent-class models. "
-        "Journal of the American Statistical Association, 83(401), 173–178."
-    ),
-    "Vermunt, 2010": (
-        "Vermunt, J. K. (2010). Latent class modeling with covariates: Two improved three-step "
-        "approaches. Political Analysis, 18(4), 450–469."
-    ),
-}
 _HOW = {
     "one-step": "fitted together with the classes (Dayton & Macready, 1988)",
     "ml": "on the modal classes, with the maximum likelihood correction for errors of assignment "
@@ -54,33 +33,27 @@ def errors_in_brief(stored: Stored) -> str:
         kind = _ERRORS["robust"]
     else:
         kind = "robust (sandwich), including the uncertainty of the first step"
-    design = ["the sampling weights"] * (stored["weighting"] == "survey")
+    design = ["the sampling weights"] if stored["weighting"] == "survey" else []
     if stored["group"]:
         design.append(f"the {stored['draws']:,} groups of {stored['group']}")
     return f"{kind}, allowing for {' and '.join(design)}" if design else kind
 
 
-def of_errors(stored: Stored) -> Cited:
-    return _cited(f"Standard errors of the estimates were {errors_in_brief(stored)}.")
+def of_errors(stored: Stored) -> str:
+    return f"Standard errors of the estimates were {errors_in_brief(stored)}."
 
 
-def of_covariates(stored: Stored) -> Cited:
-    return _cited(
+def of_covariates(stored: Stored) -> str:
+    return (
         f"Class membership was regressed on the covariates by a multinomial logit "
         f"{_HOW[stored['method']]}, with Wald tests. {_its_errors(stored)}"
     )
 
 
-def of_outcomes(stored: Stored) -> Cited:
-    return _cited(
-        f"Outcomes were compared by Wald tests {_HOW[stored['method']]}. {_its_errors(stored)}"
-    )
+def of_outcomes(stored: Stored) -> str:
+    return f"Outcomes were compared by Wald tests {_HOW[stored['method']]}. {_its_errors(stored)}"
 
 
 def _its_errors(stored: Stored) -> str:
     brief = errors_in_brief(stored).replace("first step", "first step (Bakk et al., 2014)")
     return f"Standard errors were {brief}."
-
-
-def _cited(text: str) -> Cited:
-    return text, tuple(work for short, work in _WORKS.items() if short in text)

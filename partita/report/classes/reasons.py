@@ -2,27 +2,40 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from partita.core.classes.estimation.spec import FLAGS, flags_of
-from partita.core.classes.fit_checks import correlated_measurements
+from partita.core.classes.estimation.spec import FLAGS, ClassSpec, flags_of
+from partita.core.classes.model.fit import modelled
+from partita.core.classes.plan import ClassPlan, choices_of
 from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
     LEAST_ARI,
     LEAST_CLASS_JACCARD,
     LEAST_ENTROPY,
     Choice,
-    faults,
+    Shortfall,
+    holds,
     k_of,
     misfit,
+    shortfalls,
     sound,
     weakest_class,
 )
 from partita.core.data.table import Table
-from partita.core.experiment.run import Run
-from partita.core.wording import counted, listed, number
+from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.runner import Part
+from partita.core.wording import counted, listed
+from partita.report.classes.checks import correlated_measurements
+from partita.report.formats import number
 
+_CRITERIA = {
+    "bic": "BIC",
+    "bic_design": "the design BIC",
+    "icl_exact": "exact ICL",
+    "asw": "the silhouette",
+}
 _SAME_FIT = 2
 """A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
 _FAR = 8
@@ -31,7 +44,41 @@ _HEAP = 0.2
 """The share of respondents on one value."""
 
 
-def reasons(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[str]:
+def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
+    plan, table, runs = part.plan, part.table, part.runs()
+    assert isinstance(plan, ClassPlan)
+    choice, *others = choices_of(table, runs)
+    ids = {run.id for run in choice.runs}
+    specs = [spec for spec, run in runs.items() if isinstance(spec, ClassSpec) and run.id in ids]
+    larger = replace(specs[0], k=max(spec.k for spec in specs) + 1)
+    is_exhausted = not larger.is_possible(table)
+    yield from of_choice(choice, modelled(table, larger.model), is_exhausted=is_exhausted)
+    yield from _on_inference(plan, table, choice.chosen)
+    if others:
+        yield (
+            "Models that treat the columns as other kinds have likelihoods on another scale, "
+            "so only those like the first were compared."
+        )
+
+
+def _on_inference(plan: ClassPlan, table: Table, chosen: Run | None) -> Iterator[str]:
+    if not (others := table.named([plan.covariates, plan.outcomes])):
+        return
+    if chosen is None or k_of(chosen) == 1:
+        yield (
+            "With no classes to compare, covariates and outcomes were not analysed. "
+            "--k N analyses them for N classes."
+        )
+        return
+    if plan.one_step_covariates():
+        yield "The covariates took part in the fit (one step), so they shape these classes."
+    else:
+        yield f"The classes rest on the items alone, not on {listed(others)}."
+    if (reference := plan.reference()) > k_of(chosen):
+        yield f"There is no class {reference}, so odds ratios are against class 1."
+
+
+def of_choice(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[str]:
     """`table` is as modelled. `is_exhausted`: it cannot identify a larger k than was tried."""
     if (chosen := choice.chosen) is None:
         yield from _flagged(choice)
@@ -46,12 +93,28 @@ def reasons(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[str
         return
     yield _agreement(choice)
     for run in choice.rejected:
-        yield f"k = {k_of(run)} does not hold: {listed(faults(run))}."
+        yield f"k = {k_of(run)} does not hold: {listed(_faults(run))}."
     yield from _verdict(choice, chosen)
     yield from _rivals(choice, chosen, is_exhausted)
     yield from _doubts(chosen, table)
     yield from _flagged(choice)
     yield from _causes_of_collapse(choice, table)
+
+
+def _faults(run: Run) -> list[str]:
+    def said(fault: Shortfall) -> str:
+        if fault.measure == "size":
+            return f"it has under {fault.least} respondents for each class"
+        # As the tables round it, with more digits where that would hide the shortfall.
+        digits = next((d for d in range(2, 6) if round(fault.value, d) < fault.least), 6)
+        short = f"{number(fault.value, digits)}, under {fault.least}"
+        if fault.measure == "entropy":
+            return f"its classes overlap (entropy {short})"
+        if fault.measure == "ari":
+            return f"resamples give other classes (ARI {short})"
+        return f"class {weakest_class(run)[0]} dissolves in resamples (Jaccard {short})"
+
+    return list(map(said, shortfalls(run)))
 
 
 def _agreement(choice: Choice) -> str:
@@ -61,20 +124,21 @@ def _agreement(choice: Choice) -> str:
             return f"Only k = {best_k} was tried; leave out --k to compare it with others."
         return f"There is no other sound k to compare k = {best_k} with."
     by_k: dict[int, list[str]] = {}
-    for metric, name in choice.criteria.items():
+    for metric in choice.criteria:
         # The silhouette cannot choose one class, so it has no say against that.
         if metric in choice.picks and (metric != "asw" or best_k > 1):
-            by_k.setdefault(k_of(choice.picks[metric]), []).append(name)
+            by_k.setdefault(k_of(choice.picks[metric]), []).append(_CRITERIA[metric])
     choices = [
-        f"{listed(names)} choose{'s' * (len(names) == 1)} k = {k}" for k, names in by_k.items()
+        f"{listed(names)} {'chooses' if len(names) == 1 else 'choose'} k = {k}"
+        for k, names in by_k.items()
     ]
     return f"The criteria {'agree' if len(by_k) == 1 else 'disagree'}: {'; '.join(choices)}."
 
 
 def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
-    k, metrics, criterion = k_of(chosen), chosen.metrics, choice.criteria[choice.fit]
+    k, metrics, criterion = k_of(chosen), chosen.metrics, _CRITERIA[choice.fit]
     is_alone = len(sound(choice.runs)) == 1
-    if found := faults(chosen):
+    if found := _faults(chosen):
         fit = "" if is_alone else " fits best of those tried, but"
         yield (
             f"k = {k}{fit} does not hold: {listed(found)}. "
@@ -113,12 +177,12 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
     as_good = {
         k_of(run)
         for run in sound(choice.runs)
-        if k_of(run) != k and misfit(run) - misfit(chosen) < _SAME_FIT and not faults(run)
+        if k_of(run) != k and misfit(run) - misfit(chosen) < _SAME_FIT and holds(run)
     }
     if as_good and not choice.rejected:
         yield (
             f"The fit at k = {listed(sorted(as_good))} is about as good: "
-            f"{choice.criteria[choice.fit]} differs by less than {_SAME_FIT}."
+            f"{_CRITERIA[choice.fit]} differs by less than {_SAME_FIT}."
         )
     fewer = choice.picks.get("icl_exact", chosen)
     if 1 < k_of(fewer) < k and (pairs := correlated_measurements(fewer)):

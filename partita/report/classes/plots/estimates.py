@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
-from partita.core.classes.inference.findings import inference_findings
 from partita.core.classes.model.covariates import INTERCEPT
 from partita.core.classes.naming import class_titles
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas
+from partita.report.classes.builder import findings
+from partita.report.classes.plots.profiles import has_classes
 from partita.report.labels import Rows, label
 from partita.report.palette import FAINT, MUTED, colour, marker
 from partita.report.plots import Plot
 from partita.report.plots.items import MOST_ITEMS, selection
-from partita.report.plots.profiles import has_classes
 from partita.report.subject import Subject
 
 Estimates: TypeAlias = Sequence[Mapping[str, Any]]
@@ -31,8 +31,8 @@ _DOT = 0.085
 def _estimates(subject: Subject, key: str, value: str) -> Estimates:
     if not has_classes(subject):
         return []
-    found = (each for each in inference_findings(subject.run) if each.key == key)
-    return [row for each in found for row in each.rows if row[value] is not None]
+    found = (table for table in findings(subject.run) if table.name == key)
+    return [row for table in found for row in table.records if row[value] is not None]
 
 
 def _odds_ratios(subject: Subject) -> Estimates:

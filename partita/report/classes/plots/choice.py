@@ -11,10 +11,10 @@ from matplotlib.ticker import MaxNLocator
 
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.selection.choice import LEAST_ARI, LEAST_ENTROPY, best_by, k_of
-from partita.core.classes.summary import further_indices
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, swatch
+from partita.report.classes.rows import further_indices
 from partita.report.labels import label
 from partita.report.palette import FAINT, INK, MUTED, colour, marker
 from partita.report.plots import Plot
@@ -145,6 +145,7 @@ PLOTS = (
         "shown with its standard deviation over the resamples. Its threshold is for the ARI.",
         fit,
         lambda subject: len(over_k(subject)) > 1,
+        compares_runs=True,
     ),
     Plot(
         "stability",
@@ -152,5 +153,6 @@ PLOTS = (
         "A dot is a resample. The marks show the median, the middle half and the middle 95%.",
         stability,
         _resampled,
+        compares_runs=True,
     ),
 )

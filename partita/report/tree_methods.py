@@ -7,7 +7,7 @@ import numpy as np
 from partita.core.trees.conclusion import stat_of
 from partita.core.trees.fitted import method_names
 from partita.core.wording import counted, listed
-from partita.report.methods.phrases import plugins_used, span, with_settings
+from partita.report.phrases import plugins_used, span, with_settings
 from partita.report.subject import Subject
 
 _MEASURES = {

@@ -1,14 +1,13 @@
-"""A class run's results as rows, for the terminal, DataFrames and the report alike."""
+"""A class run's results as rows, for tables, plots and DataFrames."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from partita.core.classes.naming import class_labels
+from partita.core.classes.selection.choice import k_of
 from partita.core.data.table import Variable
 from partita.core.experiment.run import Run, plain_number
-from partita.core.wording import number
 
 _USUAL_INDICES = {
     *("aic", "bic", "caic", "sabic", "icl", "icl_exact", "entropy", "asw", "g2", "chi2", "df"),
@@ -27,13 +26,6 @@ class ProfileRow:
     """By class."""
     is_first: bool
     """Of the variable's rows."""
-
-    def shown(self, value: float | None) -> str:
-        """Two decimals; more where the row's numbers are all small, fewer where large."""
-        if self.statistic == "probability":
-            return number(value)
-        size = max((abs(each) for each in self.values if each), default=1.0)
-        return number(value, min(8, max(0, 2 - math.floor(math.log10(size)))))
 
 
 def profile_rows(
@@ -72,6 +64,11 @@ def named_class_rows(run: Run) -> list[dict[str, Any]]:
     if not run.class_names:
         return rows
     return [{"class": c + 1, "name": name} | rows[c] for c, name in class_labels(run).items()]
+
+
+def power_of(run: Run) -> dict[str, float]:
+    """By item, how well it separates the classes."""
+    return dict(run.outcome.artifacts.get("discriminative_power", {})) if k_of(run) > 1 else {}
 
 
 def varying_params(runs: Sequence[Run]) -> list[str]:

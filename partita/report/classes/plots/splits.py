@@ -14,9 +14,9 @@ from partita.core.experiment.run import Run
 from partita.core.experiment.sweeps.partitions import row_weights
 from partita.core.numerics.arrays import Floats, Ints
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
+from partita.report.classes.plots.choice import over_k
 from partita.report.palette import INK, MUTED, colour
 from partita.report.plots import Plot
-from partita.report.plots.choice import over_k
 from partita.report.subject import Subject
 
 _MOST_STAGES = 12

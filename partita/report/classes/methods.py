@@ -12,7 +12,7 @@ from partita.core.classes.selection.choice import (
 )
 from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed
-from partita.report.methods.phrases import follow_up, plugins_used, span, with_settings
+from partita.report.phrases import follow_up, plugins_used, span, with_settings
 from partita.report.subject import Subject
 
 _MODELS = {
@@ -37,11 +37,11 @@ def sentences(part: Subject) -> Iterator[str]:
         for name, settings in plugins_used(runs, "model").items()
     )
     ks = sorted({k_of(run) for run in runs})
+    classes = "class" if ks == [1] else "classes"
+    likelihood = "pseudo-likelihood" if part.dataset.weighting == "survey" else "likelihood"
     yield (
-        f"We fitted {models} with {span(ks)} class{'es' * (ks != [1])} by maximum "
-        f"{'pseudo-' * (part.dataset.weighting == 'survey')}likelihood, "
-        "using the EM algorithm "
-        "(Dempster et al., 1977) with SQUAREM acceleration (Varadhan & Roland, 2008)."
+        f"We fitted {models} with {span(ks)} {classes} by maximum {likelihood}, using the EM "
+        "algorithm (Dempster et al., 1977) with SQUAREM acceleration (Varadhan & Roland, 2008)."
     )
     if not part.dataset.reading.get("impute"):
         yield (
@@ -72,8 +72,8 @@ def sentences(part: Subject) -> Iterator[str]:
             f"Weighing fit {'with separation and stability' if resampled else 'with separation'} "
             f"(Lezhnina & Kismihók, 2022), we went from the best fit by {_bic(runs[0])} towards "
             "fewer classes, "
-            f"looking for an entropy of at least {LEAST_ENTROPY}{stable * bool(resampled)}; these "
-            "thresholds are partita's own."
+            f"looking for an entropy of at least {LEAST_ENTROPY}{stable if resampled else ''}; "
+            "these thresholds are partita's own."
         )
         if chosen is not None:
             yield _outcome(chosen)

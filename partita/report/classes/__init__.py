@@ -1,0 +1,3 @@
+"""Latent classes as a document."""
+
+LISTED_METRICS = ("loglik", "bic", "entropy")

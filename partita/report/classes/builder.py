@@ -1,0 +1,99 @@
+"""What is said of latent classes, and in which order: the answer, then the evidence."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from partita.core.classes.estimation.spec import FLAGS, flags_of
+from partita.core.classes.naming import class_labels
+from partita.core.classes.selection.choice import holds, k_of
+from partita.core.data.table import Dataset
+from partita.core.experiment.run import Run
+from partita.core.wording import counted
+from partita.report.builders import Builder
+from partita.report.classes import enumeration, methods
+from partita.report.classes.checks import check_entries
+from partita.report.classes.inference import inference_entries
+from partita.report.classes.reasons import reasons
+from partita.report.classes.rows import named_class_rows
+from partita.report.classes.tables import class_table, profile_entries
+from partita.report.disclosure_control import WITHHELD, anonymous, has_hidden_profiles
+from partita.report.document import Document, Entry, Figure, Table, tables
+from partita.report.subject import Subject
+
+
+def document(part: Subject) -> Document:
+    experiment, run = part.experiment, part.shown
+    choice: list[Entry] = [
+        Figure("fit"),
+        *enumeration.tables(experiment),
+        *map(Figure, ("stability", "splits")),
+    ]
+    said = list(methods.sentences(part))
+    if run is None:
+        headline = "No number of classes is recommended"
+        return Document(headline, experiment.conclusion.reasons, choice, methods=said)
+    sections: dict[str, list[Entry]] = {
+        "How many classes": choice,
+        "What the classes are like": [
+            Figure("items"),
+            *profile_entries(run, part.dataset),
+            *map(Figure, ("power", "components", "silhouettes")),
+        ],
+        "Estimates": [
+            *map(Figure, ("odds", "outcomes")),
+            *inference_entries(run.outcome, class_labels(run)),
+        ],
+        "Checks of the model": list(check_entries(run)),
+    }
+    lead: list[Entry] = [Figure("profiles"), class_table(run)]
+    return Document(_headline(part), list(_reasons(part)), lead, sections, said)
+
+
+def run_entries(run: Run, dataset: Dataset) -> list[Entry]:
+    run = anonymous(run, dataset)
+    return [class_table(run), *profile_entries(run, dataset), *findings(run)]
+
+
+def findings(run: Run) -> list[Table]:
+    """Every named table of a fit beside its classes and profiles."""
+    return tables([*check_entries(run), *inference_entries(run.outcome, class_labels(run))])
+
+
+def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
+    artifacts = run.outcome.artifacts
+    return {
+        "flags": flags_of(run),
+        "classes": named_class_rows(run),
+        "profiles": artifacts.get("profiles"),
+        "discriminative_power": artifacts.get("discriminative_power"),
+        **{table.name: table.records for table in findings(run)},
+    }
+
+
+def _headline(part: Subject) -> str:
+    classes = counted(k_of(part.run), "class", "classes")
+    if not holds(part.run):
+        return f"{classes}, which do not hold"
+    is_recommended = part.run.id == part.experiment.conclusion.recommended
+    return f"Recommended: {classes}" if is_recommended else classes
+
+
+def _reasons(part: Subject) -> Iterator[str]:
+    run, advised = part.run, part.experiment.recommended
+    if advised is None or advised.id != run.id:
+        advice = f"k = {k_of(advised)} (run {advised.id})" if advised else "none"
+        yield f"Run {run.id} is shown as asked. The recommended fit is {advice}."
+        yield from (f"This fit is {flag}: {FLAGS[flag]}." for flag in flags_of(run))
+    yield from part.experiment.conclusion.reasons
+    if has_hidden_profiles(run):
+        yield WITHHELD
+
+
+BUILDER = Builder(
+    reasons=reasons,
+    document=document,
+    run_entries=run_entries,
+    run_json=run_json,
+    function="select_classes",
+    chooses="k",
+)

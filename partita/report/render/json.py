@@ -1,0 +1,41 @@
+"""Experiments and runs as the objects that `--json` prints."""
+
+from typing import Any
+
+from partita.core.data.table import Dataset
+from partita.core.experiment.run import Run
+from partita.report.assembly import own_document
+from partita.report.builders import builder_of, has_builder
+from partita.report.subject import Subject
+
+
+def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
+    found: dict[str, Any] = {
+        "id": run.id,
+        "status": run.status,
+        "params": run.params,
+        "metrics": run.metrics,
+    }
+    if run.failures:
+        found["error"] = " ".join(failure.error for failure in run.failures)
+    if run.outcome.undefined:
+        found["undefined"] = run.outcome.undefined
+    if run.status == "done" and run.describes is None and has_builder(run.analysis):
+        found |= builder_of(run.analysis).run_json(run, dataset)
+    return found
+
+
+def experiment_json(subject: Subject) -> dict[str, Any]:
+    """Without the key `robustness`, which only a study has."""
+    experiment, datasets = subject.experiment, subject.experiment.datasets
+    parts = subject.parts if subject.is_finished else []
+    return {
+        "headline": own_document(parts[0]).headline if len(parts) == 1 else None,
+        "experiment": experiment.id,
+        "n": datasets[0].n if len(datasets) == 1 else None,
+        "recommended": experiment.conclusion.recommended,
+        "reasons": experiment.conclusion.reasons,
+        "notes": [line for dataset in datasets for line in dataset.notes],
+        **experiment.conclusion.details,
+        "runs": [run_json(run, experiment.dataset_of(run)) for run in experiment.runs],
+    }
