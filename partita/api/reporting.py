@@ -82,10 +82,10 @@ class Shown:
         return save_plots(self._subject(row_names=row_names), folder, format, force=force)
 
     def report(self, path: PathLike, *, row_names: bool = False, force: bool = False) -> Path:
-        """Write one self-contained page. `force` replaces a file that partita did not write."""
-        from partita.report.files import write_page
+        """Write a page (.html) or LaTeX (.tex). `force` replaces a file not written by partita."""
+        from partita.report.files import write_report
 
-        write_page(self._subject(row_names=row_names), path, force=force)
+        write_report(self._subject(row_names=row_names), path, force=force)
         return Path(path)
 
     def _repr_html_(self) -> str:

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from partita.core.experiment.run import Experiment, Run
 
 report_options = together(
-    click.option("--report", metavar="FILE.html", help="Write one self-contained page."),
+    click.option(
+        "--report", metavar="FILE", help="Write a self-contained page (.html), or LaTeX (.tex)."
+    ),
     click.option("--plots", metavar="DIR", help="Save every plot in this folder."),
     click.option("--plot-format", metavar="png,svg,pdf", help="For --plots.  [default: png]"),
     click.option(
@@ -41,12 +43,12 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
     plugins: Iterable[str] = options.get("plugin", ())
     inputs = (*inputs, *plugins, options.get("store"))
     if page is not None:
-        targets.check_page(page, inputs, force=force)
+        targets.check_report(page, inputs, force=force)
     if folder is not None:
         targets.check_folder(folder, formats)
 
     def write(experiment: "Experiment", *tables: "Table", chosen: "Run | None" = None) -> None:
-        from partita.report.files import save_plots, write_page
+        from partita.report.files import save_plots, write_report
         from partita.report.subject import UNNAMED_ROWS, Subject
 
         subject = Subject(experiment, tables, chosen, tuple(plugins), row_names)
@@ -56,7 +58,7 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
             saved = save_plots(subject, folder, formats, inputs, force=force)
             note(f"Wrote {counted(len(saved), 'picture')} to {folder}.")
         if page is not None:
-            write_page(subject, page, inputs, force=force)
+            write_report(subject, page, inputs, force=force)
             note(f"Wrote {page}.")
 
     return write

@@ -1,4 +1,4 @@
-"""Pages and plots as files, each written whole or not at all."""
+"""Reports and plots as files, each written whole or not at all."""
 
 import logging
 import warnings
@@ -10,24 +10,51 @@ from partita.report.assembly import documents
 from partita.report.canvas import MISSING_GLYPH, save, styled
 from partita.report.catalogue import figure_of, plots_of
 from partita.report.overwriting import PathLike, atomic_write, check_target
+from partita.report.plots import Plot
 from partita.report.render.html import page_html
+from partita.report.render.latex import document_latex
 from partita.report.subject import Subject
-from partita.report.targets import check_folder, check_page
+from partita.report.targets import check_folder, check_report, figures_folder
 
 log = logging.getLogger("partita")
 
 
-def write_page(
+def write_report(
     subject: Subject, path: PathLike, inputs: Iterable[object] = (), *, force: bool = False
 ) -> None:
+    """As a page or as LaTeX, by the file's ending."""
     inputs = _inputs(subject, inputs)
-    check_page(path, inputs, force=force)
-    name = subject.experiment.name
-    page = page_html(
-        name, f"Experiment {subject.experiment.id}, made with partita.", documents(subject)
-    )
+    check_report(path, inputs, force=force)
+    if Path(path).suffix.lower() == ".tex":
+        content = _latex(subject, Path(path), inputs, force)
+    else:
+        experiment = subject.experiment
+        footer = f"Experiment {experiment.id}, made with partita."
+        content = page_html(experiment.name, footer, documents(subject))
     with atomic_write(path, inputs, force=force) as draft:
-        draft.write_text(page, encoding="utf-8", errors="replace", newline="")
+        draft.write_text(content, encoding="utf-8", errors="replace", newline="")
+
+
+def _latex(subject: Subject, path: Path, inputs: Iterable[object], force: bool) -> str:
+    """Its figures are saved as PDF in a folder beside it."""
+    folder = figures_folder(path)
+    saved = {file.stem for file in save_plots(subject, folder, "pdf", inputs, force=force)}
+    chapters = []
+    for part, document in zip(subject.parts, documents(subject), strict=True):
+        pictures = {
+            plot.name: (plot, f"{folder.name}/{name}.pdf")
+            for plot in plots_of(part)
+            if (name := _file_name(subject, part, plot)) in saved
+        }
+        chapters.append((document, pictures))
+    return document_latex(chapters)
+
+
+def _file_name(subject: Subject, part: Subject, plot: Plot) -> str:
+    if len(subject.parts) == 1:
+        return plot.name
+    number = next(at for at, each in enumerate(subject.parts, 1) if each is part)
+    return f"{number}-{plot.name}"
 
 
 def save_plots(
@@ -43,8 +70,8 @@ def save_plots(
     place, saved = Path(folder).expanduser(), []
     place.mkdir(parents=True, exist_ok=True)
     plots = [
-        (part, plot, f"{number}-{plot.name}" if len(subject.parts) > 1 else plot.name)
-        for number, part in enumerate(subject.parts, 1)
+        (part, plot, _file_name(subject, part, plot))
+        for part in subject.parts
         for plot in plots_of(part)
     ]
     for _, _, name in plots:

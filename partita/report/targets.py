@@ -1,6 +1,7 @@
-"""Where pages and plots may be written. It is light, so that it can be asked before long work."""
+"""Where reports and plots may be written. It is light, so that it can be asked before long work."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -11,14 +12,23 @@ from partita.report.overwriting import PathLike, check_target
 FORMATS = ("png", "svg", "pdf")
 
 
-def check_page(path: PathLike, inputs: Iterable[object] = (), *, force: bool = False) -> None:
-    """The ending also keeps a slip of the hand from replacing a data file with a page."""
-    if Path(path).suffix.lower() not in (".html", ".htm"):
+def check_report(path: PathLike, inputs: Iterable[object] = (), *, force: bool = False) -> None:
+    """The ending also keeps a slip of the hand from replacing a data file with a report."""
+    ending = Path(path).suffix.lower()
+    if ending not in (".html", ".htm", ".tex"):
         raise InputError(
-            f"A report is a web page, so its name ends in .html; {str(path)!r} does not. For a "
-            "PDF, print the page from a browser."
+            f"A report's name ends in .html for a web page, or in .tex for LaTeX; {str(path)!r} "
+            "does not. For a PDF, print the page from a browser."
         )
     check_target(path, inputs, force=force)
+    if ending == ".tex":
+        check_folder(figures_folder(path), "pdf")
+
+
+def figures_folder(report: PathLike) -> Path:
+    """Where a LaTeX report keeps its figures, under a name that means nothing to LaTeX."""
+    path = Path(report)
+    return path.with_name(re.sub(r"[^\w-]", "-", path.stem) + "-figures")
 
 
 def check_folder(folder: PathLike, formats: str | Sequence[str] | None) -> list[str]:

@@ -15,7 +15,7 @@ RAW = b"id,q1\n1,2\n"
 @pytest.fixture(autouse=True)
 def _data_and_no_plots(monkeypatch):
     answers().to_csv("a.csv", index=False)
-    monkeypatch.setattr("partita.report.page.page_html", lambda subject: "<p>page</p>")
+    monkeypatch.setattr("partita.report.files.page_html", lambda *_: "<p>page</p>")
 
 
 @pytest.mark.parametrize(

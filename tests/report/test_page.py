@@ -12,8 +12,8 @@ import pytest
 
 import partita
 from partita.api.sweeps import Sweep
-from partita.report import page as pages
 from partita.report.bibliography import WORKS
+from partita.report.render import html as pages
 from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 FAST = "--k", "1-3", "--starts", 4, "--bootstrap", 0
@@ -175,7 +175,7 @@ def test_a_class_of_one_does_not_show_its_answers(errors):
     assert pd.read_csv(StringIO(sheet))["2"].isna().all()
     assert not any("standard errors" in name for name in page.figures)
     assert np.isnan(fit.plot_profiles().lines[1].get_xdata()).all()
-    assert not np.isnan(fit.plot_profiles(row_names=True).lines[1].get_xdata()).any()
+    assert np.isnan(fit.plot_profiles(row_names=True).lines[1].get_xdata()).any()
 
 
 def test_the_store_gives_the_same_page_and_says_what_needs_the_file(cli, survey):

@@ -4,7 +4,6 @@ import re
 
 from hypothesis import given
 from hypothesis import strategies as st
-from partita.report.tabular import as_csv, as_latex
 
 from partita.report.document import Cell, Column, Table
 from partita.report.formats import count, p_value

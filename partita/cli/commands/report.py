@@ -13,13 +13,13 @@ from partita.cli.report_options import report_options, reporter
 @click.option("--run", type=int, metavar="ID", help="Show this run instead of the recommended one.")
 @click.option("--data", metavar="FILE", help="Where the data are now, if they have moved.")
 @report_options
-@click.option("-o", "--output", metavar="FILE.html", help="The same as --report.")
+@click.option("-o", "--output", metavar="FILE", help="The same as --report.")
 @store_option
 @plugin_option
 def command(
     experiment: str | None, run: int | None, data: str | None, output: str | None, **options: Any
 ) -> None:
-    """Write a page, or plots, for a stored experiment.
+    """Write a page, LaTeX or plots for a stored experiment.
 
     ID is an experiment's id or name, as `partita experiments` lists them; by default the latest.
     The page is partita-ID.html unless you name another.
