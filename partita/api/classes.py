@@ -26,7 +26,7 @@ from partita.core.experiment.plugin_files import loaded_plugin_files
 from partita.core.experiment.run import Experiment, Run
 from partita.core.plugins.registry import Registry
 from partita.report import document
-from partita.report.classes.builder import findings
+from partita.report.classes.builder import description, findings
 from partita.report.classes.rows import class_rows, profile_rows, varying_params
 
 if TYPE_CHECKING:
@@ -193,6 +193,13 @@ class Classes(ClassPlots):
         from partita.api.export.classes import export_classes
 
         export_classes(self.run, self.data, path, self.registry, force=force)
+
+    def __repr__(self) -> str:
+        from partita.report.render.terminal import plain_text
+
+        title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])
+        entries = description(self.run, self.data.dataset)
+        return plain_text(document.Document(title, lead=entries))
 
 
 def finding_frames(tables: Iterable[document.Table]) -> dict[str, pd.DataFrame]:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute, seed_of
-from partita.core.classes.estimation.spec import FLAGS, flags_of
+from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.covariates import Design
 from partita.core.classes.model.fit import ClassFit, covariates_of
 from partita.core.classes.plan import ClassPlan
@@ -27,6 +27,7 @@ from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
 from partita.report.classes.inference import inference_entries
+from partita.report.classes.reasons import FLAG_MEANINGS
 from partita.report.document import tables
 
 
@@ -138,7 +139,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             outcome.artifacts["partition"].astype(np.intp) if is_whole else self._on(X).labels
         )
         for flag in self.flags_:
-            warnings.warn(f"The fit with k = {spec.k} is {flag}: {FLAGS[flag]}.", stacklevel=2)
+            meaning = FLAG_MEANINGS[flag]
+            warnings.warn(f"The fit with k = {spec.k} is {flag}: {meaning}.", stacklevel=2)
         return self
 
     @property

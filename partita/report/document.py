@@ -95,6 +95,10 @@ class Table:
     def headers(self) -> list[str]:
         return [column.header for column in self.columns]
 
+    @property
+    def has_best(self) -> bool:
+        return any(is_best(cell) for row in self.rows for cell in row)
+
     def texts(self) -> list[list[str]]:
         """The cells as they are shown."""
         shown, above = [], None

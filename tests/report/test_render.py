@@ -55,6 +55,7 @@ def test_latex():
         r"{[}a{]}\_\textbackslash{}input & $<$ 0.001 \\",
         r"\bottomrule",
         r"\end{tabular}",
+        r"\par\smallskip{\footnotesize Bold marks the best.\par}",
         r"\end{table}",
     ]
 
@@ -62,5 +63,5 @@ def test_latex():
 @given(words)
 def test_no_word_is_a_latex_command(cell):
     row = as_latex(Table("", [Column("h")], [[cell]])).splitlines()[-4].removesuffix(r" \\")
-    escapes = r"\\[&%$#_{}]|\\text[a-z]+\{(\\char34)?\}|\{[][]\}|\$-\$"
+    escapes = r"\\[&%$#_{}]|\\text[a-z]+\{(\\char34)?\}|\{[][]\}|\$-\$|-\{\}"
     assert not set(re.sub(escapes, "", row)) & set("\\{}$&%#_^~[]")

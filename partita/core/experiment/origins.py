@@ -4,7 +4,6 @@ from pathlib import Path
 
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.reading import read_table
 
 
 class DataUnavailableError(InputError):
@@ -13,6 +12,9 @@ class DataUnavailableError(InputError):
 
 def read_again(dataset: Dataset, data: object = None) -> Table:
     """The very table that `dataset` describes, from its origin or from `data`."""
+    # It loads pandas, which showing a stored run does without.
+    from partita.core.reading import read_table
+
     if data is None:
         if not dataset.origin:
             raise DataUnavailableError("The data came from memory, and the store keeps no answers.")

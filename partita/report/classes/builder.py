@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from partita.core.classes.estimation.spec import FLAGS, flags_of
+from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.naming import class_labels
 from partita.core.classes.selection.choice import holds, k_of
 from partita.core.data.table import Dataset
@@ -13,7 +13,7 @@ from partita.report.builders import Builder
 from partita.report.classes import enumeration, methods
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
-from partita.report.classes.reasons import reasons
+from partita.report.classes.reasons import FLAG_MEANINGS, reasons
 from partita.report.classes.rows import named_class_rows
 from partita.report.classes.tables import class_table, profile_entries
 from partita.report.disclosure_control import WITHHELD, anonymous, has_hidden_profiles
@@ -50,12 +50,16 @@ def document(part: Subject) -> Document:
 
 
 def run_entries(run: Run, dataset: Dataset) -> list[Entry]:
-    run = anonymous(run, dataset)
-    return [class_table(run), *profile_entries(run, dataset), *findings(run)]
+    return [*description(run, dataset), *findings(anonymous(run, dataset))]
+
+
+def description(run: Run, dataset: Dataset) -> list[Entry]:
+    """The classes' sizes and profiles."""
+    return [class_table(run), *profile_entries(anonymous(run, dataset), dataset)]
 
 
 def findings(run: Run) -> list[Table]:
-    """Every named table of a fit beside its classes and profiles."""
+    """The tables of a fit that JSON and Python offer by name."""
     return tables([*check_entries(run), *inference_entries(run.outcome, class_labels(run))])
 
 
@@ -83,7 +87,7 @@ def _reasons(part: Subject) -> Iterator[str]:
     if advised is None or advised.id != run.id:
         advice = f"k = {k_of(advised)} (run {advised.id})" if advised else "none"
         yield f"Run {run.id} is shown as asked. The recommended fit is {advice}."
-        yield from (f"This fit is {flag}: {FLAGS[flag]}." for flag in flags_of(run))
+        yield from (f"This fit is {flag}: {FLAG_MEANINGS[flag]}." for flag in flags_of(run))
     yield from part.experiment.conclusion.reasons
     if has_hidden_profiles(run):
         yield WITHHELD

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from partita.core.classes.estimation.spec import FLAGS, ClassSpec, flags_of
+from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import modelled
 from partita.core.classes.plan import ClassPlan, choices_of
 from partita.core.classes.selection.choice import (
@@ -30,6 +30,11 @@ from partita.core.wording import counted, listed
 from partita.report.classes.checks import correlated_measurements
 from partita.report.formats import number
 
+FLAG_MEANINGS = {
+    "unidentified": "many different parameters fit these items equally well",
+    "unconverged": "the likelihood was still rising at the last step allowed",
+    "degenerate": "a class is empty or has collapsed to one value",
+}
 _CRITERIA = {
     "bic": "BIC",
     "bic_design": "the design BIC",
@@ -37,7 +42,7 @@ _CRITERIA = {
     "asw": "the silhouette",
 }
 _SAME_FIT = 2
-"""A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
+"""A smaller difference in BIC is no evidence (Kass and Raftery 1995)."""
 _FAR = 8
 """Standard deviations from the mean."""
 _HEAP = 0.2
@@ -222,7 +227,7 @@ def _doubts(chosen: Run, table: Table) -> Iterator[str]:
 
 
 def _flagged(choice: Choice) -> Iterator[str]:
-    for flag, meaning in FLAGS.items():
+    for flag, meaning in FLAG_MEANINGS.items():
         if ks := sorted({k_of(run) for run in choice.runs if flag in flags_of(run)}):
             yield f"Left out as {flag}, k = {listed(ks)}: {meaning}."
 

@@ -1,5 +1,6 @@
 """A document, or one table, as LaTeX in which users' words stay words."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.resources import files
 
@@ -53,8 +54,7 @@ def _chapter(document: Document, pictures: Pictures) -> Iterator[str]:
         yield r"\subsection*{References}"
         yield from (rf"\noindent\hangindent=2em {_latex(work)}" for work in document.references)
     yield r"\subsection*{To repeat it}"
-    command = _latex(document.command).replace("-", "-{}")
-    yield rf"{{\raggedright\ttfamily {command}\par}}"
+    yield rf"{{\raggedright\ttfamily {_latex(document.command)}\par}}"
 
 
 def _entries(entries: Iterable[Entry], pictures: Pictures) -> Iterator[str]:
@@ -98,9 +98,8 @@ def as_latex(table: Table) -> str:
     caption = rf"\caption{{{_latex(table.title)}}}"
     head = [r"\toprule", _line(table.headers, table.headers), r"\midrule"]
     body = [*map(_line, texts, table.rows), r"\bottomrule"]
-    notes = []
-    if table.notes:
-        notes = [rf"\par\smallskip{{\footnotesize {_latex(' '.join(table.notes))}\par}}"]
+    said = " ".join(["Bold marks the best.", *table.notes] if table.has_best else table.notes)
+    notes = [rf"\par\smallskip{{\footnotesize {_latex(said)}\par}}"] if said else []
     if len(texts) > _MOST_ROWS_FLOATING:
         lines = [
             r"% Needs \usepackage{booktabs,longtable}",
@@ -137,4 +136,5 @@ def _cell(shown: str, cell: object) -> str:
 
 
 def _latex(words: str) -> str:
-    return one_line(words).translate(_LATEX)
+    """Two hyphens, as in an option's name, are kept from becoming a dash."""
+    return "-{}".join(each.translate(_LATEX) for each in re.split("-(?=-)", one_line(words)))
