@@ -5,6 +5,7 @@ The names below are imported on first use, so that the command starts quickly.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from partita.api.agreement import robustness as robustness
     from partita.api.checking import check_plugin as check_plugin
     from partita.api.classes import select_classes as select_classes
     from partita.api.comparing import compare as compare
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from partita.core.data.table import Column as Column
     from partita.core.data.table import Table as Table
     from partita.core.errors import InputError as InputError
-    from partita.core.experiment.sweeps.robustness import robustness as robustness
     from partita.core.plugins.base import parameter as parameter
     from partita.core.plugins.hooks import hookimpl as hookimpl
     from partita.core.plugins.index import Index as Index
@@ -67,7 +67,7 @@ _HOMES = {
     "predict": "api.prediction",
     "read_table": "core.reading",
     "rerun": "api.rerunning",
-    "robustness": "core.experiment.sweeps.robustness",
+    "robustness": "api.agreement",
     "select_classes": "api.classes",
     "simulate": "api.simulation",
     "sweep": "api.sweeps",

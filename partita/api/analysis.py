@@ -11,11 +11,11 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.executors.threads import Executor, Threads
 from partita.core.experiment.grid import names, whole_number
-from partita.core.experiment.metrics import directions
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.recording import Recorder, Unrecorded
 from partita.core.experiment.run import Conclusion, Experiment
 from partita.core.experiment.runner import Part, Progress, Runner
+from partita.core.experiment.traits import directions
 from partita.core.plugins.registry import Registry
 from partita.core.reading import ReadOptions, read_table
 from partita.report.builders import builder_of, has_builder

@@ -55,12 +55,6 @@ def defaults(plugin: type[Plugin]) -> dict[str, Scalar]:
     return {name: None if field.default is MISSING else field.default for name, field in fields}
 
 
-def setting(name: str, value: Scalar) -> str:
-    """As `--set` takes it."""
-    shown = str(value).lower() if isinstance(value, bool) else "…" if value in (None, "") else value
-    return f"{name}={shown}"
-
-
 def valid_values(field: Field[Any]) -> str:
     """What a parameter takes, in words; empty if that is not declared."""
     low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)

@@ -16,7 +16,8 @@ from partita.api.trees import cluster_variables
 from partita.core.experiment.runner import Progress
 from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.simulation.survey import TOPICS
-from partita.core.wording import counted, listed, number
+from partita.core.wording import counted, listed
+from partita.report.formats import number
 
 FOLDER = "partita-demo"
 REPORT = "report.html"

@@ -5,9 +5,7 @@ Matplotlib is imported only when something is drawn.
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -102,25 +100,6 @@ class Shown:
         from partita.report.render.terminal import plain_text
 
         return "\n\n".join(plain_text(summary(each)) for each in documents(self._subject()))
-
-
-class Told(ABC):
-    """For a result that is said in a headline and a few lines."""
-
-    @property
-    @abstractmethod
-    def headline(self) -> str: ...
-
-    @property
-    def details(self) -> Sequence[str]:
-        return ()
-
-    def __repr__(self) -> str:
-        return "\n".join([self.headline, *self.details])
-
-    def _repr_html_(self) -> str:
-        details = "".join(f"<li>{escape(line)}</li>" for line in self.details)
-        return f"<p><b>{escape(self.headline)}</b></p><ul>{details}</ul>"
 
 
 def _method(name: str, doc: str) -> Callable[..., Any]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from partita.api.analysis import RunOptions, split_options
-from partita.api.reporting import Told
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, read_again
@@ -17,11 +16,13 @@ from partita.core.experiment.runner import Part
 from partita.core.experiment.spec import restore_spec
 from partita.core.plugins.registry import Registry
 from partita.core.wording import counted, listed
+from partita.report.document import Document
+from partita.report.result import Documented
 from partita.store import Store
 
 
 @dataclass(frozen=True, repr=False)
-class Rerun(Told):
+class Rerun(Documented):
     runs: int
     """How many were computed again, with follow-ups."""
     differences: dict[int, list[str]]
@@ -42,10 +43,13 @@ class Rerun(Told):
 
     @property
     def details(self) -> list[str]:
-        return [
-            *(f"Run {run}: {listed(them, 4)}." for run, them in self.differences.items()),
-            *["The version of partita or of a plugin has changed since."] * self.code_changed,
-        ]
+        lines = [f"Run {run}: {listed(them, 4)}." for run, them in self.differences.items()]
+        if self.code_changed:
+            lines.append("The version of partita or of a plugin has changed since.")
+        return lines
+
+    def document(self) -> Document:
+        return Document(self.headline, self.details)
 
 
 def rerun(

@@ -9,17 +9,19 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from partita.api.agreement import Robustness, robustness
 from partita.api.analysis import RunOptions, concluded, plugin_settings, table_for
-from partita.api.reporting import ClassPlots, TablePlots, Told, TreePlots
+from partita.api.reporting import ClassPlots, TablePlots, TreePlots
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.runner import Part
-from partita.core.experiment.sweeps.robustness import Robustness, robustness
 from partita.core.experiment.sweeps.study import Study, read_study
 from partita.core.experiment.values import as_json
 from partita.core.plugins.registry import Registry, paths_of
 from partita.core.wording import counted
+from partita.report.document import Document
+from partita.report.result import Documented
 from partita.store import Store
 from partita.store.tabulating import tabulate_experiment
 
@@ -30,7 +32,7 @@ StudySource = str | Path | Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
-class Forecast(Told):
+class Forecast(Documented):
     """What a sweep would do. Follow-ups depend on its results, and are not counted."""
 
     runs: int
@@ -40,8 +42,11 @@ class Forecast(Told):
 
     @property
     def headline(self) -> str:
-        failed = f", {self.failed:,} failed earlier" * bool(self.failed)
+        failed = f", {self.failed:,} failed earlier" if self.failed else ""
         return f"{counted(self.runs, 'run')}: {self.stored:,} stored{failed}, {self.to_do:,} to do."
+
+    def document(self) -> Document:
+        return Document(self.headline)
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,14 +98,6 @@ class Sweep(ClassPlots, TreePlots, TablePlots):
         if consensus is None or consensus.together is None:
             raise InputError("This needs trees of variables on one data set. Use `answers`.")
         return pd.DataFrame(consensus.together, list(consensus.names), list(consensus.names))
-
-    def __repr__(self) -> str:
-        shown = ["id", "rank", "unbeaten", "region"] + ["data"] * (len(self.answers) > 1)
-        for answer in self.answers:
-            shown += [name for name in (*answer.varied, *answer.judges) if name in self.ranking]
-        head = f"Experiment {self.experiment.id}: {self.experiment.name} ({self.experiment.status})"
-        rows = self.ranking[list(dict.fromkeys(shown))].to_string(index=False, max_rows=20)
-        return f"{head}\n{rows}"
 
 
 @overload

@@ -14,12 +14,10 @@ from partita.core.contingency.fitted_cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.model import all_of_order, reduced
 from partita.core.contingency.plan import TablePlan
-from partita.core.contingency.wording import findings
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.run import Experiment, Run
-
-_HEADLINE = ["model", "g2", "chi2", "df", "g2_p_value", "bic"]
+from partita.report.table.reasons import findings
 
 
 def analyse_table(data: Any, **options: Any) -> TableStudy:
@@ -58,15 +56,6 @@ class TableStudy(OfRuns, TablePlots):
         if (name := formula_of(terms, ways)) not in runs:
             raise unknown_name("fitted model", name, runs)
         return LoglinearModel(runs[name], self.data, self.experiment)
-
-    def __repr__(self) -> str:
-        table, best = self.table, self.experiment.recommended
-        shown = table[[name for name in _HEADLINE if name in table]].round(3).to_string(na_rep="–")
-        lines = [*self.data.notes, *self.experiment.conclusion.reasons, shown]
-        if best is not None:
-            lines += [f"Lowest BIC: {best.params['model']}"] * (len(table) > 1)
-            lines += [f"- {line}" for line in findings(best)]
-        return "\n".join(lines)
 
 
 @dataclass(frozen=True, repr=False)

@@ -26,8 +26,6 @@ from partita.core.trees.validation.group_scores import group_scores
 from partita.core.wording import listed
 
 NEWICK_ENDINGS = ".nwk", ".newick", ".tre", ".tree"
-_HEADLINE = ["k", "stat", "sd", "cophenetic", "p_value", "stability_ari"]
-_MOST_LISTED = 20
 
 
 def cluster_variables(data: Any, **options: Any) -> TreeStudy:
@@ -172,17 +170,6 @@ class TreeStudy(OfRuns, TreePlots):
         write_frame(
             by_input_row(self.data, scores), path, inputs=[self.data.origin, *inputs], force=force
         )
-
-    def __repr__(self) -> str:
-        table = self.table
-        table = table[[name for name in ["method", *_HEADLINE, "ari"] if name in table]]
-        lines = [*self.data.notes, table.round(3).to_string(max_rows=_MOST_LISTED)]
-        if self.chosen is None:
-            lines += [f"- {reason}" for reason in self.reasons]
-        if self.chosen or self.experiment.recommended:
-            clusters = enumerate(self.answer.clusters(marked=True)[:_MOST_LISTED], 1)
-            lines += [f"Cluster {at}: {listed(names, _MOST_LISTED)}" for at, names in clusters]
-        return "\n".join(lines)
 
 
 def _is_newick(path: str | Path) -> bool:

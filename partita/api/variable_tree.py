@@ -19,12 +19,12 @@ from partita.core.data.table import Column, Table, Variable
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.registry import Registry, installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.contents import is_unordered
-from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.fitted import level_rows
 from partita.core.trees.plan import TreePlan
 from partita.core.trees.similarity.pairs import FEWEST_SHARED_ROWS

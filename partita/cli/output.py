@@ -2,25 +2,18 @@
 
 import json
 from collections.abc import Mapping
-from importlib import import_module
-from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from partita.core.experiment.run import Experiment, Run
-from partita.core.wording import listed
-from partita.report.builders import has_builder
+from partita.core.experiment.run import Experiment
+from partita.core.wording import counted, listed
 
 if TYPE_CHECKING:
-    from partita.core.data.table import Dataset, Table
+    from partita.core.data.table import Table
     from partita.report.subject import Subject
 
 RUN_FAILED = 1
-
-
-def view(analysis: str) -> ModuleType:
-    return import_module(f"partita.cli.views.{analysis.partition('.')[0]}")
 
 
 def print_json(document: Mapping[str, Any]) -> None:
@@ -35,44 +28,24 @@ def _subject(experiment: Experiment, table: "Table | None", robustness: bool) ->
     return Subject(experiment, tables, row_names=True, may_read=False, with_robustness=robustness)
 
 
-def run_document(run: Run, dataset: "Dataset") -> dict[str, Any]:
-    from partita.report.render.json import run_json
-
-    found = run_json(run, dataset)
-    if run.status == "done" and run.describes is None and not has_builder(run.analysis):
-        found |= view(run.analysis).run_json(run, dataset)
-    return found
-
-
 def experiment_document(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> dict[str, Any]:
-    from partita.core.experiment.sweeps.robustness import is_study
     from partita.report.render.json import experiment_json
 
-    found = experiment_json(_subject(experiment, table, robustness))
-    found["runs"] = [run_document(run, experiment.dataset_of(run)) for run in experiment.runs]
-    if robustness or is_study(experiment):
-        found["robustness"] = view("robustness").documents(experiment, table)
-    return found
+    return experiment_json(_subject(experiment, table, robustness))
 
 
 def print_experiment(
     experiment: Experiment, table: "Table | None" = None, *, robustness: bool = False
 ) -> None:
-    from partita.core.experiment.sweeps.robustness import is_study
     from partita.report.assembly import documents
     from partita.report.render.terminal import print_document
 
-    if has_builder(experiment.analysis):
-        for at, document in enumerate(documents(_subject(experiment, table, robustness))):
-            if at:
-                click.echo()
-            print_document(document)
-    else:
-        view(experiment.analysis).print_experiment(experiment, table)
-    if robustness or is_study(experiment):
-        view("robustness").print_answers(experiment, table)
+    for at, document in enumerate(documents(_subject(experiment, table, robustness))):
+        if at:
+            click.echo()
+        print_document(document)
 
 
 def note_failures(experiment: Experiment) -> bool:
@@ -96,7 +69,16 @@ def present(experiment: Experiment, table: "Table | None", *, as_json: bool) -> 
     if as_json:
         print_json(experiment_document(experiment, table))
     else:
+        if experiment.analysis == "sweep":
+            click.echo(f"{_size(experiment)}\n")
         print_experiment(experiment, table)
     if note_failures(experiment):
         note("Add --retry-failed to do failed runs again.")
         raise click.exceptions.Exit(RUN_FAILED)
+
+
+def _size(experiment: Experiment) -> str:
+    runs, tables = len(experiment.runs), len(experiment.datasets)
+    size = f"Experiment {experiment.id} has {counted(runs, 'run')} on {counted(tables, 'table')}"
+    failed = runs - len(experiment.done)
+    return f"{size}, of which {failed:,} failed." if failed else f"{size}."

@@ -8,8 +8,9 @@ from typing import Any
 from numba.core import event
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
-from partita.cli.terminal import console, note
+from partita.cli.terminal import note
 from partita.core.experiment import runner
+from partita.report.render.terminal import console
 
 _QUIET_SECONDS = 0.5
 

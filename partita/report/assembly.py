@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from partita.core.wording import listed
-from partita.report import outline
-from partita.report.builders import builder_of, has_builder
+from partita.report.builders import builder_of
 from partita.report.document import (
     Column,
     Detail,
@@ -19,6 +18,7 @@ from partita.report.document import (
 from partita.report.methods import methods
 from partita.report.reproduction import repeating
 from partita.report.subject import UNNAMED_ROWS, Subject
+from partita.report.sweep import robustness
 
 _TABLES_IN_A_SUMMARY, _ROWS_IN_A_SUMMARY = 3, 25
 
@@ -32,8 +32,6 @@ def own_document(part: Subject) -> Document:
     """What the analysis itself says."""
     if not part.done:
         return Document("No run finished", part.experiment.conclusion.reasons)
-    if not has_builder(part.analysis):
-        return outline.document(part)
     return builder_of(part.analysis).document(part)
 
 
@@ -53,8 +51,8 @@ def _whole(part: Subject) -> Document:
         if part.is_of_sweep:
             lead = _as_details(lead)
             sections = {title: _as_details(each) for title, each in sections.items()}
-        reasons += outline.survival(part)
-        sections = {"Robustness": outline.robustness(part), **sections}
+        reasons += robustness.reasons(part)
+        sections = {"Robustness": robustness.entries(part), **sections}
     sections["Failed runs"] = [Detail(_failures(part))]
     sections["The data"] = [
         Detail(_reading(part)),

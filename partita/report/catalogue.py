@@ -9,27 +9,15 @@ from matplotlib.figure import Figure, SubFigure
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.wording import listed
-from partita.report.builders import has_builder, plots_of_analysis
+from partita.report.builders import plots_of_analysis
 from partita.report.canvas import Canvas, Target, styled
-from partita.report.plots import (
-    Plot,
-    data,
-    dendrograms,
-    levels,
-    matrices,
-    mosaic,
-    sweeps,
-    tanglegram,
-)
+from partita.report.plots import Plot, data, sweeps
 from partita.report.subject import Subject
 
 
 def every_plot(part: Subject) -> dict[str, Plot]:
     """By name: the plots of its analysis, and those that all analyses share."""
-    if has_builder(part.analysis):
-        own = plots_of_analysis(part.analysis)
-    else:
-        own = [p for m in (dendrograms, levels, matrices, tanglegram, mosaic) for p in m.PLOTS]
+    own = plots_of_analysis(part.analysis)
     return {plot.name: plot for plot in (*sweeps.PLOTS, *own, *data.PLOTS)}
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 
 from partita.core.data.table import Dataset
 from partita.core.experiment.metrics import values_taken
-from partita.core.experiment.sweeps.exhibits import outside_indices
 from partita.core.wording import counted, listed
 from partita.report.phrases import span
 from partita.report.subject import Subject
+from partita.report.sweep.tables import outside_indices
 
 
 def methods(part: Subject, own: Iterable[str]) -> list[str]:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from partita.core.experiment.run import Run
-from partita.core.experiment.values import param_text
 from partita.core.plugins.base import Scalar
 from partita.core.wording import listed
+from partita.report.values import param_text
 
 
 def span(taken: Iterable[Scalar]) -> str:

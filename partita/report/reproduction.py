@@ -5,17 +5,17 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from partita.core.experiment.values import param_text
-from partita.report.builders import builder_of, has_builder
+from partita.report.builders import builder_of
 from partita.report.subject import Subject
+from partita.report.values import param_text
 
-_FUNCTIONS = {"tree": "cluster_variables", "table": "analyse_table"}
 _REPEATED = {"missing", "type", "reverse", "recode", "plugin"}
 """Options that are given once for each value. Others take a list with commas."""
 
 
 def repeating(part: Subject) -> str:
     """Files are named without their folders."""
+    builder = builder_of(part.analysis)
     options = {**part.dataset.reading, **part.experiment.settings}
     options["plugin"] = [Path(path).name for path in options.get("plugin", ())]
     options = {
@@ -26,17 +26,13 @@ def repeating(part: Subject) -> str:
     if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
         options["reverse"] = _reversals(scales)
     if part.dataset.origin and all(_fits_a_command(*option) for option in options.items()):
-        source = "./" * part.source.startswith("-") + part.source
-        words = [word for option in options.items() for word in _words(*option, part.analysis)]
+        source = f"./{part.source}" if part.source.startswith("-") else part.source
+        repeated = _REPEATED.union(builder.repeated_options)
+        words = [word for option in options.items() for word in _words(*option, repeated)]
         return shlex.join(["partita", part.analysis, source, *words])
     data = repr(part.source) if part.dataset.origin else "data"
     arguments = ", ".join([data, *(f"{name}={value!r}" for name, value in options.items())])
-    function = (
-        builder_of(part.analysis).function
-        if has_builder(part.analysis)
-        else _FUNCTIONS.get(part.analysis)
-    )
-    return f"partita.{function}({arguments})"
+    return f"partita.{builder.function}({arguments})"
 
 
 def _reversals(scales: Mapping[str, Any]) -> list[str]:
@@ -58,14 +54,14 @@ def _fits_a_command(name: str, value: Any) -> bool:
     return value is not False or not name
 
 
-def _words(name: str, value: Any, analysis: str) -> Iterator[str]:
+def _words(name: str, value: Any, repeated: set[str]) -> Iterator[str]:
     flag = "--" + name.replace("_", "-")
     if value is True:
         yield flag
         return
     if isinstance(value, Mapping):
         values = [f"{key}={_joined(each)}" for key, each in value.items()]
-    elif isinstance(value, list) and (name in _REPEATED or (analysis, name) == ("table", "model")):
+    elif isinstance(value, list) and name in repeated:
         values = list(map(str, value))
     else:
         values = [_joined(value)]

@@ -13,8 +13,8 @@ from partita.core.experiment.metrics import varied
 from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
+from partita.core.experiment.traits import traits_of
 from partita.core.trees.fitted import FittedTree
-from partita.report.builders import builder_of, has_builder
 from partita.report.disclosure_control import anonymous
 
 UNNAMED_ROWS = (
@@ -85,11 +85,7 @@ class Subject:
         """Choosing k, or a log-linear model, is the analysis itself and no test of robustness."""
         if self.with_robustness:
             return True
-        chosen = (
-            builder_of(self.analysis).chooses
-            if has_builder(self.analysis)
-            else {"table": "model"}.get(self.analysis)
-        )
+        chosen = traits_of(self.analysis).chooses
         if chosen and set(varied(run.params for run in self.done)) <= {chosen}:
             return False
         return self.is_of_sweep or is_study(self.experiment)

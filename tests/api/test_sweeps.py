@@ -190,7 +190,7 @@ def test_a_sweep_of_contingency_tables_ranks_the_models_of_each_table(cli):
     two_ways, three_ways = partita.sweep(study).answers
     assert ["*" in each.params["model"] for each in two_ways.ranking] == [True, False]
     assert (len(three_ways.ranking), three_ways.consensus) == (1, None)
-    assert "Ranked by bic" in cli("sweep", study).stdout
+    assert "Models, by BIC" in cli("sweep", study).stdout
     assert partita.rerun(experiment=1).reproduced
 
 

@@ -26,7 +26,7 @@ def test_the_default_study_finds_planted_scales_and_stores_its_levels():
     assert study.levels.stat.idxmax() == study.k
     assert study["avl"].members.reversed["a1"]
     assert study["avl"].cut(2).max() == 2
-    assert "Cluster 1: a0, a1 (−), a2" in repr(study)
+    assert "\n1        a0, a1 (−), a2" in repr(study)
     stored = partita.Store("partita.db").run(study.run.id)
     assert_allclose(stored.outcome.levels["sd"][::-1], study.levels.sd.astype(float))
 

@@ -105,7 +105,7 @@ def test_compare(cli, cli_json):
     assert "Agreement" in cli("compare", *(run["id"] for run in runs)).stdout
     cli("compare", first["id"], status=2)
     compared = partita.compare(first["id"], last["id"])
-    assert "criterion: sl, avl" in repr(compared)
+    assert "criterion sl avl" in " ".join(repr(compared).split())
     assert f"ARI {ari:.3f}" in compared._repr_html_()
 
 
@@ -154,7 +154,7 @@ def test_tables_from_one_file_can_be_told_apart(cli, cli_json):
     assert Store().runs(f"fingerprint == '{prints[1]}'")["id"].tolist() == ids[1:]
     assert partita.compare(*ids).params["read with"] == ["exclude=Dance", "exclude=Music"]
     assert "Read with: exclude=Dance" in cli("show", ids[0]).stdout
-    assert "exclude=Music\nOptions: criterion=avl permutations=0" in cli("show").stdout
+    assert "exclude=Music\n- Options: criterion=avl permutations=0" in cli("show").stdout
 
 
 def test_runs_of_edited_code_can_be_told_apart(fitted, cli):

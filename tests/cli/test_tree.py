@@ -32,7 +32,8 @@ def test_the_dendrogram_is_drawn_as_the_linkage_says(cli):
     rows = [[1, 0.9, 0.1, 0.1], [0.9, 1, 0.1, 0.1], [0.1, 0.1, 1, -0.5], [0.1, 0.1, -0.5, 1]]
     pd.DataFrame(rows, [*"abcd"], [*"abcd"]).to_csv("r.csv")
     lines = cli("tree", "r.csv", "--matrix", "--criterion", "average").stdout.splitlines()
-    assert lines[2:8] == [
+    assert lines[0] == "2 clusters of variables"
+    assert lines[lines.index("") + 1 :][:6] == [
         "      k         2",
         "                ▼",
         "1 a     ────┬───────┐",

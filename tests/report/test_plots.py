@@ -17,7 +17,7 @@ import partita
 from partita.core.reading import read_table
 from partita.report.classes.plots.separation import draw_outlines, principal_components
 from partita.report.palette import colour
-from partita.report.plots.mosaic import tiles
+from partita.report.table.plots import tiles
 from tests.pictures import HOSTILE, QUICK, Page, ratings
 
 
@@ -184,7 +184,7 @@ def test_a_plot_draws_on_what_it_is_given(study):
     ("name", "options", "message"),
     [
         ("profile", {}, "Did you mean 'profiles'"),
-        ("dendrogram", {}, "Its plots are: fit"),
+        ("dendrogram", {}, "choices are: fit"),
         ("power", {"mots": 3}, "Did you mean 'most'"),
         ("power", {"most": 0}, "most must be"),
         ("power", {"ax": "out.png"}, "Axes or Figure"),

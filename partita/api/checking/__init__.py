@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from partita.api.checking import coefficients, criteria, indices, mixtures
-from partita.api.checking.verdict import BreachError, Clause, ContractError, Verdict, judged
+from partita.api.checking.verdict import BreachError, ContractError, judged
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.parallel import one_blas_thread
 from partita.core.plugins.admission import BASE_OF_KIND, objection
 from partita.core.plugins.base import Plugin
 from partita.core.reading import read_table
+from partita.report.plugins import Clause, Verdict
 
 MOST_ROWS = 2_000
 """Of the author's data, evenly spaced: the clauses compute everything hundreds of times."""

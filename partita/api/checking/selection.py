@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from partita.api.checking import examine
-from partita.api.checking.verdict import Verdict
 from partita.core.errors import unknown_name
 from partita.core.experiment import grid
 from partita.core.plugins.registry import BUILT_IN, Problem, Registry
 from partita.core.reading import read_table
+from partita.report.plugins import Verdict
 
 
 def check_many(

@@ -1,50 +1,14 @@
-"""The result of checking a plugin: one sentence for each clause of its contract."""
+"""Running the tests of a contract, each of which gives one clause of a verdict."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
-from partita.api.catalogue import setting
 from partita.core.errors import InputError
-from partita.core.plugins.base import Scalar
 from partita.core.plugins.failures import describe_failure
-
-
-@dataclass(frozen=True)
-class Clause:
-    name: str
-    status: Literal["ok", "failed", "skipped"]
-    words: str
-
-
-@dataclass(frozen=True, repr=False)
-class Verdict:
-    kind: str
-    name: str
-    parameters: dict[str, Scalar]
-    """Those that were set; empty for a class, which is checked at its defaults."""
-    clauses: tuple[Clause, ...]
-
-    @property
-    def failures(self) -> dict[str, str]:
-        """What is wrong, by the name of the clause."""
-        return {clause.name: clause.words for clause in self.clauses if clause.status == "failed"}
-
-    @property
-    def passed(self) -> bool:
-        return not self.failures
-
-    @property
-    def headline(self) -> str:
-        outcome = "keeps its contract" if self.passed else "breaks its contract"
-        at = " ".join(setting(*each) for each in self.parameters.items())
-        return f"The {self.kind} {self.name!r} {outcome}{f' at {at}' if at else ''}."
-
-    def __repr__(self) -> str:
-        lines = [f"  {each.status:<8}{each.name}: {each.words}" for each in self.clauses]
-        return "\n".join([self.headline, *lines])
+from partita.report.plugins import Clause as Clause
+from partita.report.plugins import Verdict
 
 
 class ContractError(AssertionError):
@@ -53,6 +17,10 @@ class ContractError(AssertionError):
     def __init__(self, verdict: Verdict) -> None:
         super().__init__(verdict)
         self.verdict = verdict
+
+    def __str__(self) -> str:
+        faults = (f"  {name}: {words}" for name, words in self.verdict.failures.items())
+        return "\n".join([self.verdict.headline, *faults])
 
 
 class BreachError(Exception):

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.resources import files
 
-from partita.api.catalogue import defaults, setting, summary, valid_values
+from partita.api.catalogue import defaults, summary, valid_values
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.index import Index
 from partita.core.plugins.registry import BUILT_IN, Registry
+from partita.report.values import setting
 
 IDEA = "idea"
 

@@ -13,10 +13,10 @@ def command(runs: tuple[int, ...], as_json: bool, store: str | None) -> None:
     """Compare stored runs and their partitions."""
     from partita.api.comparing import compare
     from partita.cli.output import print_json
-    from partita.cli.views import comparison
+    from partita.report.render.terminal import print_document
 
     found = compare(*runs, store=store)
     if as_json:
-        print_json(comparison.document(found))
+        print_json(found.as_json())
     else:
-        comparison.print_comparison(found)
+        print_document(found.document())

@@ -15,17 +15,20 @@ def command(folder: str | None) -> None:
 
     from partita.api.demonstration import REPORT, folder_for_demo, tour
     from partita.cli.progress import waiting
-    from partita.cli.terminal import bullets, console, heading, say, text
+    from partita.cli.terminal import say
+    from partita.report.document import Document
+    from partita.report.render.terminal import console, print_document, text
 
     home = folder_for_demo(Path(folder).expanduser() if folder else None)
     say(f"Simulated data, in {home}. There, each step's command gives its full output.")
     say("ARI is agreement between two partitions, from 0 (chance) to 1 (the same).")
     with waiting() as progress:
         for at, step in enumerate(tour(home, progress), 1):
-            heading(f"{at}. {step.title}")
-            say(f"$ {step.command}", "cyan")
-            bullets(step.findings)
-    heading("Open the report in a browser:")
+            say()
+            title, command = f"{at}. {step.title}", f"$ {step.command}"
+            print_document(Document(title, step.findings, facts=[command]))
+    say()
+    console().print(text("Open the report in a browser:", "bold"))
     console().print(text(home / REPORT), soft_wrap=True)
     say()
     say("Next: `partita explain` teaches the methods, and `partita inspect FILE` reads your data.")

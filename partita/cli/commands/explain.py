@@ -16,7 +16,7 @@ def command(topic: tuple[str, ...], plugin: tuple[str, ...]) -> None:
     """
     from partita.api.course import explain
     from partita.api.course.text import WIDTH
-    from partita.cli.terminal import console, text
+    from partita.report.render.terminal import console, text
 
     screen = console()
     explanation = explain(" ".join(topic) or None, plugin=plugin)

@@ -20,6 +20,12 @@ def command(file: str, as_json: bool, **options: Any) -> None:
     Parquet. Every analysis reads it the same way, with the same options.
     """
     from partita.api.inspection import inspect
-    from partita.cli.views.inspection import show_inspection
+    from partita.cli.output import print_json
+    from partita.report import inspection
+    from partita.report.render.terminal import print_document
 
-    show_inspection(inspect(file, **given(options)), as_json=as_json)
+    found = inspect(file, **given(options))
+    if as_json:
+        print_json(inspection.as_json(found))
+    else:
+        print_document(found.document())

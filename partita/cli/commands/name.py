@@ -21,10 +21,10 @@ def command(
     partita name 4 "2=Let down by teaching" --order 1,3,2,4
     """
     from partita.api.naming import name_classes
-    from partita.cli.terminal import print_table
     from partita.core.classes.naming import renamed
     from partita.core.experiment.grid import names
-    from partita.core.wording import number
+    from partita.report.document import Column, Document, Table
+    from partita.report.render.terminal import print_document
     from partita.store import Store
 
     pairs = [word.partition("=") for word in words]
@@ -38,7 +38,7 @@ def command(
     if words or order or reset:
         name_classes(found, opened, numbered or words, names(order))
     rows = [
-        [c, name or "–", number(found.own.levels["share"][c - 1], 3)]
-        for c, name in renamed(found).items()
+        [c, name or "–", found.own.levels["share"][c - 1]] for c, name in renamed(found).items()
     ]
-    print_table(["class", "name", "share"], rows, left=2)
+    columns = [Column("class"), Column("name"), Column("share", 3)]
+    print_document(Document("", lead=[Table("", columns, rows)]))

@@ -1,5 +1,6 @@
 """`partita plugins`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -21,11 +22,17 @@ def command() -> None:
 def list_plugins(kinds: tuple[str, ...], plugin: tuple[str, ...], as_json: bool) -> None:
     """Show each plugin with its kind, parameters and origin."""
     from partita.api.catalogue import entries
-    from partita.cli.views.plugins import print_entries
+    from partita.cli.output import print_json
     from partita.core.plugins.registry import Registry
+    from partita.report.plugins import list_document
+    from partita.report.render.terminal import print_document
 
     registry = Registry(plugin)
-    print_entries(entries(registry, kinds), registry.problems, as_json=as_json)
+    records = list(map(asdict, entries(registry, kinds)))
+    if as_json:
+        print_json({"plugins": records, "problems": list(map(str, registry.problems))})
+    else:
+        print_document(list_document(records))
 
 
 @command.command("new")
@@ -37,12 +44,27 @@ def new(kind: str, name: str, folder: str | None) -> None:
 
     KIND is coefficient, criterion, mixture or index.
     """
+    import shlex
     from pathlib import Path
 
     from partita.api.scaffolding import write_package
-    from partita.cli.views.plugins import print_next_steps
+    from partita.report.render.terminal import console, text
 
-    print_next_steps(name, write_package(kind, name, Path(folder).expanduser() if folder else None))
+    written = write_package(kind, name, Path(folder).expanduser() if folder else None)
+    code, home = written[0], shlex.quote(str(written[-1].parent))
+    lines = [
+        "Wrote a plugin that works as it is:",
+        *(f"  {path}" for path in written),
+        "",
+        f"Put your own method in {code}. Then:",
+        f"  pip install -e {home} pytest",
+        f"  pytest {home}",
+        f"  partita plugins check {name}",
+        "",
+        f"To use it without installing it, add --plugin {shlex.quote(str(code))} to a command.",
+    ]
+    for line in lines:
+        console().print(text(line), soft_wrap=True)
 
 
 @command.command("check")
@@ -59,13 +81,19 @@ def check(as_json: bool, **options: Any) -> None:
     The exit status is 1 if one fails.
     """
     from partita.api.checking.selection import check_many
+    from partita.cli.output import print_json
     from partita.cli.progress import waiting
-    from partita.cli.views.plugins import print_verdicts
     from partita.core.experiment.grid import assignments
+    from partita.report.plugins import check_document
+    from partita.report.render.terminal import print_document
 
     options["set"] = assignments(options["set"])
     with waiting():
         verdicts, problems = check_many(**options)
-    print_verdicts(verdicts, problems, as_json=as_json)
+    if as_json:
+        records = [asdict(verdict) | {"passed": verdict.passed} for verdict in verdicts]
+        print_json({"plugins": records, "problems": list(map(str, problems))})
+    else:
+        print_document(check_document(verdicts, len(problems)))
     if problems or not all(verdict.passed for verdict in verdicts):
         raise click.exceptions.Exit(CONTRACT_BROKEN)

@@ -27,7 +27,20 @@ def command(run: int, file: str, as_json: bool, **options: Any) -> None:
     run's own missing codes, recoding and reversing are applied.
     """
     from partita.api.prediction import predict_rows
-    from partita.cli.views.prediction import show_prediction
+    from partita.cli.output import print_json
+    from partita.cli.terminal import note
+    from partita.core.wording import counted
+    from partita.report.prediction import document
+    from partita.report.render.terminal import print_document
 
     prediction = predict_rows(run, file, given(options))
-    show_prediction(run, prediction, exported=options["export"], as_json=as_json)
+    rows, exported = prediction.rows, options["export"]
+    for line in prediction.notes:
+        note(line)
+    if exported:
+        note(f"Wrote {counted(len(rows), 'row')} to {exported}.")
+    if as_json:
+        records = rows.astype(object).where(rows.notna(), None).to_dict("records")
+        print_json({"run": run, "notes": prediction.notes, "rows": records})
+    else:
+        print_document(document(rows, with_rows=not exported))

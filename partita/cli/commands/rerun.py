@@ -28,14 +28,13 @@ def command(as_json: bool, **options: Any) -> None:
     from partita.api.rerunning import rerun
     from partita.cli.output import RUN_FAILED, print_json
     from partita.cli.progress import waiting
-    from partita.cli.terminal import bullets, say
+    from partita.report.render.terminal import print_document
 
     with waiting() as progress:
         found = rerun(progress=progress, **given(options))
     if as_json:
         print_json({"reproduced": found.reproduced, **vars(found)})
     else:
-        say(found.headline)
-        bullets(found.details)
+        print_document(found.document())
     if not found.reproduced:
         raise click.exceptions.Exit(RUN_FAILED)

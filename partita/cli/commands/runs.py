@@ -1,5 +1,8 @@
 """partita runs"""
 
+import csv
+import sys
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
@@ -25,18 +28,21 @@ def command(store: str | None, show: str | None, as_csv: bool, as_json: bool, **
     """List, filter and sort stored runs."""
     from dataclasses import replace
 
-    from partita.cli.views import listings
+    from partita.cli.output import print_json
+    from partita.report import listings
+    from partita.report.render.terminal import print_document
     from partita.store import Store
     from partita.store.listing import Query
+    from partita.store.tabulating import tabulate
 
     if as_csv and as_json:
         raise click.UsageError("Give --csv or --json, not both.")
     opened, query = Store(store), Query(**asked)
     if as_csv:
-        listings.print_runs_csv(opened.find(query))
+        _print_csv(tabulate(opened.find(query)))
     elif as_json:
         within = None if query.experiment is None else opened.listed_experiment(query.experiment)
-        listings.print_runs_json(opened.find(query), within)
+        print_json(listings.runs_json(opened.find(query), within))
     else:
         if query.limit is not None:
             found = opened.find(query)
@@ -44,9 +50,18 @@ def command(store: str | None, show: str | None, as_csv: bool, as_json: bool, **
             found = opened.find(replace(query, limit=_SHOWN_BY_DEFAULT))
         else:
             found = opened.find(query, last=_SHOWN_BY_DEFAULT)
-        listings.print_runs(found, query, show, opened.name)
+        print_document(listings.runs_document(found, query, show, opened.name))
         if query.limit is None and len(found) == _SHOWN_BY_DEFAULT:
             which = "first" if query.sort else "latest"
             click.echo(
                 f"These are the {which} {len(found)}. --limit or --csv gives more.", err=True
             )
+
+
+def _print_csv(columns: Mapping[str, Sequence[object]]) -> None:
+    from partita.report.render.spreadsheets import inert
+
+    rows = [columns, *zip(*columns.values(), strict=True)]
+    csv.writer(sys.stdout, lineterminator="\n").writerows(
+        [inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+    )

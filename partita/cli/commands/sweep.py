@@ -31,11 +31,15 @@ def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     from partita.api.sweeps import sweep
     from partita.cli import output
     from partita.cli.progress import waiting
-    from partita.cli.views.sweep import print_forecast
+    from partita.report.render.terminal import print_document
 
     write_report = reporter(options, study)
     if dry_run:
-        print_forecast(sweep(study, dry_run=True, **given(options)), as_json=as_json)
+        forecast = sweep(study, dry_run=True, **given(options))
+        if as_json:
+            output.print_json(vars(forecast))
+        else:
+            print_document(forecast.document())
         return
     with waiting() as progress:
         done = sweep(study, dry_run=False, progress=progress, **given(options))

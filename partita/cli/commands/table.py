@@ -37,7 +37,7 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
     from partita.api.tables import analyse_table
     from partita.cli.output import present
     from partita.cli.progress import waiting
-    from partita.cli.views.table import for_json
+    from partita.report.table.builder import with_all_cells
 
     force = options["force"]
     write_report = reporter(options, file)
@@ -56,5 +56,5 @@ def command(file: str, export: str | None, as_json: bool, **options: Any) -> Non
             force=force,
         )
     write_report(study.experiment, study.data)
-    experiment = for_json(study.experiment, study.data) if as_json else study.experiment
+    experiment = with_all_cells(study.experiment, study.data) if as_json else study.experiment
     present(experiment, study.data, as_json=as_json)

@@ -27,7 +27,7 @@ def command(
     partita tag --experiment 4 pilot
     """
     from partita.cli.terminal import say
-    from partita.cli.views.stored import print_remarks
+    from partita.report.stored import remark_lines
     from partita.store import Store
 
     run, tags = None, words
@@ -41,6 +41,5 @@ def command(
             run, tags, remove=remove, note=note, clear_notes=clear_notes, experiment=experiment
         )
     remarks = opened.remarks(run, experiment=experiment)
-    print_remarks(remarks)
-    if not remarks.tags and not remarks.notes:
-        say("No tags or notes.")
+    for line in remark_lines(remarks) or ["No tags or notes."]:
+        say(line)

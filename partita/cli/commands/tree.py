@@ -1,12 +1,15 @@
 """`partita tree`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from partita.cli.options import given, grid_options, json_option, running_options
 from partita.cli.reading_options import reading_options
 from partita.cli.report_options import report_options, reporter
+
+if TYPE_CHECKING:
+    from partita.api.trees import TreeStudy
 
 
 @click.command("tree")
@@ -76,7 +79,9 @@ def command(
     from partita.cli.output import present
     from partita.cli.progress import waiting
     from partita.cli.terminal import note
-    from partita.cli.views import tree
+    from partita.report.document import Document
+    from partita.report.render.terminal import print_document
+    from partita.report.tree import builder, clusters
 
     inputs, force = [file, options["store"], *options["plugin"]], options["force"]
     for path in export:
@@ -101,10 +106,31 @@ def command(
             note(f"Wrote {path}.")
         write_report(study.experiment, study.data)
         if steps:
-            from partita.cli.views.tree_steps import print_steps
-
-            print_steps(study.experiment, study.answer, study.data)
-    experiment = tree.with_favour(study.experiment, study.data) if as_json else study.experiment
+            _print_steps(study)
+    experiment = (
+        builder.with_group_scores(study.experiment, study.data) if as_json else study.experiment
+    )
     present(experiment, study.data, as_json=as_json)
     if members and not as_json:
-        tree.print_members(study.answer)
+        click.echo()
+        print_document(Document("", lead=[clusters.members(study.answer)]))
+
+
+def _print_steps(study: "TreeStudy") -> None:
+    from partita.api.catalogue import summary
+    from partita.cli.terminal import note
+    from partita.core.experiment.plugin_files import loaded_plugin_files
+    from partita.core.experiment.spec import restore_spec
+    from partita.core.plugins.registry import Registry
+    from partita.core.trees.spec import TreeSpec
+    from partita.report.render.terminal import print_document
+    from partita.report.tree import steps
+
+    if (leaves := study.answer.tree.leaves) > steps.MOST_LEAVES:
+        note(f"--steps shows up to {steps.MOST_LEAVES} leaves; this tree has {leaves:,}.")
+        return
+    spec = restore_spec(study.run.spec, Registry(loaded_plugin_files(study.experiment.settings)))
+    assert isinstance(spec, TreeSpec)
+    criterion = summary(spec.criterion.description())
+    print_document(steps.document(spec, study.answer, study.data, criterion))
+    click.echo()

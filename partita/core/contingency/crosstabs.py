@@ -25,7 +25,10 @@ class Crosstab:
     counts: Floats
     is_aggregate: bool
     """Whether no cell amounts to the answers of one or two respondents."""
-    notes: tuple[str, ...] = ()
+    incomplete: int = 0
+    """How many respondents were left out for a missing answer."""
+    text_column: str | None = None
+    """A column of words that was left out of a table of counts."""
 
 
 def crosstab(table: Table, layout: str, ways: Sequence[str]) -> Crosstab:
@@ -52,23 +55,16 @@ def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
         )
     cells, weights = np.ravel_multi_index(codes, shape), table.weights[complete]
     counts = people = np.bincount(cells, weights, prod(shape)).astype(np.float64)
-    notes = []
-    if not complete.all():
-        lost = table.weights[~complete].sum() if table.weighting != "survey" else (~complete).sum()
-        notes.append(f"Left out {counted(int(lost), 'respondent')} with a missing answer.")
+    lost = table.weights[~complete].sum() if table.weighting != "survey" else (~complete).sum()
     if table.weighting == "survey":
         people = np.bincount(cells).astype(np.float64)
         counts = counts * float(weights.sum() / (weights @ weights))
-        notes.append(
-            f"Weighted counts are scaled to the effective sample size, {counts.sum():,.0f} (Kish). "
-            "Strata and clusters of the design are not allowed for."
-        )
     return Crosstab(
         ways=tuple(ways),
         levels=levels,
         counts=counts.reshape(shape),
         is_aggregate=bool(people[people > 0].min() >= FEWEST_IN_A_CELL),
-        notes=tuple(notes),
+        incomplete=int(lost),
     )
 
 
@@ -112,7 +108,7 @@ def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
         ways=tuple(ways),
         levels=(labels, tuple(column.name for column in columns)),
         counts=counts,
-        notes=(f"Left out {remarks}, which holds words, not counts.",) if remarks else (),
+        text_column=remarks,
         is_aggregate=table.rows <= _MOST_NAMED_CATEGORIES
         and not identifies_respondents(table)
         and bool(counts[counts > 0].min() >= FEWEST_IN_A_CELL),

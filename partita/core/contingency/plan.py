@@ -17,7 +17,6 @@ from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.plugins.registry import Registry
-from partita.core.wording import listed
 
 MOST_MODELS = 100
 
@@ -63,15 +62,8 @@ class TablePlan(Plan):
         if not done:
             return Conclusion()
         spec = min(done, key=lambda spec: (round(done[spec].metrics["bic"] or 0, 8), spec.model))
-        reasons = list(spec.crosstab(table).notes)
-        if spec.layout == "counts":
-            reasons.insert(0, "Read as a two-way table of counts (--layout rows counts the rows).")
-        elif others := [name for name in table.names if name not in spec.ways]:
-            why = "constant" if self.model is None else "in no model"
-            reasons.append(f"Summed over {listed(others)} ({why}).")
         return Conclusion(
             recommended=done[spec].id,
-            reasons=tuple(reasons),
             details={"n": done[spec].metrics["counted"], "comparisons": _comparisons(table, done)},
         )
 

@@ -1,31 +1,11 @@
-"""What is known of metrics and parameters by their names, whatever the analysis."""
+"""The parameters that vary between runs, and the direction of a metric."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias
 
-from partita.core.plugins.base import Plugin, Scalar
+from partita.core.plugins.base import Scalar
 
 Better: TypeAlias = Literal["higher", "lower"]
-
-JUDGED_BY: dict[str, dict[str, Better]] = {
-    "classes": {"bic": "lower", "asw": "higher", "stability_ari": "higher"},
-    "tree": {"stat": "higher", "sd": "lower"},
-    "table": {"bic": "lower", "aic": "lower"},
-}
-"""The first ranks the runs of a sweep; the others break its ties."""
-
-_WITHOUT_INDEX: dict[str, Better] = {"loglik": "higher", "p_value": "lower"}
-
-
-def directions(plugins: Iterable[type[Plugin]]) -> dict[str, Better]:
-    """For the metrics of those plugins that are indices, and for the analyses' own."""
-    found = dict(_WITHOUT_INDEX)
-    for judges in JUDGED_BY.values():
-        found |= judges
-    for plugin in plugins:
-        if plugin.kind == "index" and (better := getattr(plugin, "better", None)):
-            found[plugin.name] = better
-    return found
 
 
 def varied(records: Iterable[Mapping[str, Scalar]]) -> list[str]:

@@ -15,7 +15,7 @@ from partita.core.experiment.spec import Spec
 from partita.core.experiment.values import as_json
 from partita.core.plugins.registry import Registry
 
-_PLAN_CLASSES = {
+ANALYSES = {
     "classes": "partita.core.classes.plan.ClassPlan",
     "tree": "partita.core.trees.plan.TreePlan",
     "table": "partita.core.contingency.plan.TablePlan",
@@ -63,8 +63,8 @@ class Plan(ABC):
 
 def plan_class(analysis: str) -> type[Plan]:
     """The plan of the analysis with that name. Importing it imports the analysis's specs."""
-    if analysis not in _PLAN_CLASSES:
-        raise unknown_name("analysis", analysis, _PLAN_CLASSES)
-    module, _, name = _PLAN_CLASSES[analysis].rpartition(".")
+    if analysis not in ANALYSES:
+        raise unknown_name("analysis", analysis, ANALYSES)
+    module, _, name = ANALYSES[analysis].rpartition(".")
     found: type[Plan] = getattr(import_module(module), name)
     return found

@@ -10,7 +10,6 @@ from numbers import Integral
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from partita.core.experiment.values import metric_text, params_text
 from partita.core.wording import counted
 
 if TYPE_CHECKING:
@@ -94,11 +93,15 @@ class Run:
     def __repr__(self) -> str:
         lines = [
             f"Run {self.id}: {self.analysis}, {self.status}",
-            params_text(self.params, self.params),
-            " ".join(f"{name}={metric_text(value)}" for name, value in self.metrics.items()),
+            _assignments(self.params),
+            _assignments(self.metrics),
             self.error,
         ]
         return "\n".join(filter(None, lines))
+
+
+def _assignments(values: Mapping[str, Scalar]) -> str:
+    return " ".join(f"{n}={v:g}" if isinstance(v, float) else f"{n}={v}" for n, v in values.items())
 
 
 @dataclass(frozen=True, kw_only=True)

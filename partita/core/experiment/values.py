@@ -1,47 +1,7 @@
-"""Parameters, metrics and options of any analysis, as text and as JSON."""
+"""Option values as plain JSON."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
-
-from partita.core.plugins.base import Scalar
-from partita.core.wording import number
-
-
-def metric_text(value: Scalar) -> str:
-    if not isinstance(value, float):
-        return "–" if value is None else str(value)
-    if value and not 1e-4 <= abs(value) < 1e12:
-        return f"{value:.1e}"
-    return number(value, 2 if abs(value) >= 10 else 4)
-
-
-def param_text(value: Scalar) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    return f"{value:.12g}" if isinstance(value, float) else metric_text(value)
-
-
-def params_text(params: Mapping[str, Scalar], names: Iterable[str]) -> str:
-    given = (name for name in names if params.get(name) is not None)
-    return " ".join(f"{name}={param_text(params[name])}" for name in given)
-
-
-def options_text(options: Mapping[str, object]) -> str:
-    """Options as they were given and stored."""
-    return " ".join(f"{name}={_option_text(value)}" for name, value in options.items())
-
-
-def _option_text(value: object) -> str:
-    if isinstance(value, Mapping):
-        return f"({options_text(value)})"
-    if isinstance(value, list | tuple):
-        return ",".join(map(_option_text, value))
-    return param_text(value) if isinstance(value, int | float) else str(value)
-
-
-def table_text(name: str, fingerprint: str) -> str:
-    """One file gives several tables when it is edited, or read with other options."""
-    return f"{name or 'memory'} {fingerprint[:6]}"
 
 
 def as_json(value: Any) -> Any:

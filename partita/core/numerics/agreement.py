@@ -58,3 +58,8 @@ def _ratio(top: Floats, bottom: Floats) -> Floats:
     """0/0 arises only where both partitions are the same trivial one, so it is 1."""
     defined = np.abs(bottom) > 1e-9 * np.maximum(np.abs(top), 1)
     return np.where(defined, top / np.where(defined, bottom, 1), 1.0)
+
+
+def clusters_of(partition: Ints) -> list[Ints]:
+    """The positions in each cluster."""
+    return np.split(np.argsort(partition, kind="stable"), np.cumsum(np.bincount(partition))[:-1])

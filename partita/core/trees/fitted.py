@@ -10,8 +10,9 @@ import numpy as np
 from partita.core.data.table import Dataset, Table
 from partita.core.experiment.metrics import varied
 from partita.core.experiment.run import Outcome, Run, plain_number
+from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Ints
-from partita.core.trees.agglomeration.hierarchy import Hierarchy, clusters_of
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)

@@ -54,8 +54,8 @@ def distances(options: TreeOptions, table: Table) -> list[str]:
     return [auto_distance(table)[0] if name == AUTO else name for name in names]
 
 
-def reason_for_measure(options: TreeOptions, table: Table) -> str:
-    """Why the coefficient was chosen; empty where the user chose it."""
+def basis_of_default(options: TreeOptions, table: Table) -> str:
+    """The kind of data that chose the coefficient or distance; empty where the user did."""
     if options.matrix or grid.names(options.coefficient) not in ([], [AUTO]):
         return ""
     return (auto_distance(table) if is_of_observations(options.of) else auto_coefficient(table))[-1]

@@ -98,7 +98,7 @@ class TreePlan(TreeOptions):
         return wanted
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
-        return conclude(runs, methods.reason_for_measure(self, table), is_matrix=self.matrix)
+        return conclude(runs)
 
     def _tests(self, table: Table, runs: Mapping[TreeSpec, Run]) -> list[Spec]:
         tested = [spec for spec, run in runs.items() if run.own.metrics.get("stat") is not None]

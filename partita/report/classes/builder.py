@@ -99,5 +99,4 @@ BUILDER = Builder(
     run_entries=run_entries,
     run_json=run_json,
     function="select_classes",
-    chooses="k",
 )

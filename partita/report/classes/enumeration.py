@@ -6,11 +6,11 @@ from typing import Any, TypeAlias
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.selection.choice import k_of
 from partita.core.experiment.run import Experiment, Run
-from partita.core.experiment.values import param_text
 from partita.core.wording import listed
 from partita.report.classes.rows import further_indices, varying_params
 from partita.report.document import Cell, Column, Table
 from partita.report.formats import number
+from partita.report.values import param_text
 
 Field: TypeAlias = tuple[Column, Callable[[Run], Any]]
 """A column, and how a run gives its cell."""

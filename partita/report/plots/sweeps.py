@@ -11,10 +11,8 @@ from matplotlib.colors import Colormap
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.errors import InputError, unknown_name
-from partita.core.experiment.sweeps.exhibits import outside_indices, region_name
 from partita.core.experiment.sweeps.extents import grid_of
 from partita.core.experiment.sweeps.ranking import Ranked
-from partita.core.experiment.values import metric_text, param_text
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Scalar
 from partita.core.wording import listed
@@ -23,6 +21,8 @@ from partita.report.labels import distinct_labels, label, width_of
 from partita.report.palette import FAINT, INK, MUTED, SEQUENTIAL, colour, ink_on
 from partita.report.plots import Plot
 from partita.report.subject import Subject
+from partita.report.sweep.tables import outside_indices, region_name
+from partita.report.values import metric_text, param_text
 
 _MOST_PANELS, _MOST_TICKS, _MOST_LETTERS = 6, 12, 60
 _MAP_SIDE = 3.4

@@ -4,9 +4,11 @@ from typing import Any
 
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
+from partita.core.experiment.sweeps.robustness import is_study, robustness
 from partita.report.assembly import own_document
 from partita.report.builders import builder_of, has_builder
 from partita.report.subject import Subject
+from partita.report.sweep.robustness import as_json
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
@@ -20,16 +22,15 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
         found["error"] = " ".join(failure.error for failure in run.failures)
     if run.outcome.undefined:
         found["undefined"] = run.outcome.undefined
-    if run.status == "done" and run.describes is None and has_builder(run.analysis):
+    if run.status == "done" and has_builder(run.analysis):
         found |= builder_of(run.analysis).run_json(run, dataset)
     return found
 
 
 def experiment_json(subject: Subject) -> dict[str, Any]:
-    """Without the key `robustness`, which only a study has."""
     experiment, datasets = subject.experiment, subject.experiment.datasets
     parts = subject.parts if subject.is_finished else []
-    return {
+    found = {
         "headline": own_document(parts[0]).headline if len(parts) == 1 else None,
         "experiment": experiment.id,
         "n": datasets[0].n if len(datasets) == 1 else None,
@@ -39,3 +40,6 @@ def experiment_json(subject: Subject) -> dict[str, Any]:
         **experiment.conclusion.details,
         "runs": [run_json(run, experiment.dataset_of(run)) for run in experiment.runs],
     }
+    if subject.with_robustness or is_study(experiment):
+        found["robustness"] = list(map(as_json, robustness(experiment, subject.tables)))
+    return found

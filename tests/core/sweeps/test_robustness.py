@@ -11,10 +11,11 @@ from scipy.spatial.distance import squareform
 from sklearn.metrics import adjusted_rand_score
 
 from partita import Column, Table
-from partita.core.experiment.comparison import compare_runs
+from partita.api.agreement import robustness
 from partita.core.experiment.run import Experiment, Outcome, Run
-from partita.core.experiment.sweeps.extents import extent_text, grid_of, subgrids
-from partita.core.experiment.sweeps.robustness import robustness
+from partita.core.experiment.sweeps.extents import grid_of, subgrids
+from partita.report.comparison import compare_runs
+from partita.report.sweep.extents import extent_text
 from tests import toy
 
 

@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.special import log_ndtr, ndtr
 
-from partita import read_table
+from partita import cluster_variables, read_table
 from partita.core.trees.similarity.default_coefficient import auto_coefficient
 from partita.core.trees.similarity.links import two_sided
 from partita.core.trees.similarity.pairs import pair_at, pair_positions
@@ -96,15 +96,17 @@ def test_respondents_scores_are_no_frequency_table(first, name):
 def test_rare_counts_are_told_from_answers_that_start_at_zero():
     def chosen(values, **options):
         frame = pd.DataFrame(values, [f"place {at}x" for at in range(60)]).add_prefix("v")
-        return auto_coefficient(read_table(frame.reset_index(**options)))
+        data = frame.reset_index(**options)
+        study = cluster_variables(data, criterion="sl", permutations=0, no_store=True)
+        return study.run.params["coefficient"], study.reasons[0]
 
     rng = np.random.default_rng(0)
     rare = rng.poisson(np.outer(rng.lognormal(0, 0.6, 60), rng.lognormal(-0.7, 0.5, 20))).clip(0, 9)
     assert chosen(rare, names="site")[0] == "affinity"
-    assert "--coefficient affinity" in chosen(rare, drop=True)[2]
+    assert "--coefficient affinity" in chosen(rare, drop=True)[1]
     symptoms = rng.choice(4, (60, 9), p=[0.6, 0.25, 0.1, 0.05])
     with_age = np.column_stack([symptoms > 0, rng.integers(18, 80, 60)])
     for answers in symptoms, with_age:
-        name, _, reason = chosen(answers, names="site")
+        name, reason = chosen(answers, names="site")
         assert name == "pearson"
         assert "counts" not in reason

@@ -9,9 +9,8 @@ import numpy as np
 from partita.core.experiment.run import Run
 from partita.core.experiment.sweeps.partitions import canonical, meet
 from partita.core.experiment.sweeps.reference import numbered_like
-from partita.core.numerics.agreement import adjusted_rand, crosstab
+from partita.core.numerics.agreement import adjusted_rand, clusters_of, crosstab
 from partita.core.numerics.arrays import Bools, Floats, Ints
-from partita.core.trees.agglomeration.hierarchy import clusters_of
 
 _MEDOID_CANDIDATES = 20
 
@@ -33,7 +32,7 @@ class Cluster:
     """The share of runs that keep a pair of its items together, averaged over its pairs."""
 
 
-class Ballot:
+class Ensemble:
     """Distinct partitions, each with its number of runs, of items that may have weights.
 
     Items that no partition splits are worked on as one block, so a million rows cost little.
@@ -143,12 +142,12 @@ class Consensus:
     """The variables. This and the next are empty where rows were clustered."""
     inseparable: tuple[tuple[str, ...], ...] = ()
     """The groups of variables that no run splits."""
-    ballot: Ballot = field(repr=False)
+    ensemble: Ensemble = field(repr=False)
 
     @cached_property
     def together(self) -> Floats | None:
         """For each pair of variables, the share of runs that put them in one cluster."""
-        return self.ballot.together(np.arange(len(self.names))) if self.names else None
+        return self.ensemble.together(np.arange(len(self.names))) if self.names else None
 
     @property
     def members(self) -> tuple[tuple[str, ...], ...]:
@@ -175,21 +174,23 @@ def consensus_of(
         if (alike := [run for run in runs if run.params.get("k") == asked])
     ]
     pooled.sort(key=lambda group: -len(group[1]))
-    ballot = Ballot([labels for labels, _ in pooled], [len(runs) for _, runs in pooled], weights)
-    labels = (ballot.majority(names) if names else ballot.medoid()).astype(np.intp)
+    ensemble = Ensemble(
+        [labels for labels, _ in pooled], [len(runs) for _, runs in pooled], weights
+    )
+    labels = (ensemble.majority(names) if names else ensemble.medoid()).astype(np.intp)
     own = np.asarray(reference.own.artifacts["partition"], np.intp)
     numbers = numbered_like(own, _k(reference, own), labels, weights)
     labels = np.argsort(np.argsort(numbers))[labels]
-    blocks = named_groups(ballot.blocks, names) if names else ()
+    blocks = named_groups(ensemble.blocks, names) if names else ()
     return Consensus(
         partition=labels,
-        clusters=ballot.clusters(labels, np.sort(numbers), reference),
+        clusters=ensemble.clusters(labels, np.sort(numbers), reference),
         reference=reference.id,
         runs=tuple(sorted(run.id for _, runs in pooled for run in runs)),
         k=tuple(sorted({_k(runs[0], each) for each, runs in pooled})),
         names=names,
         inseparable=tuple(group for group in blocks if len(group) > 1),
-        ballot=ballot,
+        ensemble=ensemble,
     )
 
 

@@ -5,9 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from partita.core.experiment.values import param_text
 from partita.core.plugins.base import Scalar
-from partita.core.wording import counted
 
 Params: TypeAlias = Mapping[str, Scalar]
 Subgrid: TypeAlias = Mapping[str, Sequence[Scalar]]
@@ -30,18 +28,6 @@ def subgrids(points: Sequence[Params], names: Sequence[str]) -> list[Subgrid]:
     ]
 
 
-def extent_text(points: Sequence[Params], grid: Subgrid, most: int) -> str:
-    """The `most` largest subgrids, and the number of points that they leave."""
-    found = subgrids(points, list(grid))
-    texts = [
-        " ".join(f"{name}={_span(values, grid[name])}" for name, values in each.items())
-        for each in found[:most]
-    ]
-    if rest := sum(math.prod(map(len, each.values())) for each in found[most:]):
-        texts.append(f"and {counted(rest, 'more run')}")
-    return "; ".join(texts)
-
-
 def _products(points: set[tuple[Scalar, ...]]) -> list[tuple[tuple[Scalar, ...], ...]]:
     """Values of the first parameter go together where the same product of the others follows."""
     if points == {()}:
@@ -53,24 +39,6 @@ def _products(points: set[tuple[Scalar, ...]]) -> list[tuple[tuple[Scalar, ...],
         for product in _products(rests[value]):
             firsts[product].append(value)
     return [(tuple(values), *product) for product, values in firsts.items()]
-
-
-def _span(values: Sequence[Scalar], axis: Sequence[Scalar]) -> str:
-    """A range stands only for numbers that are neighbours on the grid's axis."""
-    stretches: list[list[Scalar]] = []
-    previous = None
-    for value in values:
-        place = axis.index(value) if type(value) in (int, float) else None
-        if place is None or previous != place - 1:
-            stretches.append([])
-        stretches[-1].append(value)
-        previous = place
-    return ",".join(
-        f"{param_text(each[0])}…{param_text(each[-1])}"
-        if len(each) > 2
-        else ",".join("none" if value is None else param_text(value) for value in each)
-        for each in stretches
-    )
 
 
 def _order(value: Scalar) -> tuple[bool, bool, Scalar]:

@@ -7,9 +7,8 @@ import numpy as np
 from partita.core.data.table import Dataset, Table
 from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Run
+from partita.core.experiment.traits import traits_of
 from partita.core.numerics.arrays import Floats, Ints
-
-UNWEIGHTED = "Each row counts once here: the weights are in the data, which cannot be read again."
 
 
 def partition_of(run: Run) -> Ints | None:
@@ -19,7 +18,7 @@ def partition_of(run: Run) -> Ints | None:
 
 
 def divides_variables(run: Run) -> bool:
-    return run.analysis == "tree" and run.params.get("of") != "observations"
+    return traits_of(run.analysis).divides_variables(run)
 
 
 def variable_names(dataset: Dataset) -> tuple[str, ...]:

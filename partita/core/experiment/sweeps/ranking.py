@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.experiment.metrics import JUDGED_BY, Better
+from partita.core.experiment.metrics import Better
 from partita.core.experiment.run import Run
+from partita.core.experiment.traits import traits_of
 from partita.core.plugins.base import Scalar
 
 
@@ -23,29 +24,18 @@ class Ranked:
     """Why its fit must not be relied on. Such runs come last."""
 
 
-def have_one_scale(runs: Sequence[Run]) -> bool:
-    """Likelihoods compare only between models that take the same columns as continuous."""
-    return len({tuple(run.own.artifacts.get("continuous", ())) for run in runs}) == 1
-
-
 def judges_of(runs: Sequence[Run]) -> dict[str, Better]:
     """The metrics that judge the analysis, if some run has them."""
-    judges = dict(JUDGED_BY.get(runs[0].analysis, {}))
-    if not have_one_scale(runs):
-        del judges["bic"]
-    elif any(run.metrics.get("bic_design") is not None for run in runs):
-        # As the recommendation does: under survey weights, plain BIC finds classes in noise.
-        judges = {"bic_design": judges.pop("bic"), **judges}
     return {
         name: better
-        for name, better in judges.items()
+        for name, better in traits_of(runs[0].analysis).judges(runs).items()
         if any(run.metrics.get(name) is not None for run in runs)
     }
 
 
 def ranked(runs: Sequence[Run], judges: Mapping[str, Better]) -> tuple[Ranked, ...]:
     """By the first judge, then by the next. A run that lacks a value is the worst by that judge."""
-    flags = {run.id: _flags(run) for run in runs}
+    flags = {run.id: traits_of(run.analysis).flags(run) for run in runs}
     costs = {
         run.id: (bool(flags[run.id]), *(_cost(run.metrics.get(n), e) for n, e in judges.items()))
         for run in runs
@@ -60,14 +50,6 @@ def ranked(runs: Sequence[Run], judges: Mapping[str, Better]) -> tuple[Ranked, .
             previous, rank, front = cost, place, np.vstack([front, cost]) if unbeaten else front
         found.append(Ranked(run.id, run.params, run.metrics, rank, unbeaten, flags[run.id]))
     return tuple(found)
-
-
-def _flags(run: Run) -> tuple[str, ...]:
-    if run.analysis != "classes":
-        return ()
-    from partita.core.classes.estimation.spec import flags_of
-
-    return tuple(flags_of(run))
 
 
 def _cost(value: float | None, better: Better) -> float:

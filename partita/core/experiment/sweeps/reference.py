@@ -1,17 +1,22 @@
 """The run that is shown beside a consensus: it sets the consensus's k and its numbering."""
 
 from collections.abc import Sequence
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from partita.core.experiment.run import Conclusion, Experiment, Run
+from partita.core.experiment.traits import traits_of
 from partita.core.numerics.agreement import crosstab
 from partita.core.numerics.arrays import Floats, Ints
+
+Lack: TypeAlias = Literal["one cluster", "unsupported", "no recommendation"]
+"""Why there are no clusters to report."""
 
 
 def reference_run(
     experiment: Experiment, best_first: Sequence[Run], chosen: Run | None
-) -> tuple[Run, str]:
+) -> tuple[Run, Lack | None]:
     """The chosen, recommended or else first run, and why it has no clusters to report, if so."""
     conclusions = _conclusions(experiment)
     recommended = {each.recommended: each for each in conclusions}
@@ -21,10 +26,13 @@ def reference_run(
                 return run, _one_cluster(run)
     for run in best_first:
         if run.id in recommended:
-            return run, _one_cluster(run) or _unsupported(run, recommended[run.id])
+            if lack := _one_cluster(run):
+                return run, lack
+            holds = traits_of(run.analysis).holds(run, recommended[run.id])
+            return run, None if holds else "unsupported"
     first = best_first[0]
-    if first.analysis == "classes" and None in recommended and recommended[None].reasons:
-        return first, "no number of classes is recommended"
+    if None in recommended and recommended[None].reasons and traits_of(first.analysis).may_decline:
+        return first, "no recommendation"
     return first, _one_cluster(first)
 
 
@@ -49,17 +57,5 @@ def _conclusions(experiment: Experiment) -> list[Conclusion]:
     ] or [experiment.conclusion]
 
 
-def _one_cluster(run: Run) -> str:
-    if run.metrics.get("k", run.params.get("k")) != 1:
-        return ""
-    return f"run {run.id} has a single {'class' if run.analysis == 'classes' else 'cluster'}"
-
-
-def _unsupported(run: Run, conclusion: Conclusion) -> str:
-    if run.analysis == "classes":
-        from partita.core.classes.selection.choice import holds
-
-        return "" if holds(run) else f"the classes of run {run.id} do not hold"
-    from partita.core.trees.conclusion import NONE
-
-    return "there is no evidence of clusters" if conclusion.details.get("evidence") == NONE else ""
+def _one_cluster(run: Run) -> Lack | None:
+    return "one cluster" if run.metrics.get("k", run.params.get("k")) == 1 else None

@@ -3,26 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
 from partita.core.data.table import Dataset, Table
-from partita.core.errors import InputError
 from partita.core.experiment.metrics import Better, values_taken, varied
 from partita.core.experiment.run import Experiment, Run
 from partita.core.experiment.sweeps import partitions
-from partita.core.experiment.sweeps.consensus import Ballot, Consensus, consensus_of
+from partita.core.experiment.sweeps.consensus import Consensus, Ensemble, consensus_of
 from partita.core.experiment.sweeps.extents import Subgrid, subgrids
-from partita.core.experiment.sweeps.ranking import Ranked, have_one_scale, judges_of, ranked
-from partita.core.experiment.sweeps.reference import reference_run
+from partita.core.experiment.sweeps.ranking import Ranked, judges_of, ranked
+from partita.core.experiment.sweeps.reference import Lack, reference_run
+from partita.core.experiment.traits import traits_of
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Scalar
-from partita.core.wording import counted, listed
-
-_TWO_SCALES = (
-    "BIC does not rank these models: they differ in which columns they take as continuous."
-)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -42,7 +36,7 @@ class Region:
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Robustness:
-    """Of the finished runs on one table."""
+    """The ranking and the agreement of the finished runs on one table."""
 
     dataset: Dataset
     analysis: str
@@ -53,36 +47,14 @@ class Robustness:
     regions: tuple[Region, ...] = ()
     """The largest first. Empty for an analysis without partitions."""
     consensus: Consensus | None = None
-    """None also where the answer is that there are no clusters, which `notes` then say."""
-    notes: tuple[str, ...] = ()
-
-    @property
-    def title(self) -> str:
-        source = Path(self.dataset.origin).name or "the data in memory"
-        over = f" over {listed(self.varied)}" if self.varied else ""
-        return f"Robustness on {source}: {counted(len(self.ranking), 'run')}{over}"
-
-    @property
-    def basis(self) -> str:
-        """Which runs the consensus is made of."""
-        assert self.consensus is not None
-        runs, k = len(self.consensus.runs), self.consensus.k
-        if len(k) > 1:
-            own = f"each cut at its own best level, with k = {listed(k)}"
-            return f"The consensus pools {counted(runs, 'run')}, {own}."
-        others = "; runs with another k are left out" if runs < len(self.ranking) else ""
-        return f"The consensus is of {counted(runs, 'run')} with k = {k[0]}{others}."
-
-    def __repr__(self) -> str:
-        lines = [self.title, f"Run {self.ranking[0].run} ranks first."]
-        if self.consensus is not None:
-            lines.append(
-                f"{counted(len(self.regions), 'distinct partition')}; the consensus has "
-                f"{counted(len(self.consensus.clusters), 'cluster')}, "
-                f"{len(self.consensus.everywhere)} of them found in every run."
-            )
-            lines.append(self.basis)
-        return "\n".join([*lines, *self.notes])
+    reference: int | None = None
+    """The run that sets the consensus's k and its numbering."""
+    lack: Lack | None = None
+    """Why there is no consensus although there are partitions."""
+    has_one_scale: bool = True
+    """Whether the runs' likelihoods can be compared."""
+    lacks_weights: bool = False
+    """Whether each row counted once, because the weights could not be read again."""
 
 
 def is_study(experiment: Experiment) -> bool:
@@ -97,25 +69,13 @@ def is_study(experiment: Experiment) -> bool:
 def robustness(
     experiment: Experiment, tables: Iterable[Table] = (), *, run: Run | None = None
 ) -> list[Robustness]:
-    """Say how far the runs of an experiment agree, for each of its tables.
-
-    Weighted rows need their table: it is taken from `tables`, or else read again. The consensus
-    takes its k and its numbering from `run`, by default the recommended one.
-    """
-    if not isinstance(experiment, Experiment):
-        raise InputError(
-            "robustness takes an experiment: a result's `.experiment`, or Store().experiment(ID)."
-        )
+    """One for each table and subject. `run` replaces the recommended one as the reference."""
     comparable = defaultdict(list)
     for each in experiment.done:
-        comparable[each.fingerprint, each.analysis, _subject(each)].append(each)
+        subject = traits_of(each.analysis).subject(each)
+        comparable[each.fingerprint, each.analysis, subject].append(each)
     at_hand = list(tables)
     return [_answer(experiment, runs, at_hand, run) for runs in comparable.values()]
-
-
-def _subject(run: Run) -> object:
-    """Runs on one table compare only if they model the same thing: its rows, or the same ways."""
-    return partitions.divides_variables(run), *run.spec.get("fields", {}).get("ways", ())
 
 
 def _answer(
@@ -129,7 +89,7 @@ def _answer(
         varied=axes,
         judges=judges,
         ranking=ranked(runs, judges),
-        notes=() if have_one_scale(runs) else (_TWO_SCALES,),
+        has_one_scale=traits_of(runs[0].analysis).have_one_scale(runs),
     )
     if not (groups := _by_partition(runs, answer.ranking)):
         return answer
@@ -137,11 +97,14 @@ def _answer(
     reference, lack = reference_run(experiment, [by_id[r.run] for r in answer.ranking], chosen)
     consensus = None
     agreement: list[float | None] = [None] * len(groups)
-    notes: tuple[str, ...] = (f"No consensus is given, since {lack}.",)
     if not lack:
-        names, weights, notes = _items(runs[0], dataset, tables)
+        names, weights = _items(runs[0], dataset, tables)
+        if weights is None:
+            answer, weights = replace(answer, lacks_weights=True), np.ones(dataset.rows)
         consensus = consensus_of(groups, reference, names, weights)
-        every = Ballot([labels for labels, _ in groups], [len(same) for _, same in groups], weights)
+        every = Ensemble(
+            [labels for labels, _ in groups], [len(same) for _, same in groups], weights
+        )
         agreement = [*every.agreement(consensus.partition)]
     regions = (
         Region(
@@ -154,7 +117,9 @@ def _answer(
         )
         for (labels, same), ari in zip(groups, agreement, strict=True)
     )
-    return replace(answer, regions=tuple(regions), consensus=consensus, notes=answer.notes + notes)
+    return replace(
+        answer, regions=tuple(regions), consensus=consensus, reference=reference.id, lack=lack
+    )
 
 
 def _by_partition(runs: Sequence[Run], ranking: Sequence[Ranked]) -> list[tuple[Ints, list[Run]]]:
@@ -170,11 +135,9 @@ def _by_partition(runs: Sequence[Run], ranking: Sequence[Ranked]) -> list[tuple[
 
 def _items(
     run: Run, dataset: Dataset, tables: Sequence[Table]
-) -> tuple[tuple[str, ...], Floats, tuple[str, ...]]:
-    """The names and weights of what the run divides, and any note on them."""
+) -> tuple[tuple[str, ...], Floats | None]:
+    """The names and weights of what the run divides."""
     if partitions.divides_variables(run):
         names = partitions.variable_names(dataset)
-        return names, np.ones(len(names)), ()
-    if (weights := partitions.row_weights(dataset, tables)) is None:
-        return (), np.ones(dataset.rows), (partitions.UNWEIGHTED,)
-    return (), weights, ()
+        return names, np.ones(len(names))
+    return (), partitions.row_weights(dataset, tables)

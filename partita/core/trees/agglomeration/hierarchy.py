@@ -105,8 +105,3 @@ def _quoted(name: str) -> str:
     if name.isascii() and name.isalnum():
         return name
     return "'" + " ".join(name.replace("'", "''").splitlines()) + "'"
-
-
-def clusters_of(partition: Ints) -> list[Ints]:
-    """The positions in each cluster."""
-    return np.split(np.argsort(partition, kind="stable"), np.cumsum(np.bincount(partition))[:-1])

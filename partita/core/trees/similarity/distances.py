@@ -23,16 +23,16 @@ _BAND, _TILE = 128, 512
 
 
 def auto_distance(table: Table) -> tuple[str, str]:
-    """The distance that suits a table, and the reason in a sentence."""
+    """The distance that suits a table, and the kind of data that calls for it."""
     if any(is_unordered(column) or not column.answered().all() for column in table.columns):
-        return "gower", "Some columns hold unordered categories, or some cells are missing."
+        return "gower", "mixed or missing"
     if is_frequency_table(table):
-        return "affinity", "The table holds counts in named rows, so profiles are compared."
+        return "affinity", "frequencies"
     if all(column.is_categorical for column in table.columns):
         if len({len(column.categories) for column in table.columns}) == 1:
-            return "euclidean", "The columns share one scale."
-        return "gower", "The columns are ratings on different scales."
-    return "seuclidean", "The columns may have different units, so each is standardised."
+            return "euclidean", "one scale"
+        return "gower", "several scales"
+    return "seuclidean", "units"
 
 
 def check_distance(table: Table, name: str) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.data.table import Column, Table
+from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.parallel import checkpoint
 from partita.core.reading.contents import is_unordered
-from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.similarity.pairs import ratio
 
 _MOST_SOLVED_DENSELY = 80

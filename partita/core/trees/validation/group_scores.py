@@ -6,8 +6,8 @@ import numpy as np
 
 from partita.core.data.disclosure_control import SMALLEST_GROUP
 from partita.core.data.table import Column, Table
+from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.fitted import FittedTree
 from partita.core.trees.similarity.pairs import ratio
 from partita.core.trees.validation.component_scores import cluster_scores

@@ -8,10 +8,10 @@ import numpy as np
 from partita.core.data.table import Column, Table
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.parallel import checkpoint
 from partita.core.reading.contents import is_unordered
-from partita.core.trees.agglomeration.hierarchy import clusters_of
 from partita.core.trees.leaves import Variables
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import ratio, row_starts

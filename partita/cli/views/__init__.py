@@ -1,1 +1,0 @@
-"""Terminal rendering: one module for each analysis, which is named after it."""

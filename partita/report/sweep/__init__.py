@@ -1,0 +1,1 @@
+"""The robustness study that is added to the document of a swept analysis."""

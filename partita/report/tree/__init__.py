@@ -1,0 +1,3 @@
+"""The document of a tree."""
+
+LISTED_METRICS = "k", "stat", "sd"
