@@ -13,7 +13,7 @@ import pandas as pd
 
 from partita.api.analysis import conduct
 from partita.api.naming import name_classes, store_of
-from partita.api.reporting import ClassPlots
+from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.fit import ClassFit
@@ -57,7 +57,7 @@ def select_classes(data: Any, **options: Any) -> ClassStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class ClassStudy(OfRuns, ClassPlots):
+class ClassStudy(OfRuns, Reportable):
     """Fits for several numbers of classes. `study[3]` is the one with k = 3."""
 
     experiment: Experiment
@@ -85,7 +85,7 @@ class ClassStudy(OfRuns, ClassPlots):
 
 
 @dataclass(frozen=True, repr=False)
-class Classes(ClassPlots):
+class Classes(Reportable):
     """One fitted model. Classes are numbered from 1, in order of falling share."""
 
     run: Run

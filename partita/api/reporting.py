@@ -6,6 +6,7 @@ Matplotlib is imported only when something is drawn.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,16 +17,17 @@ if TYPE_CHECKING:
     from partita.core.experiment.run import Experiment, Run
     from partita.report.canvas import Target
     from partita.report.overwriting import PathLike
+    from partita.report.plots import Plot
     from partita.report.subject import Subject
 
 
-class Shown:
-    """For a result with an `experiment`. Rows are named in nothing unless with `row_names`."""
+class Reportable:
+    """A result with an `experiment`. Its reports and plots name no row without `row_names`."""
 
     experiment: Experiment
 
     def _tables(self) -> Sequence[Table]:
-        return (self.data,)  # type: ignore[attr-defined]
+        return (vars(self)["data"],)
 
     def _chosen(self) -> Run | None:
         """The run that the result stands for, if not the recommended one."""
@@ -66,6 +68,23 @@ class Shown:
             parts[whole_number(data, "data", 1, len(parts)) - 1], name, ax, options
         )
 
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        """`plot_NAME(ax=None, **options)`, for each plot of the result's analysis."""
+        if not name.startswith("plot_") or name not in (known := self._plot_methods()):
+            return object.__getattribute__(self, name)  # type: ignore[no-any-return]
+        method = partial(self.plot, known[name].name)
+        method.__doc__ = f"{known[name].title}. {known[name].caption}"
+        return method
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._plot_methods()]
+
+    def _plot_methods(self) -> dict[str, Plot]:
+        from partita.report.catalogue import every_plot
+
+        parts = self._subject().parts
+        return {f"plot_{name}": plot for part in parts for name, plot in every_plot(part).items()}
+
     def save_plots(
         self,
         folder: PathLike,
@@ -100,46 +119,3 @@ class Shown:
         from partita.report.render.terminal import plain_text
 
         return "\n\n".join(plain_text(summary(each)) for each in documents(self._subject()))
-
-
-def _method(name: str, doc: str) -> Callable[..., Any]:
-    def plot(self: Shown, ax: Target = None, **options: Any) -> Any:
-        return self.plot(name, ax, **options)
-
-    plot.__name__ = plot.__qualname__ = f"plot_{name}"
-    plot.__doc__ = f"{doc} It draws on `ax`, or on a new figure."
-    return plot
-
-
-class DataPlots(Shown):
-    plot_likert = _method("likert", "The answers to rating items, diverging from their middle.")
-    plot_missing = _method("missing", "The commonest patterns of missing answers.")
-
-
-class SweepPlots(Shown):
-    plot_sweep = _method("sweep", "A `metric` over the parameters `x` and `y`, with its regions.")
-    plot_consensus = _method("consensus", "How often each two variables share a cluster.")
-    plot_tanglegram = _method("tanglegram", "The tree facing that of the run `other`.")
-
-
-class ClassPlots(DataPlots, SweepPlots):
-    plot_fit = _method("fit", "Fit, separation and stability over k, with each one's choice.")
-    plot_items = _method("items", "The probability of each answer in each class.")
-    plot_profiles = _method("profiles", "Each class's mean on each item.")
-    plot_silhouettes = _method("silhouettes", "The silhouette widths of each class.")
-    plot_components = _method("components", "The classes on two principal components.")
-    plot_power = _method("power", "How well each item separates the classes.")
-    plot_stability = _method("stability", "The spread of agreement over bootstrap resamples.")
-    plot_odds = _method("odds", "The odds ratios of the covariates, with their intervals.")
-    plot_outcomes = _method("outcomes", "The outcomes by class, with their intervals.")
-    plot_splits = _method("splits", "How the classes split from one k to the next.")
-
-
-class TreePlots(DataPlots, SweepPlots):
-    plot_dendrogram = _method("dendrogram", "The tree with its significant levels and the cut.")
-    plot_levels = _method("levels", "The indices L and SD over the levels, with the strata.")
-    plot_similarity = _method("similarity", "The similarity matrix in the tree's order.")
-
-
-class TablePlots(Shown):
-    plot_mosaic = _method("mosaic", "The cells by their counts, shaded by their residuals.")

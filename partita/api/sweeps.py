@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from partita.api.agreement import Robustness, robustness
 from partita.api.analysis import RunOptions, concluded, plugin_settings, table_for
-from partita.api.reporting import ClassPlots, TablePlots, TreePlots
+from partita.api.reporting import Reportable
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Conclusion, Experiment, Run
@@ -50,7 +50,7 @@ class Forecast(Documented):
 
 
 @dataclass(frozen=True, repr=False)
-class Sweep(ClassPlots, TreePlots, TablePlots):
+class Sweep(Reportable):
     """A finished sweep. `Sweep(store.experiment(id))` makes one of any stored experiment."""
 
     experiment: Experiment

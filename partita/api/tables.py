@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from partita.api.analysis import conduct
-from partita.api.reporting import TablePlots
+from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns
 from partita.core.contingency.fitted_cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
@@ -31,7 +31,7 @@ def analyse_table(data: Any, **options: Any) -> TableStudy:
 
 
 @dataclass(frozen=True, repr=False)
-class TableStudy(OfRuns, TablePlots):
+class TableStudy(OfRuns, Reportable):
     """Models of one table. `study["a*b + c"]` is one of them."""
 
     experiment: Experiment
@@ -59,7 +59,7 @@ class TableStudy(OfRuns, TablePlots):
 
 
 @dataclass(frozen=True, repr=False)
-class LoglinearModel(TablePlots):
+class LoglinearModel(Reportable):
     """One fitted model."""
 
     run: Run

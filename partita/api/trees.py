@@ -12,7 +12,7 @@ import pandas as pd
 
 from partita.api.analysis import conduct
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
-from partita.api.reporting import TreePlots
+from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -47,7 +47,7 @@ def check_tree_export(
 
 
 @dataclass(frozen=True, repr=False)
-class TreeStudy(OfRuns, TreePlots):
+class TreeStudy(OfRuns, Reportable):
     """Trees of one table. It answers for the recommended one; `study["avb"]` for another."""
 
     experiment: Experiment

@@ -1,1 +1,1 @@
-"""Plots and the HTML report."""
+"""Results as documents: a builder for each analysis, plots, and renderers."""

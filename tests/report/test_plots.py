@@ -243,3 +243,11 @@ def test_an_odds_ratio_names_the_category_that_it_is_compared_with(frame):
         frame.assign(town=town), k=2, bootstrap=0, covariates="town", **QUICK
     )
     assert ticks(found.plot_odds()) == ["town: Bath vs Ayr"]
+
+
+def test_a_result_has_a_method_for_each_plot_of_its_own_analysis(study, tree):
+    assert {f"plot_{name}" for name in study.plots} <= set(dir(study))
+    assert "Class profiles" in study.plot_profiles.__doc__
+    assert hasattr(tree, "plot_dendrogram")
+    with pytest.raises(AttributeError, match="plot_dendrogram"):
+        _ = study.plot_dendrogram
