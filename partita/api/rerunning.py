@@ -10,7 +10,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.plan import plan_class
 from partita.core.experiment.plugin_files import require_plugins
-from partita.core.experiment.reproduction import Repetition, differences, plugins_in
+from partita.core.experiment.reproduction import Repetition, differing, plugins_in
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.experiment.spec import restore_spec
@@ -79,9 +79,29 @@ def rerun(
     pairs = [(r, repeated[r.fingerprint][s]) for r, s in zip(stored, specs, strict=True)]
     return Rerun(
         runs=len(pairs),
-        differences={then.id: found for then, now in pairs if (found := differences(then, now))},
+        differences={then.id: found for then, now in pairs if (found := _differences(then, now))},
         code_changed=any(then.key != now.key for then, now in pairs),
     )
+
+
+def _differences(stored: Run, repeated: Run) -> list[str]:
+    """What differs, in words; nothing if the run is reproduced."""
+    if (stored.status, stored.error) != (repeated.status, repeated.error):
+        return [f"it was {_ending(stored)} and is now {_ending(repeated)}"]
+    then, now = stored.own, repeated.own
+    metrics, levels, artifacts = differing(then, now)
+    return [
+        *(f"{n} was {then.metrics[n]} and is now {now.metrics.get(n)}" for n in metrics),
+            f"{name} was {then.metrics[name]} and is now {now.metrics.get(name)}"
+            for name in metrics
+        ),
+        *(f"the levels of {name} differ" for name in levels),
+        *(f"its {name} differs" for name in artifacts),
+    ]
+
+
+def _ending(run: Run) -> str:
+    return f"{run.status} ({run.error})" if run.error else run.status
 
 
 def _stored(

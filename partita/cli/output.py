@@ -41,8 +41,10 @@ def print_experiment(
 ) -> None:
     from partita.report.assembly import documents
     from partita.report.render.terminal import print_document
+    from partita.report.sweep.robustness import across_parts
 
-    for at, document in enumerate(documents(_subject(experiment, table, robustness))):
+    subject = _subject(experiment, table, robustness)
+    for at, document in enumerate([*documents(subject), *across_parts(subject)]):
         if at:
             click.echo()
         print_document(document)

@@ -194,6 +194,13 @@ def test_a_sweep_of_contingency_tables_ranks_the_models_of_each_table(cli):
     assert partita.rerun(experiment=1).reproduced
 
 
+def test_entries_on_one_table_are_ranked_together(cli):
+    answers().to_csv("a.csv", index=False)
+    entry = "[[data]]\nfile = 'a.csv'\nmodel = '{}'\n"
+    study = written("analysis = 'table'\n" + entry.format("q0 + q1") + entry.format("q0*q1"))
+    assert cli("sweep", study).stdout.count("Robustness on a.csv: 2 runs over model") == 1
+
+
 def test_a_density_and_a_probability_are_not_ranked_by_likelihood():
     ratings = np.random.default_rng(0).integers(1, 6, (80, 3))
     study = {"analysis": "classes", "data": ratings, "k": 1, "bootstrap": 0}

@@ -1,4 +1,4 @@
-"""Doing stored runs again, and saying where the results differ."""
+"""Repeating stored runs, and finding where the results differ."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.experiment.plan import Plan
-from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.run import Conclusion, Outcome, Run
 from partita.core.experiment.spec import Spec
 from partita.core.experiment.values import as_json
 from partita.core.plugins.registry import Registry
@@ -62,34 +62,17 @@ def code_versions(run: Run) -> dict[str, str]:
     return {"partita": own} | {plugin["name"]: plugin["version"][:8] for plugin in outside}
 
 
-def differences(stored: Run, repeated: Run) -> list[str]:
-    """In words; none if the run is reproduced."""
-    if (stored.status, stored.error) != (repeated.status, repeated.error):
-        return [f"it was {_ending(stored)} and is now {_ending(repeated)}"]
-    then, now = stored.own, repeated.own
-    found = [
-        f"{name} was {value} and is now {now.metrics.get(name)}"
-        for name, value in then.metrics.items()
-        if not _close(value, now.metrics.get(name))
-    ]
-    found += [
-        f"the levels of {name} differ"
-        for name, values in then.levels.items()
-        if not _close(values, now.levels.get(name))
-    ]
-    return found + [
-        f"its {name} differs"
-        for name, value in then.artifacts.items()
-        if not _close(value, _as_stored(now.artifacts.get(name)))
-    ]
+def differing(then: Outcome, now: Outcome) -> tuple[list[str], list[str], list[str]]:
+    """The names of the stored metrics, levels and artifacts that are not reproduced."""
+    return (
+        [n for n, value in then.metrics.items() if not _close(value, now.metrics.get(n))],
+        [n for n, values in then.levels.items() if not _close(values, now.levels.get(n))],
+        [n for n, v in then.artifacts.items() if not _close(v, _as_stored(now.artifacts.get(n)))],
+    )
 
 
 def _as_stored(artifact: Any) -> Any:
     return artifact if isinstance(artifact, np.ndarray) else as_json(artifact)
-
-
-def _ending(run: Run) -> str:
-    return f"{run.status} ({run.error})" if run.error else run.status
 
 
 def _close(then: Any, now: Any) -> bool:

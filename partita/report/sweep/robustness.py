@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from partita.core.experiment.metrics import varied
+from partita.core.experiment.run import Experiment
 from partita.core.experiment.sweeps.consensus import Consensus
-from partita.core.experiment.sweeps.robustness import Robustness
+from partita.core.experiment.sweeps.robustness import Robustness, robustness
 from partita.core.wording import listed
-from partita.report.document import Detail, Entry, Figure, Remarks, Table
+from partita.report.document import Detail, Document, Entry, Figure, Remarks, Table
 from partita.report.subject import Subject
 from partita.report.sweep import sentences, tables
 
@@ -16,10 +17,23 @@ _MOST_VARIABLES_IN_JSON = 1000
 
 
 def entries(part: Subject) -> list[Entry]:
-    found = part.robustness
+    return _entries(part.experiment, part.robustness)
+
+
+def across_parts(subject: Subject) -> Iterator[Document]:
+    """The studies that pool several entries of a sweep, because they analyse one table."""
+    if len(subject.parts) == 1:
+        return
+    of_parts = [{run.id for run in part.done} for part in subject.parts]
+    for found in robustness(subject.experiment, subject.tables):
+        if not any({each.run for each in found.ranking} <= runs for runs in of_parts):
+            yield Document("", lead=_entries(subject.experiment, found))
+
+
+def _entries(experiment: Experiment, found: Robustness) -> list[Entry]:
     shown: list[Entry] = [
         Detail(Figure("sweep"), Remarks("", [sentences.title(found)])),
-        _shortened(tables.ranking(part.experiment, found), _MOST_ROWS),
+        _shortened(tables.ranking(experiment, found), _MOST_ROWS),
         _shortened(tables.regions(found), _MOST_ROWS),
         Detail(None, tables.region_map(found)),
     ]
