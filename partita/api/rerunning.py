@@ -92,9 +92,6 @@ def _differences(stored: Run, repeated: Run) -> list[str]:
     metrics, levels, artifacts = differing(then, now)
     return [
         *(f"{n} was {then.metrics[n]} and is now {now.metrics.get(n)}" for n in metrics),
-            f"{name} was {then.metrics[name]} and is now {now.metrics.get(name)}"
-            for name in metrics
-        ),
         *(f"the levels of {name} differ" for name in levels),
         *(f"its {name} differs" for name in artifacts),
     ]

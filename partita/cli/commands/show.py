@@ -36,13 +36,14 @@ def command(
 def _show_run(store: "Store", run_id: int, *, as_json: bool) -> None:
     from partita.cli.output import print_json
     from partita.report import stored
-    from partita.report.render.json import run_json
     from partita.report.render.terminal import print_document
 
     run = store.run(run_id)
     dataset, remarks = store.dataset(run), store.remarks(run.id)
     holders = [each.id for each in store.list_experiments(run.id)]
     if as_json:
+        from partita.report.render.json import run_json
+
         print_json(run_json(run, dataset) | stored.run_facts(run, dataset, holders, remarks))
     else:
         print_document(stored.run_document(run, dataset, holders, remarks), full=True)
