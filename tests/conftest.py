@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
 
 from partita.cli.main import main
+from partita.core.messages import as_command, spelling
 
 # No deadline, because the first call of a kernel compiles it.
 settings.register_profile(
@@ -33,6 +34,13 @@ def _scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("PARTITA_STORE", raising=False)
     monkeypatch.setenv("COLUMNS", "80")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _command_spelling():
+    """Tests quote options in messages as the command does; test_messages.py covers the others."""
+    with spelling(as_command):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -16,6 +16,7 @@ from partita.core.experiment.recording import Recorder, Unrecorded
 from partita.core.experiment.run import Conclusion, Experiment
 from partita.core.experiment.runner import Part, Progress, Runner
 from partita.core.experiment.traits import directions
+from partita.core.messages import option
 from partita.core.plugins.registry import Registry
 from partita.core.reading import ReadOptions, read_table
 from partita.report.builders import builder_of, has_builder
@@ -47,7 +48,8 @@ class RunOptions:
     def __post_init__(self) -> None:
         if self.no_store and self.store:
             raise InputError(
-                "--no-store keeps nothing, and --store says where to keep the runs. Give only one."
+                f"{option('no_store', True)} keeps nothing, and {option('store')} says where to "
+                "keep the runs. Give only one."
             )
 
     @contextmanager

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 
 
 def claim_folder(folder: Path) -> None:
@@ -16,5 +17,6 @@ def claim_folder(folder: Path) -> None:
         fault = str(error.strerror).lower()
     if fault:
         raise InputError(
-            f"Cannot use the folder {str(folder)!r}: {fault}. Name a new one with --folder."
+            f"Cannot use the folder {str(folder)!r}: {fault}. Name a new one with "
+            f"{option('folder')}."
         )

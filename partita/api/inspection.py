@@ -6,6 +6,7 @@ import pandas as pd
 
 from partita.core.data.inspection import TableDescription
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import read_table
 from partita.report.document import Document
 from partita.report.inspection import document
@@ -20,12 +21,15 @@ def inspect(data: Any, *, group: str | None = None, **options: Any) -> "Inspecti
     """
     table = read_table(data, extras=[] if group is None else [group], **options)
     if len(table.extras) > 1:
-        raise InputError("--group takes one column. Of nested groups, name the largest unit.")
+        raise InputError(
+            f"{option('group')} takes one column. Of nested groups, name the largest unit."
+        )
     inspection = Inspection(table)
     if group is not None and not 1 < inspection.groups < table.n:
         raise InputError(
-            f"--group needs at least two groups and more respondents than groups, but {group!r} "
-            f"has {inspection.groups:,} for {table.n:,}. Name a column such as a school or a site."
+            f"{option('group')} needs at least two groups and more respondents than groups, but "
+            f"{group!r} has {inspection.groups:,} for {table.n:,}. Name a column such as a school "
+            "or a site."
         )
     return inspection
 

@@ -14,6 +14,7 @@ from partita.core.experiment.reproduction import Repetition, differing, plugins_
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.experiment.spec import restore_spec
+from partita.core.messages import option
 from partita.core.plugins.registry import Registry
 from partita.core.wording import counted, listed
 from partita.report.document import Document
@@ -136,5 +137,7 @@ def _tables(runs: Sequence[Run], datasets: Sequence[Dataset], data: Any) -> dict
             except DataUnavailableError as fault:
                 faults.append(fault)
         else:
-            raise DataUnavailableError(f"{faults[-1]} Give the original data with --data FILE.")
+            raise DataUnavailableError(
+                f"{faults[-1].marked} Give the original data with {option('data', 'FILE')}."
+            )
     return tables

@@ -148,7 +148,7 @@ def _parts(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
             if len(study.entries) == 1:
                 raise
             which = source.name if isinstance(source, Path) else "in memory"
-            raise InputError(f"Data set {len(parts) + 1} ({which}): {error}") from error
+            raise InputError(f"Data set {len(parts) + 1} ({which}): {error.marked}") from error
     return parts
 
 

@@ -13,6 +13,7 @@ import click
 
 from partita.cli import commands
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import as_command, spelling
 from partita.core.version import __version__
 
 INTERRUPTED = 130
@@ -53,7 +54,8 @@ class Commands(click.Group):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         # A pattern such as often_* names columns, and is not to be matched against files.
-        return super().main(*args, windows_expand_args=False, **how)
+        with spelling(as_command):
+            return super().main(*args, windows_expand_args=False, **how)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from partita.core.experiment.run import Experiment
+from partita.core.messages import spelled_within
 from partita.core.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ RUN_FAILED = 1
 
 
 def print_json(document: Mapping[str, Any]) -> None:
-    click.echo(json.dumps(document, allow_nan=False))
+    click.echo(json.dumps(spelled_within(document), allow_nan=False))
 
 
 def _subject(experiment: Experiment, table: "Table | None", robustness: bool) -> "Subject":

@@ -2,11 +2,33 @@
 
 from collections.abc import Iterable
 
+from partita.core.messages import Spelling, marked, options_in, spelled
+
 _MOST_CHOICES_LISTED = 20
 
 
 class InputError(ValueError):
-    """The data or an option is at fault. The message names the cause, the place and the fix."""
+    """The data or an option is at fault. The message names the cause, the place and the fix.
+
+    `options` names the options that it mentions, which `str` spells for the interface in use.
+    """
+
+    spelling: Spelling | None = None
+    """Set where the options came through another interface, such as a study file."""
+
+    def __init__(self, message: object = "", *more: object) -> None:
+        super().__init__(spelled(message), *more)
+
+    @property
+    def marked(self) -> str:
+        return marked(self.args[0])
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return options_in(self.marked)
+
+    def __str__(self) -> str:
+        return spelled(self.marked, self.spelling)
 
 
 def unknown_name(what: str, name: str, choices: Iterable[str]) -> InputError:

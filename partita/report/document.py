@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from partita.core.messages import spelled
 from partita.report.bibliography import cited_in
 from partita.report.formats import UNDEFINED, number
 
@@ -47,7 +48,7 @@ class Column:
         if value is None:
             return "" if self.is_words else UNDEFINED
         if form is None or isinstance(value, str):
-            return str(value)
+            return spelled(value)
         return number(value, form) if isinstance(form, int) else form(value)
 
 
@@ -78,6 +79,9 @@ class Table:
     """The key under which JSON and Python offer its `records`."""
     records: Sequence[Mapping[str, Any]] = ()
     """The rows as strict JSON values, with keys that are not shown too."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "notes", [*map(spelled, self.notes)])
 
     @classmethod
     def of_records(
@@ -125,6 +129,9 @@ class Remarks:
 
     title: str
     lines: Sequence[str]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lines", [*map(spelled, self.lines)])
 
 
 @dataclass(frozen=True)
@@ -183,6 +190,10 @@ class Document:
     """The command or Python call that repeats it."""
     subject: Subject | None = None
     """What its figures are drawn from."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "headline", spelled(self.headline))
+        object.__setattr__(self, "reasons", [*map(spelled, self.reasons)])
 
     @property
     def entries(self) -> list[Entry]:

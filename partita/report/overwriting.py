@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.report import written
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -28,7 +29,7 @@ def check_target(path: PathLike, inputs: Iterable[object] = (), *, force: bool =
         if not (fault or force) and target.exists() and not written.is_own(target):
             fault = (
                 "it exists, and partita did not write it or it has changed since. Choose another "
-                "name, or replace it with --force (in Python, force=True)"
+                f"name, or replace it with {option('force', True)}"
             )
     except OSError as error:
         fault = f"{error.strerror}. Choose another name"

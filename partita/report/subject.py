@@ -14,12 +14,13 @@ from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.experiment.traits import traits_of
+from partita.core.messages import option
 from partita.core.trees.fitted import FittedTree
 from partita.report.disclosure_control import anonymous
 
 UNNAMED_ROWS = (
     "The names of the rows are left out, since they could identify people. If they do not, add "
-    "--row-names (in Python, row_names=True)."
+    f"{option('row_names', True)}."
 )
 
 

@@ -11,12 +11,16 @@ from sqlalchemy import URL, Connection, NullPool, create_engine, func, make_url,
 from sqlalchemy.exc import ArgumentError, DBAPIError, OperationalError
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 
 BUSY_SECONDS = 60
 _WRITE_LOCK = int.from_bytes(b"partita")
 
 _FULL = "its disk is full. Finished runs are kept: free some space and repeat the command."
-_READ_ONLY = "it is read-only. Allow writing to it, or use another --store or --no-store."
+_READ_ONLY = (
+    f"it is read-only. Allow writing to it, or use another {option('store')} or "
+    f"{option('no_store', True)}."
+)
 _GONE = "it was deleted or changed while in use. Repeat the command."
 _SQLITE_TROUBLES = {
     sqlite3.SQLITE_FULL: _FULL,
@@ -25,12 +29,19 @@ _SQLITE_TROUBLES = {
     "and repeat the command.",
     sqlite3.SQLITE_BUSY: f"another program has kept it locked for {BUSY_SECONDS} seconds. Close "
     "that program and repeat the command.",
-    sqlite3.SQLITE_CANTOPEN: "the file cannot be opened. Give --store a file in a folder that "
-    "exists and that you may write to.",
-    sqlite3.SQLITE_NOTADB: "it is not a partita store, and was left as it is. Give --store "
-    "another file.",
-    sqlite3.SQLITE_CORRUPT: "the file is damaged. Restore a copy of it, or use another --store.",
-    sqlite3.SQLITE_TOOBIG: "a result is larger than it can hold. Use --no-store.",
+    sqlite3.SQLITE_CANTOPEN: (
+        f"the file cannot be opened. Give {option('store')} a file in a folder that exists and "
+        "that you may write to."
+    ),
+    sqlite3.SQLITE_NOTADB: (
+        f"it is not a partita store, and was left as it is. Give {option('store')} another file."
+    ),
+    sqlite3.SQLITE_CORRUPT: (
+        f"the file is damaged. Restore a copy of it, or use another {option('store')}."
+    ),
+    sqlite3.SQLITE_TOOBIG: (
+        f"a result is larger than it can hold. Use {option('no_store', True)}."
+    ),
     sqlite3.SQLITE_CONSTRAINT: _GONE,
     sqlite3.SQLITE_ERROR: _GONE,
 }
@@ -80,7 +91,7 @@ def backend_at(address: str) -> Backend:
     ):
         return Postgres(url)
     raise InputError(
-        "--store takes a file's path or postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
+        f"{option('store')} takes a file's path or postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
         "Write an @ inside a password as %40."
     )
 
@@ -96,7 +107,9 @@ class SqliteFile:
 
     def __init__(self, path: str) -> None:
         if path == ":memory:":
-            raise InputError("A store is a file, not :memory:. To keep nothing, use --no-store.")
+            raise InputError(
+                f"A store is a file, not :memory:. To keep nothing, use {option('no_store', True)}."
+            )
         self._path = Path(os.path.expanduser(path)).absolute()  # noqa: PTH111 (it never raises)
         self.name = str(self._path)
         self._writer, self._reader = (

@@ -10,6 +10,7 @@ from sqlalchemy import Connection, inspect
 from sqlalchemy.exc import DBAPIError
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.version import __version__
 from partita.store import schema
 from partita.store.backends import Backend, SqliteFile, backend_at
@@ -73,13 +74,14 @@ class Database:
         if schema.VERSION_TABLE not in tables:
             raise InputError(
                 f"{self.backend.name} is a database, but not a partita store, and was left as it "
-                "is. Give --store a new file or an empty database."
+                f"is. Give {option('store')} a new file or an empty database."
             )
         revision = str(connection.scalar(schema.metadata.tables[schema.VERSION_TABLE].select()))
         if not (revision.isdigit() and revision <= schema.REVISION):
             raise InputError(
                 f"The store {self.backend.name} was written by a release newer than partita "
-                f"{__version__}, and was left as it is. Upgrade partita, or use another --store."
+                f"{__version__}, and was left as it is. Upgrade partita, or use another "
+                f"{option('store')}."
             )
         return revision
 
@@ -99,5 +101,5 @@ class Database:
         except json.JSONDecodeError as error:
             raise InputError(
                 f"Cannot use the store {self.backend.name}: a record in it is damaged. Restore a "
-                "copy of it, or use another --store."
+                f"copy of it, or use another {option('store')}."
             ) from error

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Select, case, func, select
 
 from partita.core.errors import InputError
 from partita.core.experiment.run import ExperimentStatus, RunStatus
+from partita.core.messages import option
 from partita.core.plugins.base import Scalar
 from partita.store import lookup, schema
 from partita.store.batches import rows_among
@@ -155,7 +156,7 @@ def _order(sort: str | Sequence[str] | None, fields: Fields) -> list[ColumnEleme
     """ "bic", "-asw", "asw desc" or several of them. Runs that lack the value come last."""
     keys = sort.split(",") if isinstance(sort, str) else [*map(str, sort or ())]
     if len(keys) > _MOST_SORT_KEYS:
-        raise InputError(f"--sort takes at most {_MOST_SORT_KEYS} names. Give fewer.")
+        raise InputError(f"{option('sort')} takes at most {_MOST_SORT_KEYS} names. Give fewer.")
     order: list[ColumnElement[Any]] = []
     for key in filter(str.strip, keys):
         *words, last = key.split()
@@ -172,8 +173,8 @@ def _best(found: Select[Any], name: str, fields: Fields) -> Select[Any]:
     value, better = fields.named(name).number, fields.better.get(name.removeprefix("metrics."))
     if value is None or better is None:
         raise InputError(
-            f"Neither end of {name!r} is known to be better. "
-            f"Use --sort {name} --limit 1 for the lowest, or --sort -{name} for the highest."
+            f"Neither end of {name!r} is known to be better. Use {option('sort', name)} "
+            f"{option('limit', 1)} for the lowest, or {option('sort', '-' + name)} for the highest."
         )
     place = func.row_number().over(
         partition_by=[_run.fingerprint, _run.analysis, *subject_of_run()],
@@ -185,5 +186,5 @@ def _best(found: Select[Any], name: str, fields: Fields) -> Select[Any]:
 
 def _limit(limit: int | None) -> int | None:
     if limit is not None and (not hasattr(limit, "__index__") or limit < 0):
-        raise InputError(f"--limit must be a whole number from 0, not {limit!r}.")
+        raise InputError(f"{option('limit')} must be a whole number from 0, not {limit!r}.")
     return None if limit is None else min(int(limit), 2**31 - 1)

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, select
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.store import schema
 
 _LARGEST_ID = 2**31 - 1
@@ -17,7 +18,9 @@ def experiment_row(connection: Connection, wanted: int | str | None) -> Any:
     latest = schema.experiment.select().order_by(experiment.id.desc()).limit(1)
     if wanted is None:
         if (row := connection.execute(latest).first()) is None:
-            raise InputError("The store holds no experiment. Run an analysis, or check --store.")
+            raise InputError(
+                f"The store holds no experiment. Run an analysis, or check {option('store')}."
+            )
         return row
     text = str(wanted)
     tests = [experiment.name == text]

@@ -7,6 +7,7 @@ from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.store import schema
 from partita.store.backends import Backend
 
@@ -32,5 +33,5 @@ def upgrade(backend: Backend) -> None:
         if is_file and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
             raise InputError(
                 f"The store {backend.name} cannot be upgraded, and was left as it is: some of its "
-                "rows refer to runs that are gone. Use another --store."
+                f"rows refer to runs that are gone. Use another {option('store')}."
             )

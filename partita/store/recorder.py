@@ -11,6 +11,7 @@ from sqlalchemy import Connection, bindparam, select
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Experiment, Run
 from partita.core.experiment.values import as_json
+from partita.core.messages import as_command, spelled, spelled_within
 from partita.core.version import __version__
 from partita.store import liveness, schema
 from partita.store.arrays import encode_artifact, encode_levels
@@ -90,8 +91,8 @@ class StoreRecorder:
                 status=experiment.status,
                 process=None,
                 recommended=experiment.conclusion.recommended,
-                reasons=experiment.conclusion.reasons,
-                details=as_json(experiment.conclusion.details),
+                reasons=spelled_within(experiment.conclusion.reasons, as_command),
+                details=spelled_within(as_json(experiment.conclusion.details), as_command),
             )
 
     def _update(self, connection: Connection, experiment: int, **values: Any) -> None:
@@ -148,7 +149,7 @@ def _dataset_row(experiment: int, dataset: Dataset) -> dict[str, Any]:
         "n_rows": int(dataset.rows),
         "weighting": dataset.weighting,
         "reading": as_json(dataset.reading),
-        "notes": dataset.notes,
+        "notes": spelled_within(dataset.notes, as_command),
         "variables": [
             {name: value for name, value in vars(variable).items() if value or name == "name"}
             for variable in dataset.variables
@@ -162,10 +163,10 @@ def _run_row(run: Run) -> dict[str, Any]:
 
 
 def _ending(run: Run) -> dict[str, Any]:
-    undefined = dict(run.own.undefined) or None
+    undefined = spelled_within(run.own.undefined, as_command) or None
     return {
         "status": run.status,
-        "error": run.error,
+        "error": spelled(run.error, as_command),
         "seconds": run.seconds,
         "undefined": undefined,
     }

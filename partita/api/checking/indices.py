@@ -21,6 +21,7 @@ from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.plugins.index import Index, Score, Scored
 from partita.core.plugins.registry import installed_plugins
 from partita.core.trees.agglomeration.criterion import Criterion
@@ -141,7 +142,9 @@ def _range(index: Index, cases: list[_Case]) -> str:
     if not any(np.isfinite(_numbers(s)).any() or s.artifact is not None for _, s in scores):
         if reason := scores[-1][1].why_undefined:
             raise InapplicableError(f"It had no value for any table tried: {reason}")
-        raise BreachError("It gave no value for any table tried. Give one that suits as --data.")
+        raise BreachError(
+            f"It gave no value for any table tried. Give one that suits as {option('data')}."
+        )
     return range_in_words(index.bounds)
 
 

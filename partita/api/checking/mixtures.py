@@ -20,6 +20,7 @@ from partita.api.checking.verdict import (
 from partita.core.classes.estimation.em import climb
 from partita.core.classes.model.mixture import Mixture, Packing, Parameters, mix
 from partita.core.data.table import MISSING, Table
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 
 _ROWS, _COLUMNS = 150, 4
@@ -154,7 +155,7 @@ def _range(trials: list[_Trial]) -> str:
 
 def _draws(trials: list[_Trial]) -> str:
     if not trials[0].model.writes("draw"):
-        raise InapplicableError("It has no `draw`, so --blrt cannot test it.")
+        raise InapplicableError(f"It has no `draw`, so {option('blrt')} cannot test it.")
     classes = np.repeat([0, 1], _DRAWS)
     for trial in trials:
         model, table, start = trial.model, trial.table, trial.start()

@@ -9,6 +9,7 @@ import numpy as np
 from partita.api.checking.verdict import BreachError
 from partita.core.data.table import MISSING, Column, Kind, Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 
 Samples: TypeAlias = Mapping[str, Table]
 """By what they hold, in words."""
@@ -45,9 +46,11 @@ def accepted(offered: Samples, check: Callable[[Table], object]) -> Samples:
             check(table)
             taken[holds] = table
         except InputError as error:
-            refusal = refusal or str(error)
+            refusal = refusal or error.marked
     if not taken:
-        raise BreachError(f"It refuses each table tried. {refusal} Give one that suits as --data.")
+        raise BreachError(
+            f"It refuses each table tried. {refusal} Give one that suits as {option('data')}."
+        )
     return taken
 
 

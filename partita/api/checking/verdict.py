@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import spelled
 from partita.core.plugins.failures import describe_failure
 from partita.report.plugins import Clause as Clause
 from partita.report.plugins import Verdict
@@ -37,9 +38,9 @@ def judged(name: str, test: Callable[..., str], *arguments: Any) -> Clause:
         with np.errstate(all="ignore"):
             return Clause(name, "ok", test(*arguments))
     except InapplicableError as reason:
-        return Clause(name, "skipped", str(reason))
+        return Clause(name, "skipped", spelled(reason))
     except (BreachError, InputError) as fault:
-        return Clause(name, "failed", str(fault))
+        return Clause(name, "failed", spelled(fault))
     except Exception as error:
         return Clause(name, "failed", f"It raised {describe_failure(error)}.")
 

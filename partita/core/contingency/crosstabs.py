@@ -10,6 +10,7 @@ from partita.core.contingency.layout import column_of_remarks
 from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
 from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading.contents import identifies_respondents
 from partita.core.wording import counted, listed
@@ -41,8 +42,9 @@ def crosstab(table: Table, layout: str, ways: Sequence[str]) -> Crosstab:
 def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
     if len(ways) < 2:
         raise InputError(
-            f"A table needs two variables that vary, but has {listed(ways) or 'none'}"
-            f"{' only' * len(ways)}. Add one to --columns or to --model."
+            "A table needs two variables that vary, but has "
+            f"{listed(ways) or 'none'}{' only' * len(ways)}. Add one to {option('columns')} or to "
+            f"{option('model')}."
         )
     columns = [table.column(name) for name in ways]
     complete = np.logical_and.reduce([column.answered() for column in columns])
@@ -51,7 +53,8 @@ def _counted(table: Table, ways: Sequence[str]) -> Crosstab:
     if prod(shape) > MOST_CELLS:
         raise InputError(
             f"Crossing {counted(len(ways), 'variable')} gives more than {MOST_CELLS:,} cells. "
-            "Choose a few with --columns A,B,C, or join categories with --recode."
+            f"Choose a few with {option('columns', 'A,B,C')}, or join categories with "
+            f"{option('recode')}."
         )
     cells, weights = np.ravel_multi_index(codes, shape), table.weights[complete]
     counts = people = np.bincount(cells, weights, prod(shape)).astype(np.float64)
@@ -74,14 +77,17 @@ def _levels(column: Column) -> tuple[Ints, tuple[str, ...]]:
     if not column.is_categorical:
         raise InputError(
             f"Column {name} holds measurements or counts, not categories. If it counts each row, "
-            f"give --weight {name}; if all columns are counts, --layout counts; if its values are "
-            f"categories, --type '{column.name}=nominal'. Otherwise leave it out with --exclude."
+            f"give {option('weight', name)}; if all columns are counts, "
+            f"{option('layout', 'counts')}; if its values are categories, "
+            f"{option('type', {column.name: 'nominal'})}. Otherwise leave it out with "
+            f"{option('exclude')}."
         )
     occurs = np.bincount(column.values, minlength=len(column.categories)) > 0
     if occurs.sum() < 2:
         raise InputError(
             f"Column {name} does not vary among the {counted(len(column.values), 'row')} with all "
-            "answers. Leave it out, or the columns that are often missing, with --exclude."
+            "answers. Leave it out, or the columns that are often missing, with "
+            f"{option('exclude')}."
         )
     labels = tuple(label for label, used in zip(column.categories, occurs, strict=True) if used)
     return (occurs.cumsum() - 1)[column.values], labels
@@ -89,7 +95,9 @@ def _levels(column: Column) -> tuple[Ints, tuple[str, ...]]:
 
 def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
     if table.weighting != "none":
-        raise InputError("A two-way table of counts takes no weights. Drop them, or --layout.")
+        raise InputError(
+            f"A two-way table of counts takes no weights. Drop them, or {option('layout')}."
+        )
     numbered = range(1, table.rows + 1)
     labels = tuple(map(str, numbered if table.row_labels is None else table.row_labels))
     remarks = column_of_remarks(table)
@@ -101,8 +109,8 @@ def _as_given(table: Table, ways: Sequence[str]) -> Crosstab:
         raise InputError(f"The table has more than {MOST_CELLS:,} cells. Join or drop some rows.")
     if min(np.count_nonzero(counts.sum(axis=axis)) for axis in (0, 1)) < 2:
         raise InputError(
-            "A two-way table needs counts in at least two rows and two columns. If the one column "
-            "counts the answers in the others, give it as --weight."
+            "A two-way table needs counts in at least two rows and two columns. If the one "
+            f"column counts the answers in the others, give it as {option('weight')}."
         )
     return Crosstab(
         ways=tuple(ways),
@@ -119,7 +127,8 @@ def _check_counts(column: Column, labels: Sequence[str]) -> None:
     if column.categories and not column.scores:
         raise InputError(
             f"Column {column.name!r} holds words, not counts. If it names the rows, give "
-            f"--id {column.name!r}; if the rows are respondents, --layout rows."
+            f"{option('id', column.name)}; if the rows are respondents, "
+            f"{option('layout', 'rows')}."
         )
     if column.is_percent:
         raise InputError(
@@ -133,5 +142,6 @@ def _check_counts(column: Column, labels: Sequence[str]) -> None:
             raise InputError(f"{place} is blank. If nothing was counted there, write 0.")
         raise InputError(
             f"{place} holds {values[row]:g}, which is no count. Tests need the counts themselves, "
-            "not shares or measurements; if the rows are respondents, choose categorical --columns."
+            "not shares or measurements; if the rows are respondents, choose categorical "
+            f"{option('columns')}."
         )

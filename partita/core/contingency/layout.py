@@ -6,6 +6,7 @@ import numpy as np
 
 from partita.core.data.table import Column, Table
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.reading.contents import TOP_OF_RATING_SCALES, identifies_respondents
 from partita.core.wording import counted, listed
 
@@ -34,9 +35,10 @@ def layout_of(table: Table, wanted: str | None) -> str:
     if few and not is_array:
         raise InputError(
             f"These {counted(table.rows, 'row')} of numbers can be read in several ways. If "
-            f"{table.names[0]!r} names the rows of a two-way table, give --id {table.names[0]!r}. "
-            "If every column holds counts, give --layout counts; if one does, --weight COLUMN; if "
-            "rows are respondents, --layout rows."
+            f"{table.names[0]!r} names the rows of a two-way table, give "
+            f"{option('id', table.names[0])}. If every column holds counts, give "
+            f"{option('layout', 'counts')}; if one does, {option('weight', 'COLUMN')}; if rows "
+            f"are respondents, {option('layout', 'rows')}."
         )
     if few:
         return "counts"
@@ -83,9 +85,10 @@ def _refuse_undeclared_counts(table: Table) -> None:
         patterns = np.unique([column.values for column in factors], axis=1)
         if patterns.shape[1] == table.rows:
             raise InputError(
-                f"Each combination of {listed(column.name for column in factors)} has one row at "
-                f"most, so {numbers[0]!r} seems to hold their counts. Give --weight "
-                f"{numbers[0]!r}; or --layout rows if it is an answer."
+                f"Each combination of {listed(column.name for column in factors)} has one row "
+                f"at most, so {numbers[0]!r} seems to hold their counts. Give "
+                f"{option('weight', numbers[0])}; or {option('layout', 'rows')} if it is an "
+                "answer."
             )
 
 
@@ -95,8 +98,8 @@ def _refuse_words_among_counts(table: Table) -> None:
     if _has_named_rows(table) and large > len(words):
         raise InputError(
             f"This looks like a two-way table of counts, but for the words in {listed(words)}. "
-            f"Give --exclude {','.join(words)!r}; or, if rows are respondents, choose categorical "
-            "--columns."
+            f"Give {option('exclude', ','.join(words))}; or, if rows are respondents, choose "
+            f"categorical {option('columns')}."
         )
 
 

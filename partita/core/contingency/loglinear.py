@@ -8,6 +8,7 @@ import numpy as np
 from partita.core.contingency.design import Design, is_tractable, margin
 from partita.core.contingency.model import Model, Term, parameter_count, separators
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.parallel import checkpoint
@@ -92,7 +93,7 @@ def fit_model(counts: Floats, model: Model) -> Fit:
         design = Design(model, support)
     fitted, converged = _scaled(counts, support, design, _TOLERANCE, _MOST_SWEEPS)
     if not converged:
-        raise InputError("The fit did not converge. Join rare categories with --recode.")
+        raise InputError(f"The fit did not converge. Join rare categories with {option('recode')}.")
     rank = 1 + parameter_count(model, counts.shape) if support.all() else design.rank
     return Fit(model, counts, fitted, rank)
 

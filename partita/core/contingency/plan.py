@@ -16,6 +16,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 from partita.core.plugins.registry import Registry
 
 MOST_MODELS = 100
@@ -50,7 +51,9 @@ class TablePlan(Plan):
             return offered, []
         models = parse_models(self.model, offered)
         if len(models) > MOST_MODELS:
-            raise InputError(f"Name up to {MOST_MODELS} models, or let --search choose.")
+            raise InputError(
+                f"Name up to {MOST_MODELS} models, or let {option('search', True)} choose."
+            )
         named = sorted({axis for model in models for term in model for axis in term})
         used = [0, 1] if layout == "counts" else named
         mains = all_of_order(1, len(used))

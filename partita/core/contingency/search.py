@@ -17,6 +17,7 @@ from partita.core.contingency.model import (
     separators,
 )
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 
 MOST_WAYS, MOST_CELLS = 8, 20_000
@@ -37,8 +38,8 @@ def searched_models(counts: Floats) -> list[Model]:
     if ways > MOST_WAYS or counts.size > MOST_CELLS:
         raise InputError(
             f"The search for a model takes up to {MOST_WAYS} variables and {MOST_CELLS:,} cells, "
-            f"but this table has {ways} and {counts.size:,}. Choose fewer with --columns, or name "
-            "a model, such as --model independence."
+            f"but this table has {ways} and {counts.size:,}. Choose fewer with "
+            f"{option('columns')}, or name a model, such as {option('model', 'independence')}."
         )
     starts = [all_of_order(order, ways) for order in sorted({1, 2, ways})]
     starts = [model for model in starts if can_fit(model, shape)]

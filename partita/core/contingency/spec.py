@@ -16,6 +16,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 
 _MOST_STORED_CELLS = 10_000
 
@@ -42,7 +43,8 @@ class TableSpec(Spec):
             raise InputError(
                 f"The model {self.model!r} has no closed form, and is too large to iterate: the "
                 f"limits are {MOST_MARGINAL_CELLS:,} cells in its margins, and {MOST_ENTRIES:,} "
-                "for its terms times the table's cells. Drop terms, or join categories (--recode)."
+                "for its terms times the table's cells. Drop terms, or join categories "
+                f"({option('recode')})."
             )
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:

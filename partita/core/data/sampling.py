@@ -9,6 +9,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.wording import counted
 
@@ -81,12 +82,13 @@ def _groups(table: Table, name: str) -> Ints:
     if lacking := int((~column.answered()).sum()):
         raise InputError(
             f"The group {name!r} is missing in {counted(lacking, 'row')}. Fill it in, or leave "
-            "those rows out with --where."
+            f"those rows out with {option('where')}."
         )
     found, of_row = np.unique(column.values, return_inverse=True)
     if len(found) < 2:
         raise InputError(
             f"Everybody is in the same group of {name!r}, and it takes two or more to tell how "
-            "groups vary. Name a column such as a school or a site, or leave out --group."
+            "groups vary. Name a column such as a school or a site, or leave out "
+            f"{option('group')}."
         )
     return of_row

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any, TypeVar
 
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.plugins.base import Plugin, Scalar
 
 P = TypeVar("P", bound=Plugin)
@@ -71,12 +72,14 @@ def values(given: object, name: str) -> list[Scalar]:
 
 
 def assignments(options: Iterable[str]) -> dict[str, str]:
-    """The NAME=VALUES of repeated `--set` options. A name given twice gets both lists."""
+    """The NAME=VALUES of a repeated option. A name given twice gets both lists."""
     found: dict[str, str] = {}
-    for option in options:
-        name, equals, text = (part.strip() for part in option.partition("="))
+    for each in options:
+        name, equals, text = (part.strip() for part in each.partition("="))
         if not equals or not name:
-            raise InputError(f"--set takes NAME=VALUES, such as epsilon=0:1:0.1, not {option!r}.")
+            raise InputError(
+                f"{option('set')} takes NAME=VALUES, such as epsilon=0:1:0.1, not {each!r}."
+            )
         found[name] = f"{found[name]},{text}" if name in found else text
     return found
 
@@ -102,7 +105,8 @@ def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list
             found += [plugin(**dict(zip(axes, point, strict=True))) for point in points]
         except TypeError as error:
             raise InputError(
-                f"The {plugin.kind} {plugin.name!r} lacks a value: {error}. Use --set NAME=VALUE."
+                f"The {plugin.kind} {plugin.name!r} lacks a value: {error}. Use "
+                f"{option('set', NAME='VALUE')}."
             ) from error
     return found
 

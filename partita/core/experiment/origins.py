@@ -25,7 +25,9 @@ def read_again(dataset: Dataset, data: object = None) -> Table:
     try:
         table = data if isinstance(data, Table) else read_table(data, **dataset.reading)
     except InputError as error:
-        raise DataUnavailableError(f"{changed} changed or cannot be read: {error}") from error
+        raise DataUnavailableError(
+            f"{changed} changed or cannot be read: {error.marked}"
+        ) from error
     if table.fingerprint != dataset.fingerprint:
         raise DataUnavailableError(f"{changed} changed: {_difference(dataset, table.dataset)}.")
     return table

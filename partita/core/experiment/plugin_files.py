@@ -1,13 +1,13 @@
 """The plugin files that a store names. It may be a colleague's, so none is run on its word."""
 
 import re
-import shlex
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.plugins.files import PluginFile
 from partita.core.plugins.registry import Registry
 from partita.core.wording import listed
@@ -32,12 +32,11 @@ def require_plugins(
         return
     named = {file.path for file in registry.files}
     paths = sorted({path for each in settings for path in each.get("plugin", ())} - named)
-    fix = "Install its package, or name its file with --plugin."
+    fix = f"Install its package, or name its file with {option('plugin')}."
     if paths := sorted({path for _, name in absent for path in _likely(paths, name)}):
-        options = " ".join(f"--plugin {shlex.quote(path)}" for path in paths)
         fix = (
             "A plugin file is run only when you name it. If you trust the code, add "
-            f"{options} (in Python, plugin=…)."
+            f"{option('plugin', paths)}."
         )
     needed = listed([f"the {kind} {name!r}" for kind, name in sorted(absent)])
     raise InputError(f"This needs {needed}. {fix}")

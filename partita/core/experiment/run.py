@@ -10,6 +10,7 @@ from numbers import Integral
 from operator import or_
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from partita.core.messages import spelled, spelled_within
 from partita.core.wording import counted
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class Outcome:
     def __post_init__(self) -> None:
         plain = {name: plain_number(value) for name, value in self.metrics.items()}
         object.__setattr__(self, "metrics", plain)
+        object.__setattr__(self, "undefined", spelled_within(self.undefined))
 
     def __or__(self, other: Outcome) -> Outcome:
         return Outcome(
@@ -76,6 +78,9 @@ class Run:
     class_names: dict[int, str] = field(default_factory=dict)
     """What the user calls each class (from 1; "" if nothing), in the order to show them."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "error", spelled(self.error))
+
     @cached_property
     def outcome(self) -> Outcome:
         """The run's own outcome with those of its follow-ups."""
@@ -113,6 +118,9 @@ class Conclusion:
     reasons: tuple[str, ...] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
     """Strict JSON values that are particular to the analysis."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "reasons", spelled_within(self.reasons))
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)

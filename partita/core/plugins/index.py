@@ -38,7 +38,7 @@ class Index(Plugin):
     kind = "index"
     better: ClassVar[Literal["higher", "lower"] | None] = None
     by_default: ClassVar[bool] = True
-    """Whether every run computes it. If not, users ask for it with `--index`."""
+    """Whether every run computes it. If not, users ask for it with the option `index`."""
 
     def of_partition(self, table: Table, labels: Ints) -> Scored:
         """Score a partition of the table's rows. Labels count from 0."""

@@ -10,6 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools
 from partita.core.reading import limits
 from partita.core.reading.missing import FILE_MARKERS, is_marker, is_off_scale, matching
@@ -74,7 +75,9 @@ class Interpreter:
                 numbers[at], words[at] = number, ""
         if any(not words[at] and "," in cells.words[at] for at in marked):
             role = "decimal marks" if mark == "," else "thousands marks"
-            notes.about(cells.name, f"Commas are {role} in {{}} (--decimal changes that).")
+            notes.about(
+                cells.name, f"Commas are {role} in {{}} ({option('decimal')} changes that)."
+            )
         read = replace(cells, numbers=numbers, words=words if any(words) else ())
         read.counts = cells.counts
         return read
@@ -98,7 +101,7 @@ class Interpreter:
         raise InputError(
             f"{text!r} in {cells.place_of(doubtful)} is {number_in(text, '.'):g} with a decimal "
             f"point and {number_in(text, ','):g} with a decimal comma, and nothing in the data "
-            "says which is meant. Add --decimal . or --decimal ,"
+            f"says which is meant. Add {option('decimal', '.')} or {option('decimal', ',')}"
         )
 
     @cached_property
@@ -124,7 +127,10 @@ class Interpreter:
                 blank[at] = True
                 _note_marker(notes, word, cells.name)
             elif folded(word) in FILE_MARKERS:
-                line = f"{word!r} is kept as an answer in {{}} (--missing {word} makes it missing)."
+                line = (
+                    f"{word!r} is kept as an answer in {{}} ({option('missing', word)} makes it "
+                    "missing)."
+                )
                 notes.about(cells.name, line)
         return cells.without(blank)
 
@@ -148,8 +154,10 @@ class Interpreter:
         if any(isinstance(key, str) and len(group) > 1 for key, group in groups.items()):
             notes.about(
                 cells.name,
-                "Spellings that differ only in case, spaces or a full stop are one answer in {} "
-                "(--keep spellings keeps them apart).",
+                (
+                    "Spellings that differ only in case, spaces or a full stop are one answer in "
+                    f"{{}} ({option('keep', 'spellings')} keeps them apart)."
+                ),
             )
         order, declared = _in_order(list(groups), cells.declared)
         targets = np.empty(cells.distinct, np.intp)
@@ -184,19 +192,20 @@ def _check_sizes(cells: Cells) -> None:
         at = int(np.nanargmax(sizes))
         raise InputError(
             f"There is an infinite value (inf) in {cells.place_of(at)}. Correct it, or add "
-            f"--missing={cells.numbers[at]}."
+            f"{option('missing', cells.numbers[at])}."
         )
     if is_huge and cells.is_numeric:
         at = int(np.nanargmax(sizes))
         raise InputError(
             f"{cells.numbers[at]} in {cells.place_of(at)} is too large to compute with: the limit "
-            f"is {limits.GREATEST_SIZE:g}. Declare it with --missing if it is a code, or use "
-            "larger units."
+            f"is {limits.GREATEST_SIZE:g}. Declare it with {option('missing')} if it is a code, "
+            "or use larger units."
         )
     if is_tiny and cells.is_numeric:
         raise InputError(
             f"The numbers in column {cells.name!r} are too small to compute with: none reaches "
-            f"{limits.LEAST_SIZE:g}. Use smaller units, or leave the column out with --exclude."
+            f"{limits.LEAST_SIZE:g}. Use smaller units, or leave the column out with "
+            f"{option('exclude')}."
         )
 
 
@@ -260,4 +269,7 @@ def _mostly_numbers(cells: Cells) -> bool:
 
 
 def _note_marker(notes: Notes, marker: str, name: str) -> None:
-    notes.about(name, f"{marker!r} counts as missing in {{}} (--keep markers makes it an answer).")
+    notes.about(
+        name,
+        f"{marker!r} counts as missing in {{}} ({option('keep', 'markers')} makes it an answer).",
+    )

@@ -4,27 +4,31 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import limits, margins, roles
 from partita.core.reading.intake import Intake
 from partita.core.reading.raw_columns import Cells
 from partita.core.wording import listed
 
 _SURELY_FEW = 30
-_BY_NAME = "name a column in --columns to keep it"
-_BY_TYPE = "--type COLUMN=nominal keeps one"
+_BY_NAME = f"name a column in {option('columns')} to keep it"
+_BY_TYPE = f"{option('type', COLUMN='nominal')} keeps one"
 _WHY = {
     "identifier": f"identifiers ({_BY_TYPE})",
     "serial": f"identifiers ({_BY_NAME})",
     "date": f"dates or times ({_BY_TYPE})",
     "days": f"dates or times ({_BY_NAME})",
     "text": f"free text ({_BY_TYPE})",
-    "many": f"too many different words (--recode joins some; {_BY_NAME})",
+    "many": f"too many different words ({option('recode')} joins some; {_BY_NAME})",
     "bookkeeping": f"the survey tool's own records ({_BY_NAME})",
-    "weight": f"sampling weights (--survey-weight COLUMN applies them; {_BY_NAME})",
-    "total": "totals (--keep totals keeps them)",
-    "empty": "empty (--keep empty keeps them)",
-    "constant": "constant (--keep constant keeps them)",
-    "ticks": "constant or blank (if they are ticks, --recode 'COLUMNS: =0' makes blanks answers)",
+    "weight": f"sampling weights ({option('survey_weight', 'COLUMN')} applies them; {_BY_NAME})",
+    "total": f"totals ({option('keep', 'totals')} keeps them)",
+    "empty": f"empty ({option('keep', 'empty')} keeps them)",
+    "constant": f"constant ({option('keep', 'constant')} keeps them)",
+    "ticks": (
+        f"constant or blank (if they are ticks, {option('recode', 'COLUMNS: =0')} makes blanks "
+        "answers)"
+    ),
 }
 
 
@@ -95,11 +99,13 @@ class Choice:
             if names := [name for name in names if name != self.id_name]:
                 lines.append(f"Left out {listed(names)}: {_WHY[why]}.")
         if self.id_name is not None and self._intake.options.id is None:
-            lines.insert(0, f"{self.id_name} labels the rows (--id names another column).")
+            lines.insert(
+                0, f"{self.id_name} labels the rows ({option('id')} names another column)."
+            )
         if not columns:
             raise InputError(
                 " ".join(["No column is left to analyse.", *lines])
-                + " Check the file, --columns and --exclude."
+                + f" Check the file, {option('columns')} and {option('exclude')}."
             )
         for line in lines:
             self._intake.notes.add(line)

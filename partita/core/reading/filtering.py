@@ -19,6 +19,7 @@ from partita.core.data.filters import (
     parse_filter,
 )
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.free_text import masked
 from partita.core.reading.numerals import number_in
@@ -62,8 +63,8 @@ def _on_one_scale(cells: Cells, value: str, by_order: bool) -> tuple[Floats, flo
     if folded(value) in words:
         if by_order and not cells.is_numeric and cells.declared != "ordinal":
             raise InputError(
-                f"The answers in {cells.name!r} have no order. In --where, compare them with "
-                "==, != or in."
+                f"The answers in {cells.name!r} have no order. In {option('where')}, compare them "
+                "with ==, != or in."
             )
         return cells.positions.astype(np.float64), words.index(folded(value))
     if math.isnan(number_in(value)) or np.isnan(cells.numbers).all():

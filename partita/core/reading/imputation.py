@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from partita.core.data.table import Column
 from partita.core.experiment.runner import Progress
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.reading import limits
 
@@ -22,7 +23,10 @@ def imputed(
     columns: Sequence[Column], weights: Floats, progress: Progress | None = None
 ) -> tuple[Column, ...]:
     """Each gap filled with what a forest predicts from the other columns. Always seeded alike."""
-    fix = "Choose fewer with --columns, or drop --impute: missing answers need no filling in."
+    fix = (
+        f"Choose fewer with {option('columns')}, or drop {option('impute')}: missing answers need "
+        "no filling in."
+    )
     limits.refuse_beyond(len(columns), limits.MOST_IMPUTED_COLUMNS, "columns to impute from", fix)
     gaps = [~column.answered() for column in columns]
     filled = np.column_stack([_roughly_filled(column) for column in columns])

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Column, Kind
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.reading.free_text import masked, quoted
 from partita.core.reading.missing import is_off_scale
 from partita.core.reading.notes import Notes
@@ -84,8 +85,10 @@ def note_off_scale(cells: Cells, notes: Notes) -> None:
         for word in filter(is_off_scale, masked(cells).words):
             notes.about(
                 cells.name,
-                f"{quoted(word)} is kept as an answer in {{}}, so the answers have no order "
-                "(--missing ANSWER makes it missing).",
+                (
+                    f"{quoted(word)} is kept as an answer in {{}}, so the answers have no order "
+                    f"({option('missing', 'ANSWER')} makes it missing)."
+                ),
             )
 
 
@@ -99,15 +102,16 @@ def check_words_among_numbers(cells: Cells, notes: Notes) -> None:
         return
     if len(numbers) <= MOST_CODES and not (numbers % 1).any() and cells.counts[worded].max() > 1:
         line = (
-            "Words stand beside numbers in {}, so each is a category (or declare --missing WORD)."
+            "Words stand beside numbers in {}, so each is a category (or declare "
+            f"{option('missing', 'WORD')})."
         )
         notes.about(cells.name, line)
         return
     at = int(np.argmax(worded))
     raise InputError(
         f"{quoted(cells.words[at])} stands among numbers in {cells.place_of(at)}. Correct the "
-        "cell, declare it with --missing, or treat all values as categories with "
-        f"--type '{cells.name}=nominal'."
+        f"cell, declare it with {option('missing')}, or treat all values as categories with "
+        f"{option('type', {cells.name: 'nominal'})}."
     )
 
 
@@ -117,7 +121,7 @@ def _ordered(cells: Cells, order: list[str]) -> Cells:
         if key not in order:
             raise InputError(
                 f"The order given for {cells.name!r} lacks the answer {quoted(cells.text(at))}. "
-                "Add it, or declare it with --missing."
+                f"Add it, or declare it with {option('missing')}."
             )
     positions = np.argsort([order.index(key) for key in keys])
     ordered = cells.only(positions)
@@ -132,18 +136,20 @@ def _check_fits(cells: Cells, kind: Kind) -> None:
     if kind == "ordinal":
         if not cells.is_numeric and cells.declared != "ordinal" and cells.distinct > 2:
             raise InputError(
-                f"The answers in {cells.name!r} are words with no known order. List them from "
-                f"low to high, as in --type '{cells.name}=small<medium<large'."
+                f"The answers in {cells.name!r} are words with no known order. List them from low "
+                f"to high, as in {option('type', {cells.name: 'small<medium<large'})}."
             )
     elif not cells.is_numeric:
         at = int(np.argmax(np.isnan(cells.numbers)))
         raise InputError(
             f"A {kind} column holds numbers, but {quoted(cells.words[at])} stands in "
-            f"{cells.place_of(at)}. Declare it with --missing, or give it a number with --recode."
+            f"{cells.place_of(at)}. Declare it with {option('missing')}, or give it a number with "
+            f"{option('recode')}."
         )
     elif kind == "count":
         for at in np.flatnonzero((cells.numbers < 0) | (cells.numbers % 1 > 0)).tolist():
             raise InputError(
                 f"Counts are whole numbers from 0, but {numeral(cells.numbers[at])} stands in "
-                f"{cells.place_of(at)}. Declare it with --missing, or choose the type continuous."
+                f"{cells.place_of(at)}. Declare it with {option('missing')}, or choose the type "
+                "continuous."
             )

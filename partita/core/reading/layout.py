@@ -8,6 +8,7 @@ from statistics import median
 
 from partita.core.errors import InputError
 from partita.core.experiment.grid import whole_numbers
+from partita.core.messages import option
 from partita.core.reading.missing import is_marker
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_number, number_in
@@ -40,7 +41,7 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     if not any(map(any, head)):
         raise InputError(EMPTY)
     if header is not None:
-        return _as_told(head, whole_numbers(header, "--header", 0, len(head)))
+        return _as_told(head, whole_numbers(header, option("header"), 0, len(head)))
     at = _first_full_row(head)
     if at and is_second_header(head[at - 1], head[at], head[at + 1 :]):
         at -= 1
@@ -51,12 +52,12 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     if any(map(any, head[:at])):
         notes.add(
             f"The table starts on row {at + 1}; skipped {counted(at, 'row')} above it "
-            "(--header ROW names another)."
+            f"({option('header', 'ROW')} names another)."
         )
     if nameless:
         notes.add(
             f"Row {at + 1} holds answers, not names, so the columns are called V1, V2… "
-            f"(--header {at + 1} takes it for the names)."
+            f"({option('header', at + 1)} takes it for the names)."
         )
         return Layout(_numbered(head[at:]), [], at, has_names=False)
     return Layout(_with_corner(head[at], head[at + 1 :]), [], at + 1)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.numerals import is_number, number_in
 from partita.core.reading.raw_columns import Cells, Sheet, folded, tidy
@@ -40,10 +41,19 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
         framing |= summaries
     for rows, line in [
         (empty, "Left out {} with every cell empty."),
-        (repeats, "Skipped {} repeating the header (--keep notes keeps them)."),
-        (footnotes, "Skipped {} of notes below the table (--keep notes keeps them)."),
-        (summaries, "Left out {} of summaries below the table (--keep totals keeps them)."),
-        (totals, "Left out {} of totals (--keep totals keeps them)."),
+        (repeats, f"Skipped {{}} repeating the header ({option('keep', 'notes')} keeps them)."),
+        (
+            footnotes,
+            f"Skipped {{}} of notes below the table ({option('keep', 'notes')} keeps them).",
+        ),
+        (
+            summaries,
+            (
+                f"Left out {{}} of summaries below the table "
+                f"({option('keep', 'totals')} keeps them)."
+            ),
+        ),
+        (totals, f"Left out {{}} of totals ({option('keep', 'totals')} keeps them)."),
     ]:
         if rows.any():
             sheet.notes.add(line.format(counted(int(rows.sum()), "row")))

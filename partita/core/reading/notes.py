@@ -1,5 +1,6 @@
 """The decisions made in reading, one line for each kind."""
 
+from partita.core.messages import spelled
 from partita.core.wording import listed
 
 
@@ -16,6 +17,6 @@ class Notes:
 
     def lines(self) -> list[str]:
         return [
-            listed(names).join(line.rsplit("{}", 1)) if names else line
+            spelled(listed(names).join(line.rsplit("{}", 1)) if names else line)
             for line, names in self._subjects.items()
         ]

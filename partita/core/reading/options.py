@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.grid import names
+from partita.core.messages import option
 
 Names: TypeAlias = str | Sequence[str] | None
 ByColumn: TypeAlias = str | Sequence[str] | Mapping[str, Any]
@@ -47,16 +48,17 @@ class ReadOptions:
                 raise InputError(f"The option {name} holds a NUL character. Remove it.")
         if self.weight is not None and self.survey_weight is not None:
             raise InputError(
-                "Give --weight (whole frequencies) or --survey-weight (sampling weights), not both."
+                f"Give {option('weight')} (whole frequencies) or {option('survey_weight')} "
+                "(sampling weights), not both."
             )
         if self.separator is not None and self.widths is not None:
-            raise InputError("Give --separator or --widths, not both.")
+            raise InputError(f"Give {option('separator')} or {option('widths')}, not both.")
         if self.decimal not in (None, ".", ","):
-            raise InputError(f"--decimal is '.' or ',', not {self.decimal!r}.")
+            raise InputError(f"{option('decimal')} is '.' or ',', not {self.decimal!r}.")
         if self.impute not in (None, "forest"):
             raise unknown_name("way to impute called", str(self.impute), ["forest"])
         for unknown in self.kept.difference(KEEPABLE):
-            raise unknown_name("thing to --keep called", unknown, KEEPABLE)
+            raise unknown_name(f"thing to {option('keep')} called", unknown, KEEPABLE)
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "ReadOptions":

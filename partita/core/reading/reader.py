@@ -10,6 +10,7 @@ import numpy as np
 from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
 from partita.core.experiment.runner import Progress
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading import free_text, kinds, limits, margins, recoding, respondents, roles
 from partita.core.reading.choice import Choice
@@ -106,7 +107,8 @@ class _Reading:
             if roles.role_of_text(cells, leads=False) == "text" and free_text.is_sparse(cells):
                 raise InputError(
                     f"Column {name!r} holds free text, which is never stored or shown. Code it "
-                    f"into categories first, or add --type '{name}=nominal' if it holds categories."
+                    f"into categories first, or add {option('type', {name: 'nominal'})} if it "
+                    "holds categories."
                 )
         all_nominal = self.types.get(None) == "nominal"
         for name, cells in answers.items():
@@ -120,7 +122,7 @@ class _Reading:
             refuse_undeclared_codes(doubted, named_rows=named_rows)
 
     def _settle_reversals(self, answers: Mapping[str, Cells]) -> None:
-        """The ends of a scale are found from all rows, so that --where does not move them."""
+        """The ends of a scale are found from all rows, so that `where` does not move them."""
         reversals = self.intake.reversals
         for name, cells in answers.items():
             if name in reversals and reversals[name] is None:
@@ -165,7 +167,7 @@ class _Reading:
         if whole and raw.is_percent:
             raise InputError(
                 f"Column {name!r} holds percentages, so the number of respondents is unknown. "
-                "Give the counts themselves as --weight."
+                f"Give the counts themselves as {option('weight')}."
             )
         cells = self.intake.interpreter.answers(raw, self.notes, codes_apply=False)
         weights = weights_in(cells, rows, whole=whole)
@@ -174,7 +176,7 @@ class _Reading:
             return weights
         others = (cells for other, cells in self.intake.raw.items() if other not in answers)
         totals = margins.long_total_rows(answers.values(), others, weights)
-        self._note_rows(totals, "of totals (--keep totals keeps them)")
+        self._note_rows(totals, f"of totals ({option('keep', 'totals')} keeps them)")
         return np.where(totals, 0, weights)
 
     def _answered(self, columns: Mapping[str, Cells], rows: int) -> Bools:
@@ -191,14 +193,17 @@ class _Reading:
                 "text",
             ):
                 raise InputError(
-                    f"--where is stored with the run, so it cannot use {name!r}, which identifies "
-                    "respondents. Add a column that marks the rows to keep, and filter on that."
+                    f"{option('where')} is stored with the run, so it cannot use {name!r}, which "
+                    "identifies respondents. Add a column that marks the rows to keep, and "
+                    "filter on that."
                 )
             return self.intake.answers(name, Notes())
 
         kept = rows_where(str(self.options.where), column)
         if not kept.any():
-            raise InputError(f"No row meets --where {self.options.where!r}. Loosen the condition.")
+            raise InputError(
+                f"No row meets {option('where', self.options.where)}. Loosen the condition."
+            )
         self._note_rows(~kept, f"by the filter {self.options.where}")
         return kept
 
@@ -219,7 +224,10 @@ class _Reading:
             self.intake.reversals[name] = ends
             self.reading["reverse"] = self.intake.reversals
         if not extra and kind in ("nominal", "ordinal"):
-            fix = "Join some with --recode, or leave the column out with --exclude."
+            fix = (
+                f"Join some with {option('recode')}, or leave the column out with "
+                f"{option('exclude')}."
+            )
             limits.refuse_beyond(
                 cells.distinct, limits.MOST_CATEGORIES, f"categories in {name!r}", fix
             )
@@ -228,8 +236,10 @@ class _Reading:
             cells = hidden
             self.notes.about(
                 name,
-                "Rare answers that may be respondents' own words are not quoted in {} "
-                "(--type COLUMN=nominal shows them).",
+                (
+                    "Rare answers that may be respondents' own words are not quoted in {} "
+                    f"({option('type', COLUMN='nominal')} shows them)."
+                ),
             )
         column = kinds.as_column(cells, kind)
         return replace(column, is_percent=True) if self.intake.raw[name].is_percent else column

@@ -9,6 +9,7 @@ import numpy as np
 
 from partita.core.data.table import MISSING
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading.free_text import masked
 from partita.core.reading.missing import matching
 from partita.core.reading.notes import Notes
@@ -31,8 +32,8 @@ def recodings(given: Any, header: Header) -> list[tuple[list[str], Rules]]:
             pairs = [rule.rsplit("=", 1) for rule in str(rules).split(";") if rule.strip()]
         if columns is None or not pairs or any(len(pair) != 2 for pair in pairs):
             raise InputError(
-                f"--recode takes 'COLUMNS: OLD=NEW; OLD=NEW', as in 'Q1..Q5: 1,2=1; 3,4=2', "
-                f"not {rules!r}."
+                f"{option('recode')} takes 'COLUMNS: OLD=NEW; OLD=NEW', as in 'Q1..Q5: 1,2=1; "
+                f"3,4=2', not {rules!r}."
             )
         found.append((header.select(columns), [(tidy(str(a)), tidy(str(b))) for a, b in pairs]))
     return found
@@ -47,7 +48,7 @@ def check_rules(columns: list[Cells], rules: Rules) -> None:
                 text for cells in columns for text in masked(cells.coded()).texts()
             )
             raise InputError(
-                f"--recode names {old!r}, but the answers in "
+                f"{option('recode')} names {old!r}, but the answers in "
                 f"{listed(cells.name for cells in columns)} are {listed(map(repr, answers))}."
             )
 
@@ -119,7 +120,7 @@ def _ends(scale: Any) -> Ends:
     parts = scale if isinstance(scale, list) else str(scale).split("..")
     ends = [number_in(str(part)) for part in parts]
     if len(ends) != 2 or not -math.inf < ends[0] <= ends[1] < math.inf:
-        raise InputError(f"Give a scale to --reverse as in 'Q1,Q2=1..5', not {scale!r}.")
+        raise InputError(f"Give a scale to {option('reverse')} as in 'Q1,Q2=1..5', not {scale!r}.")
     return ends
 
 
@@ -150,11 +151,13 @@ def check_reversible(cells: Cells, ends: Ends) -> None:
     if not cells.is_numeric:
         if cells.declared != "ordinal" and cells.distinct > 2:
             raise InputError(
-                f"{cells.name!r} cannot be reversed, as its answers have no known order. List them "
-                f"from low to high, as in --type '{cells.name}=small<medium<large'."
+                f"{cells.name!r} cannot be reversed, as its answers have no known order. List "
+                "them from low to high, as in "
+                f"{option('type', {cells.name: 'small<medium<large'})}."
             )
     elif ends and ((cells.numbers < ends[0]) | (cells.numbers > ends[1])).any():
         raise InputError(
             f"{cells.name!r} has values outside the scale {numeral(ends[0])}..{numeral(ends[1])} "
-            "given to --reverse. Correct the scale, or declare those values with --missing."
+            f"given to {option('reverse')}. Correct the scale, or declare those values with "
+            f"{option('missing')}."
         )

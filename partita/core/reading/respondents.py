@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools
 from partita.core.reading import roles
 from partita.core.reading.raw_columns import Cells, folded
@@ -38,10 +39,10 @@ def refuse_long_format(
                 and (is_named or sum(_varies_within(person, c) for c in answers.values()) == 2)
             ):
                 raise InputError(
-                    f"Each {person.name!r} has several rows, one for each {question.name!r}, so "
-                    "a row seems to be one answer, not one respondent. Reshape the table to one "
+                    f"Each {person.name!r} has several rows, one for each {question.name!r}, so a "
+                    "row seems to be one answer, not one respondent. Reshape the table to one "
                     f"row for each {person.name!r} and one column for each {question.name!r}. To "
-                    f"analyse the rows as they are, name {question.name!r} in --columns."
+                    f"analyse the rows as they are, name {question.name!r} in {option('columns')}."
                 )
 
 
@@ -77,8 +78,9 @@ def refuse_unopened_forms(raw: Mapping[str, Cells], analysed: Collection[str], k
             raise InputError(
                 f"{status.name!r} is Incomplete, with nothing ticked or filled in, in "
                 f"{counted(int(unopened.sum()), 'row')}. REDCap writes 0 in the checkboxes of a "
-                f"form that was never opened. Add --where {condition!r} to leave out incomplete "
-                "forms, or --keep codes if those respondents meant 'none of these'."
+                f"form that was never opened. Add {option('where', condition)} to leave out "
+                f"incomplete forms, or {option('keep', 'codes')} if those respondents meant 'none "
+                "of these'."
             )
 
 

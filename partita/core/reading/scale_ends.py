@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.missing import is_off_scale, says_no_answer
 from partita.core.reading.raw_columns import Cells
@@ -35,8 +36,9 @@ def scale_ends(cells: Cells, table: Collection[Cells]) -> list[float] | None:
     beside = f", but from {likely[0]:g} to {likely[1]:g} in {listed(like, 3)}" if like else ""
     raise InputError(
         f"The answers run from {low:g} to {high:g} in {cells.name!r}{beside}, so nobody may have "
-        "chosen an end of its scale. Give the ends, as in "
-        f"--reverse '{cells.name}={likely[0]:g}..{likely[1]:g}'."
+        f"chosen an end of its scale. Give the ends, as in "
+        + option("reverse", f"{cells.name}={likely[0]:g}..{likely[1]:g}")
+        + "."
     )
 
 

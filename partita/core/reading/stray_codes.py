@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.missing import FAR_CODES, is_off_scale, says_no_answer
@@ -35,7 +36,7 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
         found = {name: [c for c in found[name] if not 0 <= c < largest] for name in found}
     codes = [numeral(code) for code in sorted({c for stray in found.values() for c in stray})]
     if codes:
-        options = " ".join(f"--missing {code}" for code in codes)
+        options = option("missing", codes)
         one = len(codes) == 1
         where = f"{'lies' if one else 'lie'} far from the other values"
         if codes == ["0"]:
@@ -43,9 +44,9 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
         raise InputError(
             f"{listed(codes)} {where} in "
             f"{listed(cells.name for cells in columns if found.get(cells.name))}, like "
-            f"{'a code' if one else 'codes'} for no answer. If so, add {options} "
-            "(or --missing COLUMN=CODE for one column). To analyse such values as answers, "
-            "add --keep codes."
+            f"{'a code' if one else 'codes'} for no answer. If so, add {options} (or "
+            f"{option('missing', COLUMN='CODE')} for one column). To analyse such values as "
+            f"answers, add {option('keep', 'codes')}."
         )
 
 

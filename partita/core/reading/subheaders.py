@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from partita.core.messages import option
 from partita.core.reading.layout import is_second_header, name_columns
 from partita.core.reading.missing import is_marker
 from partita.core.reading.numerals import is_number
@@ -25,7 +26,7 @@ def take_subheaders(sheet: Sheet) -> int:
     if count:
         sheet.notes.add(
             f"Skipped {counted(count, 'further header row')} below the names "
-            "(--header ROW reads every row below ROW as data)."
+            f"({option('header', 'ROW')} reads every row below ROW as data)."
         )
     return count
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading.raw_columns import Cells
 
 _GLANCE = 200
@@ -29,6 +30,6 @@ def refuse_ticked_options(cells: Cells, marked: Sequence[int], separator: str) -
     if len(marked) < cells.distinct and rising and doubtful:
         raise InputError(
             f"{cells.words[marked[0]]!r} in {cells.place_of(marked[0])} may be a number with a "
-            "decimal comma or a list of ticked options. Add --decimal , for a number, or "
-            "--decimal . to make each list a category."
+            f"decimal comma or a list of ticked options. Add {option('decimal', ',')} for a "
+            f"number, or {option('decimal', '.')} to make each list a category."
         )

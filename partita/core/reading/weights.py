@@ -7,6 +7,7 @@ from math import comb, prod
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.reading.intake import Intake
 from partita.core.reading.kinds import MOST_CODES, natural_kind
@@ -42,12 +43,13 @@ def frequency_column(intake: Intake, settled: Collection[str | None]) -> str | N
         if not _are_patterns(others):
             raise InputError(
                 f"Column {name!r} may say how many respondents each row stands for, or be an "
-                f"answer. Give --weight {name} for frequencies, --type {name}="
-                f"{natural_kind(cells)} for an answer, or --exclude {name}."
+                f"answer. Give {option('weight', name)} for frequencies, "
+                f"{option('type', {name: natural_kind(cells)})} for an answer, or "
+                f"{option('exclude', name)}."
             )
         intake.notes.add(
             f"Each row is a different set of answers, so {name} is taken for its frequency "
-            "(--exclude or --type undoes that)."
+            f"({option('exclude')} or {option('type')} undoes that)."
         )
         return name
     return None
@@ -80,8 +82,9 @@ def weights_in(cells: Cells, needed: Bools, *, whole: bool) -> Floats:
         )
     for row in np.flatnonzero(whole and weights % 1 > 0)[:1].tolist():
         raise InputError(
-            f"--weight takes whole frequencies, but column {cells.name!r}, data row {row + 1:,} "
-            f"holds {numeral(weights[row])}. For sampling weights, use --survey-weight."
+            f"{option('weight')} takes whole frequencies, but column {cells.name!r}, data row "
+            f"{row + 1:,} holds {numeral(weights[row])}. For sampling weights, use "
+            f"{option('survey_weight')}."
         )
     if not weights.any():
         raise InputError(f"Every weight in {cells.name!r} is zero. At least one must be above 0.")

@@ -12,6 +12,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.trees.agglomeration.criterion import MOST_LEAVES, Criterion, Proximities
 from partita.core.trees.agglomeration.keys import keys_of_z
@@ -131,12 +132,13 @@ class Variables(Leaves):
             other = ", or choose another criterion" if criterion.most_leaves < MOST_LEAVES else ""
             raise InputError(
                 f"The table has {columns:,} variables, and criterion {criterion.name!r} takes "
-                f"{criterion.most_leaves:,} at most. Select some with --columns{other}."
+                f"{criterion.most_leaves:,} at most. Select some with {option('columns')}{other}."
             )
         if columns < 2:
             raise InputError(
                 f"A tree needs at least 2 variables that vary, but only {self.table.names[0]!r} "
-                "is left. Choose more with --columns; `partita inspect` shows how they are read."
+                f"is left. Choose more with {option('columns')}; `partita inspect` shows how they "
+                "are read."
             )
         check = partial(self.coefficient.check, self.table)
         self.table.shared.get("tree check", self.coefficient, check)

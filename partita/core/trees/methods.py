@@ -8,6 +8,7 @@ from typing import Any
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment import grid
+from partita.core.messages import option
 from partita.core.plugins.registry import Registry
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.options import TreeOptions
@@ -25,14 +26,15 @@ _FREE_FAMILIES = "vl", "lance-williams"
 
 def is_of_observations(of: object) -> bool:
     if of not in ("variables", "observations"):
-        raise unknown_name("kind of tree (--of)", str(of), ["variables", "observations"])
+        raise unknown_name(f"kind of tree ({option('of')})", str(of), ["variables", "observations"])
     return of == "observations"
 
 
 def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list[Coefficient]:
     if options.n is not None and not options.matrix:
         raise InputError(
-            "--n is the number of rows behind a ready matrix. Add --matrix, or drop it."
+            f"{option('n')} is the number of rows behind a ready matrix. Add "
+            f"{option('matrix', True)}, or drop it."
         )
     found: list[Coefficient] = []
     for name in grid.names(options.coefficient) or [AUTO]:
@@ -42,14 +44,19 @@ def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list
         elif name == AUTO:
             name, presets, _ = auto_coefficient(table)
         elif name == "matrix":
-            raise InputError("For a table that is a similarity matrix, use the option --matrix.")
+            raise InputError(
+                f"For a table that is a similarity matrix, use the option {option('matrix', True)}."
+            )
         found += grid.variants([registry.find(Coefficient, name)], presets | _settings(options))
     return found
 
 
 def distances(options: TreeOptions, table: Table) -> list[str]:
     if options.matrix or options.n is not None:
-        raise InputError("A --matrix has no observations to cluster. Drop --of observations.")
+        raise InputError(
+            f"A {option('matrix', True)} has no observations to cluster. Drop "
+            f"{option('of', 'observations')}."
+        )
     names = grid.names(options.coefficient) or [AUTO]
     return [auto_distance(table)[0] if name == AUTO else name for name in names]
 
@@ -75,8 +82,8 @@ def criteria(options: TreeOptions, registry: Registry) -> list[tuple[Criterion, 
         found += [(criterion, scale) for scale in scales for criterion in variants]
     if unused := [scale for scale in asked if all(scale != used for _, used in found)]:
         raise InputError(
-            f"None of the criteria works on the {unused[0]} scale. Drop it from --scale, or add "
-            "a classical criterion such as average, which works on all."
+            f"None of the criteria works on the {unused[0]} scale. Drop it from "
+            f"{option('scale')}, or add a classical criterion such as average, which works on all."
         )
     return found
 
@@ -107,12 +114,14 @@ def _scales(options: TreeOptions) -> list[str]:
             raise unknown_name("scale", scale, SCALES)
     if is_of_observations(options.of):
         if asked not in ([], ["raw"]):
-            raise InputError("Observations have distances and no probabilities. Drop --scale.")
+            raise InputError(
+                f"Observations have distances and no probabilities. Drop {option('scale')}."
+            )
         return ["raw"]
     if options.matrix and not options.n and "local" in asked:
         raise InputError(
-            "The local scale needs the number of rows behind the matrix. Give it with --n, or "
-            "use --scale global."
+            "The local scale needs the number of rows behind the matrix. Give it with "
+            f"{option('n')}, or use {option('scale', 'global')}."
         )
     return asked
 
@@ -124,18 +133,22 @@ def _wrong_scale(name: str, scales: Sequence[str], options: TreeOptions) -> Inpu
             f"observations, use a classical criterion such as {listed(_OF_OBSERVATIONS)}."
         )
     if "raw" in scales:
-        return InputError(f"Criterion {name!r} works on the raw scale only. Drop --scale.")
+        return InputError(
+            f"Criterion {name!r} works on the raw scale only. Drop {option('scale')}."
+        )
     return InputError(
-        f"Criterion {name!r} needs probabilities, and the raw scale has none. Use --scale "
-        f"{' or '.join(scales)}, or a classical criterion such as average."
+        f"Criterion {name!r} needs probabilities, and the raw scale has none. Use "
+        f"{' or '.join(option('scale', each) for each in scales)}, or a classical "
+        "criterion such as average."
     )
 
 
 def _ready_matrix(options: TreeOptions, name: str) -> tuple[str, dict[str, Any]]:
     if name != AUTO:
         raise InputError(
-            "A --matrix holds the similarities already, so drop --coefficient. To keep the "
-            "signs of its correlations, add --set absolute=false."
+            f"A {option('matrix', True)} holds the similarities already, so drop "
+            f"{option('coefficient')}. To keep the signs of its correlations, add "
+            f"{option('set', absolute=False)}."
         )
     n = 0 if options.n is None else grid.whole_number(options.n, "n", 3, 10**12)
     return "matrix", {"n": n, "absolute": True}

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.trees.agglomeration.criterion import Criterion, Proximities
@@ -54,7 +55,7 @@ class Observations(Leaves):
         if self.table.weighting != "none":
             raise InputError(
                 "A tree of observations counts each row once, but this table has weights. Leave "
-                "the weight column out with --exclude, or use `partita classes`."
+                f"the weight column out with {option('exclude')}, or use `partita classes`."
             )
 
         def examine() -> None:

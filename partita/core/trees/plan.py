@@ -10,6 +10,7 @@ from partita.core.errors import InputError
 from partita.core.experiment import grid
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 from partita.core.plugins.index import Index, chosen_indices
 from partita.core.plugins.registry import Registry
 from partita.core.trees import methods
@@ -72,7 +73,10 @@ class TreePlan(TreeOptions):
     def indices(self, registry: Registry) -> tuple[Index, ...]:
         if grid.names(self.index) == ["none"]:
             if self.k is None:
-                raise InputError("With --index none there is no best level. Give the cut with --k.")
+                raise InputError(
+                    f"With {option('index', 'none')} there is no best level. Give the cut with "
+                    f"{option('k')}."
+                )
             return ()
         of_rows = methods.is_of_observations(self.of)
         scoring = ["of_tree", "of_partition"] if of_rows else ["of_tree"]
@@ -139,18 +143,23 @@ class TreePlan(TreeOptions):
             "permutations": self._permutations(),
             "groups": self.groups,
         }
-        for option in filter(asked.get, asked):
+        for name in filter(asked.get, asked):
             if self.matrix:
-                raise InputError(f"--{option} needs the rows of data, which a --matrix lacks.")
+                raise InputError(
+                    f"{option(name)} needs the rows of data, which a "
+                    f"{option('matrix', True)} lacks."
+                )
         if asked["permutations"]:
             significance.check_permutable(table)
         if asked["bootstrap"] and (draws := spec.leaves(table).draws) < _FEWEST_DRAWS:
             raise InputError(
-                f"The bootstrap draws from the {'columns' if spec.distance else 'rows'} and "
-                f"needs at least {_FEWEST_DRAWS}, but there are {draws}. Leave out --bootstrap."
+                f"The bootstrap draws from the {'columns' if spec.distance else 'rows'} and needs "
+                f"at least {_FEWEST_DRAWS}, but there are {draws}. Leave out "
+                f"{option('bootstrap')}."
             )
         if self.groups and (spec.distance or not table.extras[0].is_categorical):
             raise InputError(
-                f"--groups takes a column of categories, in a tree of variables; {self.groups!r} "
-                "cannot be used here. If its numbers are codes, add --type NAME=nominal."
+                f"{option('groups')} takes a column of categories, in a tree of variables; "
+                f"{self.groups!r} cannot be used here. If its numbers are codes, add "
+                f"{option('type', NAME='nominal')}."
             )

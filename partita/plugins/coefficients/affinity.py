@@ -6,6 +6,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.trees.similarity.coefficient import Coefficient, Cost
 from partita.core.trees.similarity.matrix import Similarity
@@ -78,8 +79,9 @@ class Affinity(SignedAffinity):
         for column in table.columns:
             if negative := int((column.numbers() < 0).sum()):
                 raise InputError(
-                    f"Coefficient 'affinity' needs values of 0 or more, but column {column.name!r} "
-                    f"has negative values ({negative:,} of {table.rows:,}). Use a correlation "
-                    "(--coefficient pearson), or signed-affinity if 0 is a true origin."
+                    "Coefficient 'affinity' needs values of 0 or more, but column "
+                    f"{column.name!r} has negative values ({negative:,} of {table.rows:,}). Use a "
+                    f"correlation ({option('coefficient', 'pearson')}), or signed-affinity if 0 "
+                    "is a true origin."
                 )
         super().check(table)

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.data.table import Table
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.trees.similarity.coefficient import Coefficient, Cost
 from partita.core.trees.similarity.matrix import Similarity
@@ -151,7 +152,9 @@ class Nominal(Coefficient):
     cost = Cost(1, 1, 300)
 
     def check(self, table: Table) -> None:
-        limit_categories(table.columns, self.name, MOST_CATEGORIES, "Use --coefficient mixed")
+        limit_categories(
+            table.columns, self.name, MOST_CATEGORIES, f"Use {option('coefficient', 'mixed')}"
+        )
         super().check(table)
 
     def similarity(self, table: Table, seed: int) -> Similarity:
@@ -172,7 +175,9 @@ class Ordinal(Coefficient):
 
     def check(self, table: Table) -> None:
         require_order(table, self.name)
-        limit_categories(table.columns, self.name, MOST_CATEGORIES, "Use --coefficient spearman")
+        limit_categories(
+            table.columns, self.name, MOST_CATEGORIES, f"Use {option('coefficient', 'spearman')}"
+        )
         super().check(table)
 
     def similarity(self, table: Table, seed: int) -> Similarity:

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import parameter
 from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
@@ -21,7 +22,7 @@ from partita.plugins.coefficients.square import TOLERANCE, read_square
 class GivenMatrix(Coefficient):
     """Similarities that you already have, such as a published correlation matrix.
 
-    Give the file with `--matrix`. With `n`, the values are taken as correlations of that many rows.
+    Give the file with the option `matrix`. With `n`, the values are correlations of that many rows.
     With `absolute` only their size counts. There are no rows to resample, so there is no bootstrap
     and no p-value.
     """
@@ -46,7 +47,9 @@ class GivenSimilarity(Similarity):
     def __init__(self, table: Table, n: int, absolute: bool) -> None:
         super().__init__(table)
         if 0 < n < FEWEST_SHARED_ROWS:
-            raise InputError(f"--n is the number of rows behind the matrix: 3 or more, not {n}.")
+            raise InputError(
+                f"{option('n')} is the number of rows behind the matrix: 3 or more, not {n}."
+            )
         self._n, self._absolute = n, absolute
         self._matrix = _normalised(read_square(table), self.names, must_correlate=n > 0)
         self._matrix.flags.writeable = False
@@ -68,8 +71,8 @@ class GivenSimilarity(Similarity):
     def local_z(self) -> Floats:
         if not self._n:
             raise InputError(
-                "The local scale needs the number of rows behind the matrix. Give it with --n, "
-                "or use --scale global."
+                "The local scale needs the number of rows behind the matrix. Give it with "
+                f"{option('n')}, or use {option('scale', 'global')}."
             )
         return two_sided(self.z) if self._absolute else self.z
 
@@ -103,8 +106,9 @@ def _normalised(matrix: Floats, names: Sequence[str], *, must_correlate: bool) -
     if must_correlate:
         first, second = divmod(int(np.abs(matrix).argmax()), len(matrix))
         raise InputError(
-            f"With --n the matrix must hold correlations or covariances, but {names[first]!r} "
-            f"and {names[second]!r} have {matrix[first, second]:g}. Correct it, or drop --n."
+            f"With {option('n')} the matrix must hold correlations or covariances, but "
+            f"{names[first]!r} and {names[second]!r} have {matrix[first, second]:g}. Correct it, "
+            f"or drop {option('n')}."
         )
     np.fill_diagonal(matrix, matrix.max())
     return matrix

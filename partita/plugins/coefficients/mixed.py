@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.data.table import Table
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.parallel import parallel_map
@@ -38,7 +39,9 @@ class Mixed(Coefficient):
 
     def check(self, table: Table) -> None:
         unordered = filter(is_unordered, table.columns)
-        limit_categories(unordered, self.name, MOST_CATEGORIES, "If it names the rows use --id")
+        limit_categories(
+            unordered, self.name, MOST_CATEGORIES, f"If it names the rows use {option('id')}"
+        )
         super().check(table)
 
     def similarity(self, table: Table, seed: int) -> Similarity:

@@ -4,6 +4,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted
 
@@ -13,13 +14,16 @@ TOLERANCE = 1e-6
 def read_square(table: Table) -> Floats:
     """The matrix of the table's columns. Only its diagonal may be NaN."""
     if table.weighting != "none":
-        raise InputError("The rows of a matrix have no weights. Drop the weight; --n gives its n.")
+        raise InputError(
+            f"The rows of a matrix have no weights. Drop the weight; {option('n')} gives its n."
+        )
     for column in table.columns:
         if column.categories and not column.scores:
             word = next((word for word in column.categories if not _is_number(word)), "")
             raise InputError(
                 f"A matrix holds only numbers, but column {column.name!r} holds {word!r}. Remove "
-                f"marks such as * from it, or if it names the rows, give --id {column.name!r}."
+                "marks such as * from it, or if it names the rows, give "
+                f"{option('id', column.name)}."
             )
     return _mirrored(_placed(table), table.names)
 
@@ -39,8 +43,8 @@ def _placed(table: Table) -> Floats:
     if table.rows != len(table.columns):
         raise InputError(
             f"A matrix must be square, but this has {counted(table.rows, 'row')} and "
-            f"{counted(len(table.columns), 'column')} of values. Give each variable a row "
-            "and a named column; or, if the rows are respondents, drop --matrix."
+            f"{counted(len(table.columns), 'column')} of values. Give each variable a row and a "
+            f"named column; or, if the rows are respondents, drop {option('matrix', True)}."
         )
     return values
 
@@ -62,6 +66,6 @@ def _mirrored(matrix: Floats, names: list[str]) -> Floats:
     for first, second in np.argwhere(np.isnan(matrix) & above)[:1]:
         raise InputError(
             f"The matrix has no value for {names[first]!r} and {names[second]!r}. Fill it in on "
-            "both sides of the diagonal, or leave one of them out with --exclude."
+            f"both sides of the diagonal, or leave one of them out with {option('exclude')}."
         )
     return np.asarray(matrix)

@@ -8,6 +8,7 @@ from partita.core.classes.naming import class_labels
 from partita.core.classes.selection.choice import LARGE_RESIDUAL, k_of
 from partita.core.classes.selection.truth import TRUTH_INDICES
 from partita.core.experiment.run import Run
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted, listed
 from partita.report.classes.tables import class_column
@@ -139,7 +140,7 @@ def _residuals(run: Run) -> Detail:
             "classes draw extra classes. Leave out one of two near-duplicates"
         )
         if correlated_measurements(run):
-            summary += ", or let measurements correlate with --set covariance=full"
+            summary += f", or let measurements correlate with {option('set', covariance='full')}"
         summary += "."
     else:
         summary += ", none by more than chance gives among so many." if large else "."

@@ -6,6 +6,7 @@ from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.classes.model.covariates import INTERCEPT
 from partita.core.experiment.run import Outcome
+from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.classes import inference_methods as methods
 from partita.report.classes.inference_methods import Stored
@@ -36,8 +37,8 @@ def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     notes = _on_errors(stored)
     if not stored["obstacle"] and any(row["se"] is None for row in stored["rows"]):
         notes.append(
-            "A dash marks an estimate on its boundary, such as a probability of 0 or 1. It is held "
-            "fixed there; --errors bootstrap gives it an interval."
+            "A dash marks an estimate on its boundary, such as a probability of 0 or 1. It is "
+            f"held fixed there; {option('errors', 'bootstrap')} gives it an interval."
         )
     yield Table.of_records(
         name="standard_errors",
@@ -61,7 +62,7 @@ def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     if numbers := [name for name, first in references.items() if first is None]:
         notes.append(
             f"Odds ratios are for one unit more of {listed(numbers)}; if a column holds codes of "
-            "categories, say --type NAME=nominal."
+            f"categories, say {option('type', NAME='nominal')}."
         )
     if against := [f"{name}: {first}" for name, first in references.items() if first is not None]:
         notes.append(f"Categories are compared with {listed(against)}.")
@@ -81,17 +82,19 @@ def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     elif all(row["coefficient"] is None for row in rows) and stored["method"] == "bch":
         notes.append(
             "BCH has no solution: its weights leave a class with less than nobody at some values "
-            "of the covariates. Use --covariate-method ml, or join rare categories."
+            f"of the covariates. Use {option('covariate_method', 'ml')}, or join rare categories."
         )
     elif lacking:
         notes.append(
             f"There is no finite estimate for {listed(map(repr, lacking))}: a class has nobody at "
-            "some values (separation). Join rare categories with --recode, or drop the covariate."
+            f"some values (separation). Join rare categories with {option('recode')}, or drop the "
+            "covariate."
         )
         if against and str(INTERCEPT) in lacking:
             notes.append(
-                "The reference category may be the cause. --type 'NAME=b<a<c' puts another first, "
-                "and --type NAME=continuous enters ordered codes as one number."
+                f"The reference category may be the cause. {option('type', NAME='b<a<c')} puts "
+                f"another first, and {option('type', NAME='continuous')} enters ordered codes as "
+                "one number."
             )
     yield Table.of_records(
         name="odds_ratios",
@@ -130,14 +133,17 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             f"There is no estimate for {listed(lacking)}: "
             f"in some class under {FEWEST_IN_CLASS} have a value"
             + (
-                ", or all have the same. Try --outcome-method bch."
+                f", or all have the same. Try {option('outcome_method', 'bch')}."
                 if stored["method"] == "ml"
                 else "."
             )
         )
     shares = [row["estimate"] for row in rows if row["answer"] != "mean" and row["estimate"]]
     if any(not -5e-4 < share < 1 + 5e-4 for share in shares):
-        notes.append("BCH can put a rare answer's probability below 0; --outcome-method ml cannot.")
+        notes.append(
+            f"BCH can put a rare answer's probability below 0; {option('outcome_method', 'ml')} "
+            "cannot."
+        )
     has_spread = any(row["sd"] is not None for row in rows)
     outcome = Column("outcome")
     yield Table.of_records(
@@ -225,7 +231,9 @@ def _on_errors(stored: Stored) -> list[str]:
             if methods.is_third_step(stored)
             else "There are none"
         )
-        notes.append(f"{effect}, because {stored['obstacle']}. Use --errors bootstrap.")
+        notes.append(
+            f"{effect}, because {stored['obstacle']}. Use {option('errors', 'bootstrap')}."
+        )
     if gaps := max(stored["resamples_with_gaps"], default=0):
         notes.append(
             f"In {counted(gaps, 'resample')} some estimate did not exist. Those are left out, and "

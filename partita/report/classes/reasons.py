@@ -26,6 +26,7 @@ from partita.core.classes.selection.choice import (
 from partita.core.data.table import Table
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
+from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.classes.checks import correlated_measurements
 from partita.report.formats import number
@@ -72,7 +73,7 @@ def _on_inference(plan: ClassPlan, table: Table, chosen: Run | None) -> Iterator
     if chosen is None or k_of(chosen) == 1:
         yield (
             "With no classes to compare, covariates and outcomes were not analysed. "
-            "--k N analyses them for N classes."
+            f"{option('k', 'N')} analyses them for N classes."
         )
         return
     if plan.one_step_covariates():
@@ -126,7 +127,9 @@ def _agreement(choice: Choice) -> str:
     best_k = k_of(choice.candidates[0])
     if len({k_of(run) for run in sound(choice.runs)}) == 1:
         if len({k_of(run) for run in choice.runs}) == 1:
-            return f"Only k = {best_k} was tried; leave out --k to compare it with others."
+            return (
+                f"Only k = {best_k} was tried; leave out {option('k')} to compare it with others."
+            )
         return f"There is no other sound k to compare k = {best_k} with."
     by_k: dict[int, list[str]] = {}
     for metric in choice.criteria:
@@ -177,7 +180,7 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
     if close := [k_of(run) for run in (*choice.rejected, chosen) if _is_close_call(run)]:
         yield (
             f"It is a close call: at k = {listed(close)} the ARI is within sampling error of "
-            f"{LEAST_ARI}. A larger --bootstrap would settle it."
+            f"{LEAST_ARI}. A larger {option('bootstrap')} would settle it."
         )
     as_good = {
         k_of(run)
@@ -193,7 +196,8 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
     if 1 < k_of(fewer) < k and (pairs := correlated_measurements(fewer)):
         yield (
             f"At k = {k_of(fewer)}, {listed(pairs[0])} correlate within the classes, and further "
-            "classes may only stand in for that. Compare with --set covariance=diagonal,full."
+            "classes may only stand in for that. Compare with "
+            f"{option('set', covariance=['diagonal', 'full'])}."
         )
 
 
@@ -223,7 +227,10 @@ def _doubts(chosen: Run, table: Table) -> Iterator[str]:
     if (fewest := round((metrics["smallest_share"] or 0) * n)) < FEWEST_FOR_EACH_CLASS:
         yield f"Class {k_of(chosen)} has about {counted(fewest, 'member')}, too few to describe."
     if (metrics["best_replicated"] or 0) < 2:
-        yield "Fewer than two random starts reached this maximum; check it with another --seed."
+        yield (
+            "Fewer than two random starts reached this maximum; check it with another "
+            f"{option('seed')}."
+        )
 
 
 def _flagged(choice: Choice) -> Iterator[str]:
@@ -251,10 +258,11 @@ def _causes_of_collapse(choice: Choice, table: Table) -> Iterator[str]:
     if far:
         yield (
             f"{passed_over} Values far from the rest, in {listed(far)}, cause them and can hide "
-            "classes: correct those, or leave them out with --where."
+            f"classes: correct those, or leave them out with {option('where')}."
         )
     elif heaped:
         yield (
             f"{passed_over} Many equal values, in {listed(heaped)}, cause them and leave the "
-            "likelihood without a maximum: use --set variances=equal, or read them as categories."
+            f"likelihood without a maximum: use {option('set', variances='equal')}, or read them "
+            "as categories."
         )

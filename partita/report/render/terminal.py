@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table as Grid
 from rich.text import Text
 
+from partita.core.messages import spelled
 from partita.report.document import Document, Entry, Figure, Remarks, Table, blocks, is_best
 
 _GAP = 2
@@ -22,7 +23,7 @@ def console(*, stderr: bool = False) -> Console:
 
 def text(content: object, style: str = "") -> Text:
     """One line of anything, shown as typed."""
-    return Text(str(content).translate(_VISIBLE), style=style)
+    return Text(spelled(content).translate(_VISIBLE), style=style)
 
 
 def print_document(document: Document, *, full: bool = False, to: Console | None = None) -> None:

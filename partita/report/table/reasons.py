@@ -5,6 +5,7 @@ from itertools import combinations
 from typing import TYPE_CHECKING
 
 from partita.core.experiment.run import Conclusion, Run
+from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.formats import number, p_is
 
@@ -25,7 +26,7 @@ def reasons(part: "Part", found: Conclusion) -> Iterator[str]:
     table, layout, ways = part.table, str(best.params["layout"]), best.spec["fields"]["ways"]
     crossed = crosstab(table, layout, ways)
     if layout == "counts":
-        yield "Read as a two-way table of counts (--layout rows counts the rows)."
+        yield f"Read as a two-way table of counts ({option('layout', 'rows')} counts the rows)."
         if crossed.text_column:
             yield f"Left out {crossed.text_column}, which holds words, not counts."
         return

@@ -2,6 +2,7 @@
 
 from partita.core.contingency.fitted_cells import Cells, cells_of
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.report.subject import Subject
 
 
@@ -19,7 +20,7 @@ def cells_to_sum(subject: Subject) -> Cells:
     if subject.run.params["layout"] == "counts":
         raise InputError(
             "The rows of this table could be respondents, so its cells are not shown. If they "
-            "are not, add --row-names (in Python, row_names=True)."
+            f"are not, add {option('row_names', True)}."
         )
     found = cells_of(subject.run, subject.table)
     assert found is not None

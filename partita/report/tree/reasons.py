@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from partita.core.data.table import Table
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
+from partita.core.messages import option
 from partita.core.reading.contents import holds_counts, is_unordered
 from partita.core.trees import conclusion, methods
 from partita.core.trees.conclusion import k_of, stat_of
@@ -40,7 +41,7 @@ def reasons(part: Part, found: Conclusion) -> Iterator[str]:
     if best.metrics.get("p_value") is not None:
         yield _evidence(best, evidence, len(runs))
     elif not part.plan.matrix and best.metrics.get("stat") is not None:
-        yield "Noise gives clusters too. To test these, add --permutations 99."
+        yield f"Noise gives clusters too. To test these, add {option('permutations', 99)}."
     if evidence in (conclusion.CLUSTERS, conclusion.LINKS_ONLY):
         yield from _caveats(best)
 
@@ -71,7 +72,10 @@ def _basis(basis: str, table: Table) -> str:
         what = "yes/no items" if sizes == {2} else "ratings"
     reason = f"The columns are {what}; the sign is ignored, so reversed ones stay with their group."
     if holds_counts(table):
-        reason += " If they are counts, whose rows differ in size, use --coefficient affinity."
+        reason += (
+            " If they are counts, whose rows differ in size, use "
+            f"{option('coefficient', 'affinity')}."
+        )
     return reason
 
 
@@ -101,7 +105,8 @@ def _shape_of_cut(best: Run) -> Iterator[str]:
     if small := conclusion.outlying_clusters(best):
         yield (
             f"{small:,} of the clusters hold under {conclusion.SMALL_SHARE:.0%} of the rows each. "
-            "For a few large groups, use --criterion ward with --k, or `partita classes`."
+            f"For a few large groups, use {option('criterion', 'ward')} with {option('k')}, or "
+            "`partita classes`."
         )
 
 
@@ -123,13 +128,13 @@ def _evidence(best: Run, evidence: str, trees: int) -> str:
         return verdict
     if evidence == conclusion.LINKS_ONLY:
         return (
-            "The links differ in strength far more than by chance "
-            f"(p = {number(metrics['p_spread'], 3)}), but stat, which sees only their order, does "
-            f"not set this cut apart ({test}). That is usual with few variables; --bootstrap 1000 "
-            "shows which clusters hold."
+            "The links differ in strength far more than by chance (p = "
+            f"{number(metrics['p_spread'], 3)}), but stat, which sees only their order, does not "
+            f"set this cut apart ({test}). That is usual with few variables; "
+            f"{option('bootstrap', 1000)} shows which clusters hold."
         )
     if evidence == conclusion.UNTESTED:
-        return f"Too few permutations to decide: {test}. Add --permutations 99."
+        return f"Too few permutations to decide: {test}. Add {option('permutations', 99)}."
     return f"There is no evidence of clusters: {test}."
 
 
@@ -137,13 +142,14 @@ def _caveats(best: Run) -> Iterator[str]:
     if k := conclusion.finer_level(best):
         sd = number(best.own.levels["sd"][k - 1], 3)
         yield (
-            "This cut may join distinct clusters, since stat favours few and large ones. The level "
-            f"with {k:,} clusters distorts next to nothing (SD {sd}) and has the highest mantel "
-            f"index, which weighs the links' sizes too. See it with --k {k}."
+            "This cut may join distinct clusters, since stat favours few and large ones. The "
+            f"level with {k:,} clusters distorts next to nothing (SD {sd}) and has the highest "
+            f"mantel index, which weighs the links' sizes too. See it with {option('k', k)}."
         )
     if conclusion.is_due_to_totals(best):
         yield (
             "The table's totals shape this cut: with them taken out, its stat falls from "
             f"{number(stat_of(best))} to {number(best.metrics['residual_stat'])}. Prefer a tree "
-            "or a --k with a higher residual stat, or leave out the rarest rows and columns."
+            f"or a {option('k')} with a higher residual stat, or leave out the rarest rows and "
+            "columns."
         )

@@ -15,6 +15,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.executors.threads import BEAT_SECONDS, Beat, Result, Task
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 from partita.core.numerics.parallel import one_blas_thread
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.files import PluginFile
@@ -25,7 +26,9 @@ try:
     import cloudpickle
     import distributed
 except ImportError as error:
-    raise InputError("--scheduler needs Dask. Install partita with its extra 'cluster'.") from error
+    raise InputError(
+        f"{option('scheduler')} needs Dask. Install partita with its extra 'cluster'."
+    ) from error
 
 CONNECT_SECONDS = 10
 _INSTALL = "Install the same partita and plugin packages on the scheduler and on every worker."

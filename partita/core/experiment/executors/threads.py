@@ -37,7 +37,7 @@ class Task:
         try:
             outcome = self.spec.compute(self.table, self.needed)
         except Exception as error:
-            reason = str(error) if isinstance(error, InputError) else describe_failure(error)
+            reason = error.marked if isinstance(error, InputError) else describe_failure(error)
             return Result(error=reason, seconds=time.perf_counter() - began)
         return Result(outcome, seconds=time.perf_counter() - began)
 

@@ -44,7 +44,7 @@ def read_study(source: str | Path | Mapping[str, Any], overrides: Mapping[str, A
     try:
         return _study(_merged(keys, overrides), path.parent, str(path))
     except InputError as error:
-        raise InputError(f"In {source}: {error}") from error
+        raise InputError(f"In {source}: {error.marked}") from error
 
 
 def _load(path: Path) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.layout import name_columns
 from partita.core.reading.options import ReadOptions
@@ -49,7 +50,9 @@ def _read_by_suffix(path: Path, options: ReadOptions) -> Sheet:
     if suffix in WORKBOOKS:
         return read_workbook(path, options)
     if options.sheet is not None:
-        raise InputError(f"{path.name!r} is not a workbook, so it has no sheets. Drop --sheet.")
+        raise InputError(
+            f"{path.name!r} is not a workbook, so it has no sheets. Drop {option('sheet')}."
+        )
     if suffix in PACKAGES:
         return read_package(path, options)
     if suffix in (".parquet", ".pq"):

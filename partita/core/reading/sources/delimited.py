@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
@@ -62,8 +63,8 @@ def read_delimited(content: bytes, options: ReadOptions, suffix: str = "") -> Sh
         return _read(_Text(content.removeprefix(byte_order_mark), encoding), options, suffix)
     except (UnicodeError, LookupError, pa.ArrowException) as error:
         raise InputError(
-            f"The file cannot be read as {encoding} text. Name its encoding with --encoding, "
-            "such as utf-8 or cp1252."
+            f"The file cannot be read as {encoding} text. Name its encoding with "
+            f"{option('encoding')}, such as utf-8 or cp1252."
         ) from error
     except csv.Error as error:
         raise InputError(
@@ -80,7 +81,7 @@ def _encoding(content: bytes) -> str:
     if found["encoding"] is None:
         raise InputError(
             "The file is not text. Give it the ending of its format (.xlsx, .xls, .ods, .sav, "
-            ".dta, .sas7bdat, .xpt, .parquet), unpack it, or name its --encoding."
+            f".dta, .sas7bdat, .xpt, .parquet), unpack it, or name its {option('encoding')}."
         )
     return found["encoding"].replace("ascii", "utf-8")  # The same text, which Arrow reads faster.
 
@@ -90,13 +91,13 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     if not sample.strip():
         raise InputError(EMPTY)
     if not (options.encoding or text.encoding.lower().startswith("utf")):
-        notes.add(f"The text is in {text.encoding} (--encoding names another).")
+        notes.add(f"The text is in {text.encoding} ({option('encoding')} names another).")
     if options.widths is None:
         separator, quote = _dialect(sample, options.separator, suffix)
     else:
         text, separator, quote = _as_text(cut(text.lines(), options.widths)), ",", '"'
     if separator == " " and options.separator is None:
-        notes.add("Spaces separate the columns (--separator names another).")
+        notes.add(f"Spaces separate the columns ({option('separator')} names another).")
     head, ends = _head(_reader(text.lines(), separator, quote))
     layout = find_layout(head, options.header, notes)
     width, skip = len(layout.names), ends[layout.first_data_row]
@@ -155,7 +156,9 @@ def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
     if told is not None:
         separator = _SEPARATOR_NAMES.get(told, told)
         if len(str(separator).encode()) != 1 or separator in '"\r\n':
-            raise InputError(f"--separator is one character, or 'tab' or 'space', not {told!r}.")
+            raise InputError(
+                f"{option('separator')} is one character, or 'tab' or 'space', not {told!r}."
+            )
         return separator, '"'
     import clevercsv
 
@@ -163,8 +166,9 @@ def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
     dialect = clevercsv.Detector().detect(sample, delimiters=separators)
     if dialect is None or (not dialect.delimiter and " " in sample):
         raise InputError(
-            "It is not clear what separates the columns. Name it, as in --separator space or "
-            "--separator ';', or give their --widths."
+            "It is not clear what separates the columns. Name it, as in "
+            f"{option('separator', 'space')} or {option('separator', ';')}, or give their "
+            f"{option('widths')}."
         )
     # Either is blank where the sample has none: one column, or no quoted cell so far.
     return dialect.delimiter or ",", dialect.quotechar or '"'
@@ -227,7 +231,8 @@ def _evened(
         if is_long:
             raise InputError(
                 f"Line {began:,} has {len(row):,} cells, but the header has {width:,}. Put quotes "
-                "around a cell that holds the separator, or set --header or --separator."
+                f"around a cell that holds the separator, or set {option('header')} or "
+                f"{option('separator')}."
             )
         if len(row) > 1 or last:
             if 1 < len(row) < width:

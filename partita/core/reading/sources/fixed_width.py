@@ -5,12 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.options import each
 
 HOW_TO_STATE = (
-    "state them: --widths 4,8x1 is one column of 4 characters and eight of 1, and "
-    "--widths 8x10/4x10 is a respondent on two lines."
+    f"state them: {option('widths', '4,8x1')} is one column of 4 characters and eight of 1, and "
+    f"{option('widths', '8x10/4x10')} is a respondent on two lines."
 )
 _TERM = re.compile(r"(?:([1-9]\d{0,5})x)?([1-9]\d{0,5})")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -25,8 +26,8 @@ def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
         ends = edges[at % len(edges)]
         if line[ends[-1] :].strip():
             raise InputError(
-                f"Line {at + 1:,} has {len(line.rstrip()):,} characters, but --widths covers "
-                f"{ends[-1]:,}. Give every column's width, with the spaces before it."
+                f"Line {at + 1:,} has {len(line.rstrip()):,} characters, but {option('widths')} "
+                f"covers {ends[-1]:,}. Give every column's width, with the spaces before it."
             )
         row += [line[start:end].strip() for start, end in pairwise(ends)]
         if (at + 1) % len(edges) == 0:
@@ -34,8 +35,8 @@ def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
             row = []
     if any(row):
         raise InputError(
-            f"--widths gives each respondent {len(edges)} lines, but the last one has fewer. "
-            "Check the widths, and look for a line that is lost."
+            f"{option('widths')} gives each respondent {len(edges)} lines, but the last one has "
+            "fewer. Check the widths, and look for a line that is lost."
         )
 
 
@@ -49,8 +50,8 @@ def refuse_packed_digits(rows: Sequence[Sequence[str]]) -> None:
         if 2 * len(runs) > len(cells) and (alone or len(set(map(len, cells))) == 1):
             raise InputError(
                 f"The file looks fixed-width: {runs[0]} may be several answers. If the columns "
-                f"have fixed widths, {HOW_TO_STATE} If it is one number, name the --separator, "
-                "such as space or comma."
+                f"have fixed widths, {HOW_TO_STATE} If it is one number, name the "
+                f"{option('separator')}, such as space or comma."
             )
 
 

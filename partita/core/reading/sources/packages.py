@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, Sheet, folded, numeral, tidy
@@ -55,7 +56,7 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise InputError(
             f"{path.name!r} cannot be read as {package} data: {error}. Save it again from "
-            f"{package}, or name its --encoding."
+            f"{package}, or name its {option('encoding')}."
         ) from error
     sheet = from_frame(frame)
     for at, cells in enumerate(sheet.columns):
@@ -68,8 +69,10 @@ def read_package(path: Path, options: ReadOptions) -> Sheet:
             if any(declared := _declared_missing(cells, ranges)):
                 sheet.notes.about(
                     cells.name,
-                    "Values that the file declares missing count as missing in {} "
-                    "(--keep markers makes them answers).",
+                    (
+                        "Values that the file declares missing count as missing in {} "
+                        f"({option('keep', 'markers')} makes them answers)."
+                    ),
                 )
             cells = cells if "markers" in options.kept else cells.without(declared)
         own = labels.get(cells.name, {})

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet, folded
@@ -28,7 +29,7 @@ def read_workbook(path: Path, options: ReadOptions) -> Sheet:
             if len(book.sheet_names) > 1:
                 sheet.notes.add(
                     f"Read the sheet {chosen.name!r}, one of {len(book.sheet_names)} "
-                    "(--sheet chooses another)."
+                    f"({option('sheet')} chooses another)."
                 )
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
@@ -55,7 +56,9 @@ def _choose(book: Any, wanted: str | int | None) -> Any:
             small += [sheet] if sheet.height else []
         if small:
             return max(small, key=lambda sheet: sheet.height)
-        raise InputError("The workbook has no visible sheet with data. Name one with --sheet.")
+        raise InputError(
+            f"The workbook has no visible sheet with data. Name one with {option('sheet')}."
+        )
     by_name = {str(at + 1): name for at, name in enumerate(names)}
     by_name |= {folded(name): name for name in names}
     if folded(str(wanted)) not in by_name:

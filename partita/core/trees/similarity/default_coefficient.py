@@ -4,6 +4,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.plugins.base import Scalar
 from partita.core.reading.contents import is_frequency_table, is_unordered
 
@@ -16,9 +17,9 @@ def auto_coefficient(table: Table) -> tuple[str, dict[str, Scalar], str]:
         return "affinity", {}, "frequencies"
     if _is_symmetric(table):
         raise InputError(
-            "The table is square and symmetric, as a matrix of correlations is. If it is one, add "
-            "--matrix, and --n for the number of rows behind it. If its rows are observations, "
-            "add --coefficient pearson."
+            "The table is square and symmetric, as a matrix of correlations is. If it is one, "
+            f"add {option('matrix', True)}, and {option('n')} for the number of rows behind it. "
+            f"If its rows are observations, add {option('coefficient', 'pearson')}."
         )
     return "pearson", {"absolute": True}, "ordered"
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.parallel import parallel_map
@@ -52,8 +53,8 @@ def check_distance(table: Table, name: str) -> None:
             fault = "has negative values"
         if fault:
             raise InputError(
-                f"The distance {name!r} cannot be used: column {column.name!r} {fault}. Leave "
-                "the column out, or use --coefficient gower."
+                f"The distance {name!r} cannot be used: column {column.name!r} {fault}. Leave the "
+                f"column out, or use {option('coefficient', 'gower')}."
             )
 
 
@@ -119,7 +120,7 @@ def undefined_distance(distances: Floats, table: Table, name: str) -> InputError
     cause = "they share no answered column" if name == "gower" else "one is all 0 or constant"
     return InputError(
         f"The distance {name!r} between data rows {first} and {second} is undefined: {cause}. "
-        "Remove one of them, or choose another distance with --coefficient."
+        f"Remove one of them, or choose another distance with {option('coefficient')}."
     )
 
 

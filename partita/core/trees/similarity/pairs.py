@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.parallel import parallel_map
 from partita.core.wording import counted
@@ -111,6 +112,6 @@ def check_shared_rows(table: Table) -> None:
         others = f" ({counted(short - 1, 'other pair')} too)" if short > 1 else ""
         raise InputError(
             f"Columns {emptier!r} and {other!r} are both present in only "
-            f"{counted(round(counts[worst]), 'row')}, too few to compare them{others}. Each "
-            f"pair needs {FEWEST_SHARED_ROWS}. Leave one of them out: --exclude {emptier!r}."
+            f"{counted(round(counts[worst]), 'row')}, too few to compare them{others}. Each pair "
+            f"needs {FEWEST_SHARED_ROWS}. Leave one of them out: {option('exclude', emptier)}."
         )

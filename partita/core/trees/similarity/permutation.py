@@ -17,6 +17,7 @@ import numpy as np
 
 from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.memo import Memo
 from partita.core.numerics.parallel import checkpoint
@@ -56,8 +57,8 @@ def check_repeatable(table: Table, coefficient: Formulas) -> None:
         raise InputError(f"{who} has no formula. Give it pair(self, x, y) or matrix(self, table).")
     if (table.weights % 1).any():
         raise InputError(
-            f"{who} sees weights only as repeated rows, so they must be whole numbers. "
-            "Drop --survey-weight, or choose a built-in coefficient."
+            f"{who} sees weights only as repeated rows, so they must be whole numbers. Drop "
+            f"{option('survey_weight')}, or choose a built-in coefficient."
         )
     if table.n > table.rows and table.n * len(table.columns) > MOST_REPEATED_CELLS:
         raise InputError(
@@ -200,8 +201,8 @@ class Permuted(Similarity):
             first, second = (self.names[at] for at in pair_at(self.p, int(position)))
             raise InputError(
                 f"Coefficient {self._coefficient.name!r} gave {values[position]} as {what} for "
-                f"columns {first!r} and {second!r}. Make it return a number for such columns, "
-                "or leave one out with --exclude."
+                f"columns {first!r} and {second!r}. Make it return a number for such columns, or "
+                f"leave one out with {option('exclude')}."
             )
         return values
 

@@ -9,6 +9,7 @@ from partita.core.data.table import Column, Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading.contents import holds_counts, is_frequency_table
 from partita.core.trees.leaves import Leaves
@@ -116,7 +117,8 @@ def check_permutable(table: Table) -> None:
     if table.weighting == "frequency" and table.n * len(table.columns) > _MOST_CELLS_UNFOLDED:
         raise InputError(
             f"The weights stand for {table.n:,} respondents, too many to permute one by one. Use "
-            "--permutations 0, or --survey-weight if they are sampling weights."
+            f"{option('permutations', 0)}, or {option('survey_weight')} if they are sampling "
+            "weights."
         )
 
 

@@ -53,7 +53,7 @@ class DesignBic(Index):
 
     L is the weighted likelihood, p the number of free parameters, n the number of respondents
     and w their weights. Unequal weights leave the information of only m respondents, so plain
-    BIC takes chance for classes. With --survey-weight, this one chooses k. Kish (1965).
+    BIC takes chance for classes. With survey weights, this one chooses k. Kish (1965).
     """
 
     name = "bic_design"

@@ -6,6 +6,7 @@ import numpy as np
 
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.selection.truth import known_labels
+from partita.core.messages import option
 from partita.core.numerics.agreement import adjusted_rand, crosstab
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score
@@ -22,7 +23,9 @@ class _AgainstTruth(Index):
 
     def of_fit(self, fit: ClassFit) -> Score:
         if not self.truth:
-            return Score(why_undefined="It needs a column of known labels: give --truth COL.")
+            return Score(
+                why_undefined=(f"It needs a column of known labels: give {option('truth', 'COL')}.")
+            )
         codes, labels = known_labels(fit.source, self.truth)
         known = codes >= 0
         size = max(fit.k, len(labels))
