@@ -56,7 +56,7 @@ def test_python_calls():
     writers = [fit.export, tree.export, tree.export_scores, predict]
     for write, name in [*((each, "wave.csv") for each in writers), (fit.report, "wave.html")]:
         Path(name).write_bytes(RAW)
-        with pytest.raises(partita.InputError, match="force=True"):
+        with pytest.raises(partita.InputError, match="--force"):
             write(name)
         assert Path(name).read_bytes() == RAW
         write(name, force=True)

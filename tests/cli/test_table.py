@@ -164,13 +164,13 @@ WIDE = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (50, 14))).add_prefi
 @pytest.mark.parametrize(
     ("content", "words", "message"),
     [
-        (LONG, [], "--weight 'cases'"),
-        ("dose,x,y\n1,3,4\n2,5,1\n", [], "--id 'dose'"),
+        (LONG, [], "--weight cases"),
+        ("dose,x,y\n1,3,4\n2,5,1\n", [], "--id dose"),
         ("case,x,y\nyes,3,4\nno,5,1\n", [], "--layout counts"),
         ("g,x,y\na,3,\nb,5,1\nc,2,4\n", [], "row 'a' of column 'y' is blank"),
         ("g,x,y\na,0.3,0.7\nb,0.5,0.5\n", [], "0.3, which is no count"),
         ("g,x,y\na,0,0\nb,5,1\n", [], "two rows and two columns"),
-        ("g,x,y,z,u,v\na,130,41,7,k,p\nb,52,17,70,k,q\nc,9,80,33,m,p\n", [], "--exclude 'u,v'"),
+        ("g,x,y,z,u,v\na,130,41,7,k,p\nb,52,17,70,k,q\nc,9,80,33,m,p\n", [], "--exclude u,v"),
         (ROWS.assign(age=np.linspace(18, 80, 57)), [], "'age' holds measurements"),
         (ROWS, ["--columns", "sex"], "needs two variables"),
         (ROWS, ["--model", "sex*vot"], "Did you mean 'vote'"),
@@ -222,8 +222,8 @@ def test_an_answer_named_all_is_counted():
     [
         ("g,yes,no\nmen,40%,60%\nwomen,30%,70%\n", {}, "percentages"),
         ("a,b,w\nx,u,40%\nx,v,10%\ny,u,20%\ny,v,30%\n", {"weight": "w"}, "percentages"),
-        ("a,b,w\nx,u,10\nx,v,2\ny,u,3\n", {}, "--weight 'w'"),
-        ("w,a,b\n10,x,u\n2,x,v\n3,y,u\n7,y,v\n", {}, "--weight 'w'"),
+        ("a,b,w\nx,u,10\nx,v,2\ny,u,3\n", {}, "--weight w"),
+        ("w,a,b\n10,x,u\n2,x,v\n3,y,u\n7,y,v\n", {}, "--weight w"),
     ],
 )
 def test_no_test_is_made_of_the_wrong_counts(text, options, words):

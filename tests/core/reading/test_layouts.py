@@ -181,7 +181,7 @@ def test_sums_of_weights_are_no_item():
 def test_a_table_of_codes_asks_about_counts_of_any_name(saved, cli, cli_json):
     frame = pd.DataFrame(product([1, 2], repeat=4), columns=[*"abcd"]).assign(w=CODES[:16, 0])
     path = saved(frame.to_csv(index=False))
-    assert "--weight 'w'" in cli("table", path, status=2).stderr
+    assert "--weight w" in cli("table", path, status=2).stderr
     assert cli_json("table", path, "--weight", "w")["n"] == frame["w"].sum()
 
 

@@ -32,7 +32,7 @@ def test_a_filter_does_not_move_the_ends():
 
 def test_an_end_that_only_one_sibling_shows_is_asked_for():
     frame = items(q1=range(4), q2=range(4), q3=range(4), q4=range(5))
-    with pytest.raises(InputError, match=r"--reverse 'q1=0\.\.4'"):
+    with pytest.raises(InputError, match=r"--reverse q1=0\.\.4"):
         read_table(frame, reverse="q*")
 
 
@@ -45,7 +45,7 @@ def test_a_shorter_scale_keeps_its_own_ends():
 
 @pytest.mark.parametrize("others", [{"calm": range(1, 6), "safe": range(1, 6)}, {}])
 def test_ends_that_nothing_settles_are_asked_for(others):
-    with pytest.raises(InputError, match=r"--reverse 'busy=1\.\.5'"):
+    with pytest.raises(InputError, match=r"--reverse busy=1\.\.5"):
         read_table(items(busy=range(2, 6), **others), reverse="busy")
 
 
