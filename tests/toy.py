@@ -7,10 +7,11 @@ import numpy as np
 
 from partita.api.analysis import conduct
 from partita.core.data.table import Column, Table
-from partita.core.experiment.grid import seeds, whole_numbers
+from partita.core.experiment.grid import seeds
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.parsing import whole_numbers
 
 computed = []
 """Every spec that was computed in this process."""

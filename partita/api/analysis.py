@@ -10,14 +10,15 @@ from typing import Any
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.executors.threads import Executor, Threads
-from partita.core.experiment.grid import names, whole_number
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.recording import Recorder, Unrecorded
 from partita.core.experiment.run import Conclusion, Experiment
-from partita.core.experiment.runner import Part, Progress, Runner
+from partita.core.experiment.runner import Part, Runner
 from partita.core.experiment.traits import directions
 from partita.core.messages import option
+from partita.core.parsing import names, whole_number
 from partita.core.plugins.registry import Registry
+from partita.core.progress import Progress
 from partita.core.reading import ReadOptions, read_table
 from partita.report.builders import builder_of, has_builder
 

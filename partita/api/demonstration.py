@@ -13,8 +13,8 @@ from partita.api.folders import claim_folder
 from partita.api.simulation import simulate
 from partita.api.sweeps import sweep
 from partita.api.trees import cluster_variables
-from partita.core.experiment.runner import Progress
 from partita.core.numerics.agreement import adjusted_rand_of_labels
+from partita.core.progress import Progress
 from partita.core.simulation.survey import TOPICS
 from partita.core.wording import counted, listed
 from partita.report.formats import number

@@ -8,9 +8,9 @@ from sklearn.utils import check_random_state
 
 from partita.core.data.table import Table
 from partita.core.experiment.executors.threads import Task, Threads
-from partita.core.experiment.grid import whole_number
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.parsing import whole_number
 
 
 def seed_of(random_state: int | np.random.RandomState | None) -> int:

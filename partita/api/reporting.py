@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from partita.core.experiment.grid import whole_number
+from partita.core.parsing import whole_number
 
 if TYPE_CHECKING:
     from partita.core.data.table import Table

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.errors import InputError, unknown_name
-from partita.core.experiment.grid import whole_number
+from partita.core.parsing import whole_number
 from partita.core.simulation import paper
 from partita.core.simulation.classes import Classes
 from partita.core.simulation.counts import Counts

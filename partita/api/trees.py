@@ -16,9 +16,9 @@ from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
 from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.experiment.grid import whole_number
 from partita.core.experiment.run import Experiment, Run
 from partita.core.numerics.arrays import Floats
+from partita.core.parsing import whole_number
 from partita.core.trees.fitted import FittedTree, method_names
 from partita.core.trees.plan import TreePlan
 from partita.core.trees.validation.component_scores import cluster_scores

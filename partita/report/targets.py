@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from partita.core import parsing
 from partita.core.errors import InputError, unknown_name
-from partita.core.experiment import grid
 from partita.report.overwriting import PathLike, check_target
 
 FORMATS = ("png", "svg", "pdf")
@@ -33,7 +33,7 @@ def figures_folder(report: PathLike) -> Path:
 
 def check_folder(folder: PathLike, formats: str | Sequence[str] | None) -> list[str]:
     """The formats as a list. The folder need not exist yet."""
-    chosen = [name.lower().lstrip(".") for name in grid.names(formats)] or ["png"]
+    chosen = [name.lower().lstrip(".") for name in parsing.names(formats)] or ["png"]
     for name in chosen:
         if name not in FORMATS:
             raise unknown_name("plot format", name, FORMATS)

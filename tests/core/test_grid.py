@@ -8,6 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from partita import Index, InputError, parameter
+from partita.core import parsing
 from partita.core.experiment import grid
 
 
@@ -22,8 +23,8 @@ def test_values():
     assert grid.values("0:1:0.1", "x") == [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1]
     assert grid.values("1:0:-0.4, 5", "x") == [1, 0.6, 0.2, 5]
     assert grid.values(["a", "TRUE", np.float64(0.5), "0.5"], "x") == ["a", True, 0.5]
-    assert grid.whole_numbers("2-4, 8,3", "k", 1, 9) == [2, 3, 4, 8]
-    assert grid.whole_numbers(np.arange(1, 3), "k", 1, 9) == [1, 2]
+    assert parsing.whole_numbers("2-4, 8,3", "k", 1, 9) == [2, 3, 4, 8]
+    assert parsing.whole_numbers(np.arange(1, 3), "k", 1, 9) == [1, 2]
 
 
 @given(st.integers(-999, 999), st.integers(1, 999), st.integers(0, 50), st.integers(0, 4))
@@ -77,6 +78,8 @@ anything = st.recursive(
 @example("1e99:-1e99:-1e-99")
 def test_anything_is_a_grid_or_an_input_error(given):
     with contextlib.suppress(InputError):
-        assert all(type(k) is int and 1 <= k <= 99 for k in grid.whole_numbers(given, "k", 1, 99))
+        assert all(
+            type(k) is int and 1 <= k <= 99 for k in parsing.whole_numbers(given, "k", 1, 99)
+        )
     with contextlib.suppress(InputError):
         assert all(0 <= v.epsilon <= 1 for v in grid.variants([Knobs], {"epsilon": given}))

@@ -22,7 +22,7 @@ def command(
     """
     from partita.api.naming import name_classes
     from partita.core.classes.naming import renamed
-    from partita.core.experiment.grid import names
+    from partita.core.parsing import names
     from partita.report.document import Column, Document, Table
     from partita.report.render.terminal import print_document
     from partita.store import Store

@@ -7,6 +7,7 @@ from itertools import takewhile
 from numbers import Real
 from typing import Any
 
+from partita.core import parsing
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.request import MOST_RESAMPLES, InferenceOptions
 from partita.core.classes.model.fit import modelled
@@ -69,7 +70,7 @@ class ClassPlan(InferenceOptions, Plan):
         grid.check_parameter_names([*models, *map(type, self._indices(registry))], self.set)
         starts = self.starts
         if starts is not None:
-            starts = grid.whole_number(starts, "starts", 1, MOST_STARTS)
+            starts = parsing.whole_number(starts, "starts", 1, MOST_STARTS)
         specs: list[ClassSpec] = []
         for model in grid.variants(models, self.set):
             one = ClassSpec(model=model, k=1, starts=starts, tol=self._tol(), indices=indices)
@@ -120,11 +121,11 @@ class ClassPlan(InferenceOptions, Plan):
 
     def _model_names(self, table: Table) -> list[str]:
         families = {_MODEL_OF_KIND[column.kind] for column in table.columns}
-        return grid.names(self.model) or [families.pop() if len(families) == 1 else "mixed"]
+        return parsing.names(self.model) or [families.pop() if len(families) == 1 else "mixed"]
 
     def _class_counts(self, one_class: ClassSpec, table: Table) -> list[int]:
         if self.k is not None:
-            return grid.whole_numbers(self.k, "k", 1, MOST_CLASSES)
+            return parsing.whole_numbers(self.k, "k", 1, MOST_CLASSES)
         one_class.check(table)
         usual = range(1, DEFAULT_MOST_CLASSES + 1)
         return list(takewhile(lambda k: replace(one_class, k=k).is_possible(table), usual))
@@ -137,7 +138,7 @@ class ClassPlan(InferenceOptions, Plan):
         return with_truth(asked, str(self.truth))
 
     def _simulations(self) -> int:
-        return grid.whole_number(self.blrt, "blrt", 0, MOST_RESAMPLES)
+        return parsing.whole_number(self.blrt, "blrt", 0, MOST_RESAMPLES)
 
     def _selects(self) -> bool:
         if self.select_variables not in (True, False):
@@ -158,7 +159,7 @@ class ClassPlan(InferenceOptions, Plan):
         return tuple(table.named(covariates)) or None
 
     def _resamples(self) -> int:
-        return grid.whole_number(self.bootstrap, "bootstrap", 0, MOST_RESAMPLES)
+        return parsing.whole_number(self.bootstrap, "bootstrap", 0, MOST_RESAMPLES)
 
     def _tol(self) -> float | None:
         if self.tol is None:

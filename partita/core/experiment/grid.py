@@ -1,54 +1,17 @@
 """From options to grids: lists, ranges and the product of plugins' parameters."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from itertools import product
-from numbers import Real
 from typing import Any, TypeVar
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.messages import option
+from partita.core.parsing import NUMBER, list_items, refuse_too_many, scalar, whole_numbers
 from partita.core.plugins.base import Plugin, Scalar
 
 P = TypeVar("P", bound=Plugin)
-
-MOST_RUNS = 1_000_000
-_NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", re.I | re.ASCII)
-_SPAN = re.compile(r"(\d{1,9})\s*(?:-|–|\.\.|:)\s*(\d{1,9})", re.ASCII)
-
-
-def names(given: str | Iterable[str] | None) -> list[str]:
-    """ "a,b" or ["a", "b"] as a list without repeats."""
-    return list(dict.fromkeys(str(part) for part in _parts(given)))
-
-
-def whole_numbers(given: object, option: str, low: int, high: int) -> list[int]:
-    """3, "1-8", "2,4" or range(1, 9) as a list without repeats."""
-    found: list[int] = []
-    for part in _parts(given):
-        ends = _SPAN.fullmatch(part) if isinstance(part, str) else None
-        first, last = ends.groups() if ends else (part, part)
-        first, last = (whole_number(end, option, low, high) for end in (first, last))
-        if last < first:
-            raise InputError(
-                f"The range {part!r} of {option} runs backwards: write {last}-{first}."
-            )
-        _refuse_beyond_limit(len(found) + last - first + 1)
-        found += range(first, last + 1)
-    if not found:
-        raise InputError(f"{option} is empty. Give a number such as 3, or a range such as 1-8.")
-    return list(dict.fromkeys(found))
-
-
-def whole_number(given: object, option: str, low: int, high: int) -> int:
-    value = _scalar(given) if isinstance(given, str) else given
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number: Any = value
-        if low <= number <= high and number % 1 == 0:
-            return int(number)
-    raise InputError(f"{option} must be a whole number from {low} to {high:,}, not {given!r}.")
 
 
 def seeds(given: object) -> list[int]:
@@ -58,14 +21,14 @@ def seeds(given: object) -> list[int]:
 def values(given: object, name: str) -> list[Scalar]:
     """0.5, "0.5,1", [0.5, 1] or the inclusive range "0:1:0.1", which is exact in decimals."""
     found: list[Scalar] = []
-    for part in _parts(given):
+    for part in list_items(given):
         if not isinstance(part, str):
             found.append(part)
         elif ":" in part:
             found += _decimal_range(part, name)
         else:
-            found.append(_scalar(part))
-        _refuse_beyond_limit(len(found))
+            found.append(scalar(part))
+        refuse_too_many(len(found))
     if not found or not all(map(_is_scalar, found)):
         raise InputError(f"Give {name!r} values such as 0.5, 0.5,1 or 0:1:0.1, not {given!r}.")
     return list(dict.fromkeys(found))
@@ -113,46 +76,21 @@ def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list
 
 def crossed(*axes: Sequence[Any]) -> list[tuple[Any, ...]]:
     """The product of the axes, unless it is too large to run."""
-    _refuse_beyond_limit(math.prod(len(axis) for axis in axes))
+    refuse_too_many(math.prod(len(axis) for axis in axes))
     return list(product(*axes))
-
-
-def _parts(given: object) -> list[Any]:
-    if given is None:
-        return []
-    if isinstance(given, str):
-        return [part.strip() for part in given.split(",") if part.strip()]
-    if getattr(given, "ndim", None) == 0:
-        return [given.item()]  # type: ignore[attr-defined]
-    if isinstance(given, Iterable) and not isinstance(given, Mapping):
-        if isinstance(given, range):
-            _refuse_beyond_limit(len(given[: MOST_RUNS + 1]))
-        return [part for item in given for part in _parts(item)]
-    return [given]
 
 
 def _is_scalar(value: object) -> bool:
     return isinstance(value, str | float) or (isinstance(value, int) and abs(value) < 10**100)
 
 
-def _scalar(text: str) -> Scalar:
-    if _NUMBER.fullmatch(text):
-        return int(text) if text.lstrip("+-").isdigit() else float(text)
-    return {"true": True, "false": False}.get(text.lower(), text)
-
-
 def _decimal_range(text: str, name: str) -> list[Scalar]:
     ends = [end.strip() for end in text.split(":")]
-    if len(ends) != 3 or not all(_NUMBER.fullmatch(end) for end in ends):
+    if len(ends) != 3 or not all(NUMBER.fullmatch(end) for end in ends):
         raise InputError(f"Write the range {text!r} of {name!r} as FIRST:LAST:STEP, like 0:1:0.1.")
     first, last, step = map(Decimal, ends)
     if step == 0 or (last - first) / step < 0:
         raise InputError(f"The step of {name}={text} never leads from {first} to {last}.")
     length = int((last - first) / step) + 1
-    _refuse_beyond_limit(length)
+    refuse_too_many(length)
     return [float(first + step * position) for position in range(length)]
-
-
-def _refuse_beyond_limit(size: int) -> None:
-    if size > MOST_RUNS:
-        raise InputError(f"The grid has more than {MOST_RUNS:,} runs. Use fewer values.")

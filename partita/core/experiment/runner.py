@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -13,9 +13,7 @@ from partita.core.experiment.recording import Recorder, Unrecorded, with_follow_
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.spec import Spec
 from partita.core.plugins.registry import Registry
-
-Progress: TypeAlias = Callable[[str, float, int], None]
-"""Called with the kind of run under way, how many are done, and how many there are."""
+from partita.core.progress import Progress
 
 
 @dataclass

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 
+from partita.core import parsing
 from partita.core.errors import InputError
 from partita.core.experiment import grid
 from partita.core.experiment.run import Outcome
@@ -71,7 +72,7 @@ def chosen_indices(
     registry: Registry, asked: Any, settings: Mapping[str, object], methods: Sequence[str]
 ) -> tuple[Index, ...]:
     """The default indices and those `asked` for by name that have one of the `methods`."""
-    named = [registry.find(Index, name) for name in grid.names(asked)]
+    named = [registry.find(Index, name) for name in parsing.names(asked)]
     offered = registry.offered(Index).values()
     wanted = [i for i in offered if (i.by_default or i in named) and i.writes(*methods)]
     indices = grid.variants(wanted, settings)

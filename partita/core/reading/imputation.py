@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.data.table import Column
-from partita.core.experiment.runner import Progress
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.progress import Progress
 from partita.core.reading import limits
 
 _TREES = 50

@@ -7,8 +7,8 @@ from itertools import pairwise, zip_longest
 from statistics import median
 
 from partita.core.errors import InputError
-from partita.core.experiment.grid import whole_numbers
 from partita.core.messages import option
+from partita.core.parsing import whole_numbers
 from partita.core.reading.missing import is_marker
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_number, number_in

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from partita.core.errors import InputError, unknown_name
-from partita.core.experiment.grid import names
 from partita.core.messages import option
+from partita.core.parsing import names
 
 Names: TypeAlias = str | Sequence[str] | None
 ByColumn: TypeAlias = str | Sequence[str] | Mapping[str, Any]

@@ -9,9 +9,9 @@ import numpy as np
 
 from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
-from partita.core.experiment.runner import Progress
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.progress import Progress
 from partita.core.reading import free_text, kinds, limits, margins, recoding, respondents, roles
 from partita.core.reading.choice import Choice
 from partita.core.reading.filtering import rows_where

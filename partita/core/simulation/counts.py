@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from partita.core.experiment.grid import whole_number
+from partita.core.parsing import whole_number
 from partita.core.simulation.design import Design, Simulated, members, numbered, shape, share
 
 _TYPICAL_COUNT = 100

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from partita.core.errors import InputError
-from partita.core.experiment.grid import whole_number
 from partita.core.numerics.arrays import Ints
+from partita.core.parsing import whole_number
 
 MOST_CELLS = 200_000_000
 

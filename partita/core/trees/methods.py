@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from partita.core import parsing
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment import grid
@@ -37,7 +38,7 @@ def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list
             f"{option('matrix', True)}, or drop it."
         )
     found: list[Coefficient] = []
-    for name in grid.names(options.coefficient) or [AUTO]:
+    for name in parsing.names(options.coefficient) or [AUTO]:
         presets: dict[str, Any] = {}
         if options.matrix:
             name, presets = _ready_matrix(options, name)
@@ -57,20 +58,20 @@ def distances(options: TreeOptions, table: Table) -> list[str]:
             f"A {option('matrix', True)} has no observations to cluster. Drop "
             f"{option('of', 'observations')}."
         )
-    names = grid.names(options.coefficient) or [AUTO]
+    names = parsing.names(options.coefficient) or [AUTO]
     return [auto_distance(table)[0] if name == AUTO else name for name in names]
 
 
 def basis_of_default(options: TreeOptions, table: Table) -> str:
     """The kind of data that chose the coefficient or distance; empty where the user did."""
-    if options.matrix or grid.names(options.coefficient) not in ([], [AUTO]):
+    if options.matrix or parsing.names(options.coefficient) not in ([], [AUTO]):
         return ""
     return (auto_distance(table) if is_of_observations(options.of) else auto_coefficient(table))[-1]
 
 
 def criteria(options: TreeOptions, registry: Registry) -> list[tuple[Criterion, str]]:
     """Each criterion on each of the asked scales that it can work on, or else on its default."""
-    named, asked = grid.names(options.criterion), _scales(options)
+    named, asked = parsing.names(options.criterion), _scales(options)
     found: list[tuple[Criterion, str]] = []
     for name in named or _default_criteria(options, registry):
         variants = grid.variants([registry.find(Criterion, name)], _settings(options))
@@ -108,7 +109,7 @@ def _default_criteria(options: TreeOptions, registry: Registry) -> Sequence[str]
 
 
 def _scales(options: TreeOptions) -> list[str]:
-    asked = grid.names(options.scale)
+    asked = parsing.names(options.scale)
     for scale in asked:
         if scale not in SCALES:
             raise unknown_name("scale", scale, SCALES)
@@ -150,5 +151,5 @@ def _ready_matrix(options: TreeOptions, name: str) -> tuple[str, dict[str, Any]]
             f"{option('coefficient')}. To keep the signs of its correlations, add "
             f"{option('set', absolute=False)}."
         )
-    n = 0 if options.n is None else grid.whole_number(options.n, "n", 3, 10**12)
+    n = 0 if options.n is None else parsing.whole_number(options.n, "n", 3, 10**12)
     return "matrix", {"n": n, "absolute": True}

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from partita.core import parsing
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment import grid
@@ -53,7 +54,7 @@ class TreePlan(TreeOptions):
             *indices,
         ]
         grid.check_parameter_names({type(plugin): None for plugin in plugins}, self.set)
-        cuts = [None] if self.k is None else grid.whole_numbers(self.k, "k", 1, MOST_LEAVES)
+        cuts = [None] if self.k is None else parsing.whole_numbers(self.k, "k", 1, MOST_LEAVES)
         specs = [
             TreeSpec(
                 **{"distance" if of_rows else "coefficient": measure},
@@ -71,7 +72,7 @@ class TreePlan(TreeOptions):
         return specs
 
     def indices(self, registry: Registry) -> tuple[Index, ...]:
-        if grid.names(self.index) == ["none"]:
+        if parsing.names(self.index) == ["none"]:
             if self.k is None:
                 raise InputError(
                     f"With {option('index', 'none')} there is no best level. Give the cut with "
@@ -123,19 +124,19 @@ class TreePlan(TreeOptions):
     def _null(self, table: Table) -> str:
         if self.matrix:
             return significance.COLUMNS
-        of_profiles = "affinity" in grid.names(self.coefficient)
+        of_profiles = "affinity" in parsing.names(self.coefficient)
         key = of_profiles, table.row_labels is None
         return table.shared.get(
             "tree null", key, lambda: significance.null_of(table, compares_profiles=of_profiles)
         )
 
     def _samples(self) -> int:
-        return grid.whole_number(self.bootstrap or 0, "bootstrap", 0, _MOST_SAMPLES)
+        return parsing.whole_number(self.bootstrap or 0, "bootstrap", 0, _MOST_SAMPLES)
 
     def _permutations(self) -> int | None:
         if self.permutations is None:
             return None
-        return grid.whole_number(self.permutations, "permutations", 0, _MOST_SAMPLES)
+        return parsing.whole_number(self.permutations, "permutations", 0, _MOST_SAMPLES)
 
     def _check_follow_ups(self, table: Table, spec: TreeSpec) -> None:
         asked = {

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from partita.core.data.table import Variable
-from partita.core.experiment.grid import whole_number
 from partita.core.numerics.arrays import Floats
+from partita.core.parsing import whole_number
 from partita.report.canvas import boxes
 from partita.report.palette import answer_colours
 

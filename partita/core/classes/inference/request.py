@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from partita.core import parsing
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.spec import ONE_STEP, InferenceSpec
 from partita.core.classes.model.covariates import Design, check_categories
@@ -11,7 +12,6 @@ from partita.core.data.names import as_texts
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
-from partita.core.experiment import grid
 
 THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
 ERRORS = ("analytic", "robust", "opg", "bootstrap")
@@ -59,7 +59,7 @@ class InferenceOptions:
         if self.error_resamples is not None and self._errors(table) != "bootstrap":
             raise InputError("--error-resamples needs --errors bootstrap.")
         if self.reference_class is not None:
-            grid.whole_number(self.reference_class, "reference_class", 1, max(class_counts))
+            parsing.whole_number(self.reference_class, "reference_class", 1, max(class_counts))
         if table.named(self.outcomes) and self.one_step_covariates():
             raise InputError(
                 "Outcomes are compared between classes that rest on the items alone, and one-step "
@@ -84,13 +84,13 @@ class InferenceOptions:
             yield InferenceSpec(fitted=fitted, **choices)
 
     def reference(self) -> int:
-        return grid.whole_number(self.reference_class or 1, "reference_class", 1, 100)
+        return parsing.whole_number(self.reference_class or 1, "reference_class", 1, 100)
 
     def _choices(self, table: Table) -> dict[str, Any]:
         errors, resamples = self._errors(table), None
         if errors == "bootstrap":
             given = DEFAULT_RESAMPLES if self.error_resamples is None else self.error_resamples
-            resamples = grid.whole_number(
+            resamples = parsing.whole_number(
                 given, "error_resamples", FEWEST_RESAMPLES, MOST_RESAMPLES
             )
         outcome_method = _one_of(self.outcome_method or "bch", "outcome method", THREE_STEP_METHODS)
