@@ -1,4 +1,4 @@
-"""From a file, a DataFrame or an array to a Table."""
+"""Read a file, a DataFrame or an array into a Table."""
 
 from partita.core.reading.as_given import code_like, table_as_given
 from partita.core.reading.options import ReadOptions

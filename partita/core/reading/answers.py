@@ -1,4 +1,4 @@
-"""From cells as they were typed to answers: numbers, missing values, one spelling for each word."""
+"""Turn typed cells into answers: numbers, missing values, one spelling for each word."""
 
 import math
 import re
@@ -22,7 +22,7 @@ from partita.core.reading.scales import scale_order
 from partita.core.reading.selection import Header
 from partita.core.reading.tick_lists import are_tick_lists, refuse_ticked_options
 
-_GLANCE = 200
+_SAMPLE_SIZE = 200
 _NUMBERED = re.compile(
     r"\(?(-?\d{1,3})(?:(?: ?[-–=:.)] ?| ?\()[^\W\d].*|\+| (?:or|ou|oder|o) m\w+)"
 )
@@ -85,7 +85,7 @@ class Interpreter:
     def _decimal_mark(self, cells: Cells, marked: Sequence[int]) -> str:
         if self._options.decimal:
             return self._options.decimal
-        shown = marks_shown(cells.words[at] for at in marked[:_GLANCE])
+        shown = marks_shown(cells.words[at] for at in marked[:_SAMPLE_SIZE])
         if shown == {","} and self._asks:
             refuse_ticked_options(cells, marked, self._sheet.separator)
         if len(shown) == 1:
@@ -109,7 +109,7 @@ class Interpreter:
         shown: set[str] = set()
         for cells in self._sheet.columns:
             if cells.words and _mostly_numbers(cells):
-                shown |= marks_shown(cells.words[:_GLANCE])
+                shown |= marks_shown(cells.words[:_SAMPLE_SIZE])
             elif cells.codes is None and self._sheet.separator != ",":
                 shown.add(".")
         return shown
@@ -136,7 +136,7 @@ class Interpreter:
 
     @cached_property
     def _markers_in_sheet(self) -> set[str]:
-        """Those that stand in a numeric column, or in several columns."""
+        """The markers that stand in a numeric column, or in several columns."""
         uses: Counter[str] = Counter()
         for cells in self._sheet.columns:
             uses["na"] += 2 * cells.had_na
@@ -210,8 +210,8 @@ def _check_sizes(cells: Cells) -> None:
 
 
 def _with_leading_codes(cells: Cells) -> Cells:
-    """Answers such as "1 - Never", "5 (Always)" and "4 or more" are codes with labels."""
-    if cells.is_numeric or cells.distinct > _GLANCE:
+    """Read answers such as "1 - Never", "5 (Always)" and "4 or more" as codes with labels."""
+    if cells.is_numeric or cells.distinct > _SAMPLE_SIZE:
         return cells
     numbers, labels = cells.numbers.copy(), dict[float, str]()
     for at in np.flatnonzero(np.isnan(numbers)).tolist():
@@ -228,13 +228,13 @@ def _with_leading_codes(cells: Cells) -> Cells:
 
 
 def _usual_spelling(cells: Cells, group: list[int]) -> int:
-    """The most frequent; of equals, one that is neither all small letters nor all capitals."""
+    """The most frequent spelling; of equals, one that mixes capitals and small letters."""
 
-    def merit(at: int) -> tuple[int, bool, str]:
+    def preference(at: int) -> tuple[int, bool, str]:
         word = cells.words[at]
         return cells.counts[at], not (word.islower() or word.isupper()), word
 
-    return group[0] if len(group) == 1 else max(group, key=merit)
+    return group[0] if len(group) == 1 else max(group, key=preference)
 
 
 def _in_order(keys: list[float | str], declared: str) -> tuple[list[float | str], bool]:
@@ -242,7 +242,7 @@ def _in_order(keys: list[float | str], declared: str) -> tuple[list[float | str]
     words = [key for key in keys if isinstance(key, str)]
     if words and declared == "ordinal":
         return keys, True
-    beside = sorted(filter(is_off_scale, words)) if len(words) <= _GLANCE else []
+    beside = sorted(filter(is_off_scale, words)) if len(words) <= _SAMPLE_SIZE else []
     steps = [word for word in words if word not in beside]
     if len(words) == len(keys) and (scale := scale_order(steps)):
         return [*scale, *beside], not beside
@@ -258,9 +258,9 @@ def _merged_numbers(cells: Cells) -> Cells:
 
 
 def _mostly_numbers(cells: Cells) -> bool:
-    """Judged by rows, with the markers of empty cells set aside."""
+    """Whether most rows hold numbers, with the markers of empty cells set aside."""
     balance = 0
-    for at, word in enumerate(cells.words[:_GLANCE]):
+    for at, word in enumerate(cells.words[:_SAMPLE_SIZE]):
         if not math.isnan(cells.numbers[at]) or is_number(word):
             balance += cells.counts[at]
         elif not is_marker(word):

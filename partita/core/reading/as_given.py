@@ -11,14 +11,14 @@ from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
-from partita.core.reading.choice import guess_id
+from partita.core.reading.column_choice import guess_id
 from partita.core.reading.free_text import masked, quoted
-from partita.core.reading.intake import Intake, load_rows
+from partita.core.reading.loading import LoadedInput, load_rows
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, folded, mapped, numeral
 from partita.core.reading.selection import Header
-from partita.core.reading.stray_codes import refuse_undeclared_codes
+from partita.core.reading.undeclared_codes import refuse_undeclared_codes
 from partita.core.reading.weights import rescaled, weights_in
 from partita.core.wording import counted, listed
 
@@ -58,30 +58,30 @@ def code_like(
     stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
     `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
     """
-    intake = Intake(data, ReadOptions.of(options), new_rows=True)
+    loaded = LoadedInput(data, ReadOptions.of(options), new_rows=True)
     wanted = [*variables, *extras]
-    names = _matched_names(intake, wanted)
-    answers = {name: intake.answers(name) for name in names}
-    intake.recode(answers, check=False)
-    if asks and "codes" not in intake.options.kept:
+    names = _matched_names(loaded, wanted)
+    answers = {name: loaded.answers(name) for name in names}
+    loaded.recode(answers, check=False)
+    if asks and "codes" not in loaded.options.kept:
         measured = [n for n, v in zip(names, wanted, strict=True) if v.kind == "continuous"]
         refuse_undeclared_codes([answers[name] for name in measured], named_rows=False)
-    for name in answers.keys() & intake.reversals:
-        answers[name] = recoding.reversed_like(answers[name], intake.reversals[name])
+    for name in answers.keys() & loaded.reversals:
+        answers[name] = recoding.reversed_like(answers[name], loaded.reversals[name])
     columns = [
-        _coded_like(answers[name], variable, intake.notes)
+        _coded_like(answers[name], variable, loaded.notes)
         for name, variable in zip(names, wanted, strict=True)
     ]
-    id_name = intake.declared_id() or (intake.header.find(usual_id) if usual_id else None)
-    if id_name is None and not intake.has_named_index:
-        id_name = guess_id(intake, (), answers)
-    rows = intake.sheet.rows
+    id_name = loaded.declared_id() or (loaded.header.find(usual_id) if usual_id else None)
+    if id_name is None and not loaded.has_named_index:
+        id_name = guess_id(loaded, (), answers)
+    rows = loaded.sheet.rows
     return Table(
         columns=tuple(columns[: len(variables)]),
         extras=tuple(columns[len(variables) :]),
         weights=np.ones(rows),
-        notes=tuple(intake.notes.lines()),
-        **intake.placed(id_name, np.ones(rows, bool)),
+        notes=tuple(loaded.notes.lines()),
+        **loaded.row_fields(id_name, np.ones(rows, bool)),
     )
 
 
@@ -98,12 +98,12 @@ def _row_weights(given: Any, rows: int) -> tuple[Floats, Weighting]:
     return (rescaled(weights), "survey") if (weights % 1).any() else (weights, "frequency")
 
 
-def _matched_names(intake: Intake, variables: Sequence[Variable]) -> list[str]:
-    header = intake.header
+def _matched_names(loaded: LoadedInput, variables: Sequence[Variable]) -> list[str]:
+    header = loaded.header
     found = [header.find(variable.name) for variable in variables]
     if all(found):
         return [name for name in found if name]
-    by_position = not intake.sheet.has_names or all(v.name.isdigit() for v in variables)
+    by_position = not loaded.sheet.has_names or all(v.name.isdigit() for v in variables)
     if by_position and len(header.names) == len(variables):
         return header.names
     absent = [variable.name for variable, name in zip(variables, found, strict=True) if not name]
@@ -136,7 +136,7 @@ def _described(variable: Variable) -> dict[str, Any]:
 
 
 def _positions_among(cells: Cells, variable: Variable) -> Ints:
-    """By label; by code only where one side has no label, since codes change between files."""
+    """Each answer's category, found by label, or by code where one side has no label."""
     labels = variable.categories
     by_label = {folded(label): at for at, label in enumerate(labels)}
     by_code = {score: at for at, score in enumerate(variable.scores)}

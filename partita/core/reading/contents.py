@@ -15,14 +15,14 @@ def is_unordered(column: Column) -> bool:
 
 
 def is_frequency_table(table: Table) -> bool:
-    """Counts in rows that have names."""
+    """Whether the table holds counts in rows that have names."""
     if table.row_labels is None or identifies_respondents(table):
         return False
     return holds_counts(table) and not all(str(label).isdigit() for label in table.row_labels)
 
 
 def holds_counts(table: Table) -> bool:
-    """Whole numbers from 0, which do not stay on a short rating scale."""
+    """Whether the cells are whole numbers from 0 that do not stay on a short rating scale."""
     if table.weighting != "none":
         return False
     tops, zeros = [], []

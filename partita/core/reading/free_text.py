@@ -1,4 +1,4 @@
-"""What respondents wrote in their own words, which is never stored or shown."""
+"""Find and mask respondents' own words, so that they are not stored or shown."""
 
 import math
 import re
@@ -6,7 +6,10 @@ from collections import Counter
 from dataclasses import replace
 from statistics import median
 
+import numpy as np
+
 from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
+from partita.core.numerics.arrays import Floats
 from partita.core.reading import limits
 from partita.core.reading.missing import is_marker, is_off_scale
 from partita.core.reading.numerals import is_number
@@ -14,9 +17,11 @@ from partita.core.reading.raw_columns import Cells, folded
 from partita.core.reading.scales import scale_order
 
 _LONGEST_TERM = 3
-"""In words. Anything longer may be a sentence."""
+"""The most words in a short answer. Anything longer may be a sentence."""
 _FEWEST_ROWS = 20
-"""In a shorter table, every answer is rare."""
+"""The fewest rows in which rarity means anything."""
+_FEWEST_RESPONDENTS = 30
+"""The fewest rows in which a rare short answer is unlike an ordinary option."""
 _BOX_NAME = re.compile(
     r"(?<![a-z])(other|specify|text|comments?|remarks?|notes?|feedback|anything.else|"
     r"sonstiges?|kommentar|outr[oa]|otr[oa]|autre|comment?[aá]i?r\w+)(?![a-z])",
@@ -35,7 +40,7 @@ def is_free_text(cells: Cells) -> bool:
     once = [word for word, count in uses.items() if count == 1]
     answered = uses.total()
     if is_sparse(cells) and (
-        _sentences(uses) or (once and _BOX_NAME.search(f"{cells.name} {cells.label}"))
+        _has_sentences(uses) or (once and _BOX_NAME.search(f"{cells.name} {cells.label}"))
     ):
         return True
     if 2 * len(once) < len(uses):
@@ -58,18 +63,27 @@ def is_sparse(cells: Cells) -> bool:
     return bool(cells.counts.sum() <= 0.7 * cells.rows)
 
 
-def masked(cells: Cells) -> Cells:
-    """With a neutral label for each answer written in beside the options. No figure changes."""
+def masked(cells: Cells, *, typed: bool = False, frequencies: Floats | None = None) -> Cells:
+    """Give a neutral label to each rare answer that may be a write-in. No figure changes.
+
+    Where the user has `typed` the column as categories, only sentences lose their labels.
+    """
     if cells.is_numeric or cells.declared == "ordinal" or cells.counts.min() >= FEWEST_IN_A_CELL:
         return cells
-    uses = _uses(cells)
-    once = sum(count == 1 for count in uses.values())
-    has_write_ins = _sentences(uses) or max(3, len(uses) / 2) <= once <= cells.counts.sum() / 4
-    if not (is_free_text(cells) or (has_write_ins and cells.rows >= _FEWEST_ROWS)):
-        return cells
+    if frequencies is not None:
+        counts = np.bincount(cells.positions + 1, frequencies, cells.distinct + 1)[1:]
+        cells = replace(cells)
+        cells.counts = counts.astype(np.intp)
+    uses, is_short = _uses(cells), cells.rows < _FEWEST_ROWS
     rare = [word for word in cells.words if 0 < uses[folded(word)] < FEWEST_IN_A_CELL]
-    labels = {word: f"(own words {number})" for number, word in enumerate(rare, 1)}
-    return replace(cells, words=[labels.get(word, word) for word in cells.words]) if rare else cells
+    has_prose = is_free_text(cells) or (_has_sentences(uses) and not is_short)
+    beside_options = cells.rows >= _FEWEST_RESPONDENTS and 4 * len(rare) <= cells.counts.sum()
+    if typed:
+        rare = list(filter(_is_long, rare)) if has_prose else []
+    if not (rare and (has_prose or beside_options)):
+        return cells
+    labels = {word: f"(rare answer {number})" for number, word in enumerate(rare, 1)}
+    return replace(cells, words=[labels.get(word, word) for word in cells.words])
 
 
 def quoted(word: str) -> str:
@@ -99,7 +113,7 @@ def _is_long(word: str) -> bool:
     return len(word.split()) > _LONGEST_TERM or sum(sign >= "\u3000" for sign in word) > 10
 
 
-def _sentences(uses: Counter[str]) -> bool:
+def _has_sentences(uses: Counter[str]) -> bool:
     """Whether a rare answer is long, and much longer than the usual ones."""
     usual = max((len(word) for word, n in uses.items() if n >= FEWEST_IN_A_CELL), default=0)
     return any(len(word) > 1.5 * usual and _is_long(word) for word in uses)

@@ -15,7 +15,7 @@ from partita.core.reading.raw_columns import Cells, folded, numeral
 from partita.core.reading.selection import Header
 
 MOST_CODES = 11
-"""A scale from 0 to 10 is the longest that is taken for categories unless it has value labels."""
+"""The most unlabelled codes that are taken for categories, as on a scale from 0 to 10."""
 
 _KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 _ROWS_PER_CODE = 5
@@ -93,7 +93,7 @@ def note_off_scale(cells: Cells, notes: Notes) -> None:
 
 
 def check_words_among_numbers(cells: Cells, notes: Notes) -> None:
-    """Words beside a few codes are answers. One stray word, or words among measurements, stop."""
+    """Stop at one stray word, or at words among measurements. Beside codes, words are answers."""
     if cells.is_numeric or cells.declared:
         return
     worded = np.isnan(cells.numbers)
@@ -111,7 +111,8 @@ def check_words_among_numbers(cells: Cells, notes: Notes) -> None:
     raise InputError(
         f"{quoted(cells.words[at])} stands among numbers in {cells.place_of(at)}. Correct the "
         f"cell, declare it with {option('missing')}, or treat all values as categories with "
-        f"{option('type', {cells.name: 'nominal'})}."
+        f"{option('type', {cells.name: 'nominal'})}. For row labels, add "
+        f"{option('id', cells.name)}."
     )
 
 

@@ -20,7 +20,7 @@ HEAD_ROWS = 100
 
 EMPTY = "The file is empty. It needs a row of column names, then the answers."
 NAMELESS = re.compile(r"(Unnamed: \d+)?")
-_GLANCE = 40
+_SAMPLE_SIZE = 40
 _RECORD_COLUMNS = 4
 _YEAR = re.compile(r"(19|20)\d\d")
 _ITEM_NUMBER = re.compile(r"\d+\.\d*")
@@ -41,7 +41,7 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
     if not any(map(any, head)):
         raise InputError(EMPTY)
     if header is not None:
-        return _as_told(head, whole_numbers(header, option("header"), 0, len(head)))
+        return _given_layout(head, whole_numbers(header, option("header"), 0, len(head)))
     at = _first_full_row(head)
     if at and is_second_header(head[at - 1], head[at], head[at + 1 :]):
         at -= 1
@@ -60,7 +60,7 @@ def find_layout(head: _Rows, header: str | int | None, notes: Notes) -> Layout:
             f"({option('header', at + 1)} takes it for the names)."
         )
         return Layout(_numbered(head[at:]), [], at, has_names=False)
-    return Layout(_with_corner(head[at], head[at + 1 :]), [], at + 1)
+    return Layout(_with_row_name_column(head[at], head[at + 1 :]), [], at + 1)
 
 
 def is_second_header(names: Sequence[str], row: Sequence[str], below: _Rows) -> bool:
@@ -75,7 +75,7 @@ def is_second_header(names: Sequence[str], row: Sequence[str], below: _Rows) -> 
         return False
     if len({other[0] for other in below[:10]}) < len(below[:10]):
         return False
-    items = [cell for cell in row[:_GLANCE] if cell]
+    items = [cell for cell in row[:_SAMPLE_SIZE] if cell]
     if lead >= _RECORD_COLUMNS:
         return 2 * sum(map(is_number, items)) < len(items) and _recurring(row, below) < len(items)
     spans = any(cell and not name for name, cell in zip_longest(names, row))
@@ -97,16 +97,16 @@ def name_columns(sheet: Sheet) -> None:
         seen[cells.name] = 1
 
 
-def _as_told(head: _Rows, rows: list[int]) -> Layout:
+def _given_layout(head: _Rows, rows: list[int]) -> Layout:
     if rows == [0]:
         return Layout(_numbered(head), [], 0, has_names=False)
     first, last = max(min(rows), 1), max(rows)
     labels = list(head[first]) if last > first else []
-    return Layout(_with_corner(head[first - 1], head[last:]), labels, last)
+    return Layout(_with_row_name_column(head[first - 1], head[last:]), labels, last)
 
 
 def _first_full_row(head: _Rows) -> int:
-    """Titles fill one or two cells. The first column is not counted, as its name is often blank."""
+    """The first row that is too full for a title. The first column, often nameless, is ignored."""
     filled = {at: count for at, row in enumerate(head) if (count := sum(map(bool, row[1:])))}
     if not filled:
         return next(at for at, row in enumerate(head) if any(row))
@@ -123,7 +123,7 @@ def _first_full_row(head: _Rows) -> int:
 
 
 def _is_names(row: Sequence[str], above: _Rows, below: _Rows) -> bool:
-    if any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row[:_GLANCE]):
+    if any(is_number(cell) and not _YEAR.fullmatch(cell) for cell in row[:_SAMPLE_SIZE]):
         return False
     return len(below) > max(len(above) / 2, 1) and _recurring(row, [*above, *below]) == 0
 
@@ -139,11 +139,11 @@ def _is_data(row: Sequence[str], below: _Rows) -> bool:
         return False
     # A second header row may repeat some of the names.
     answers = below[1:] if len(below) > 3 else below
-    return 4 * _recurring(row, answers) >= 3 * min(len(rest), _GLANCE) > 3
+    return 4 * _recurring(row, answers) >= 3 * min(len(rest), _SAMPLE_SIZE) > 3
 
 
 def _are_numbered_names(corner: str, numbers: Sequence[str]) -> bool:
-    """Years, positions and the codes over a table of counts, as against a row of answers."""
+    """Whether the numbers are years, positions or codes over counts, and not a row of answers."""
     if not corner:
         return len(set(numbers)) == len(numbers)
     if is_number(corner):
@@ -155,8 +155,10 @@ def _are_numbered_names(corner: str, numbers: Sequence[str]) -> bool:
 
 
 def _are_item_numbers(cells: Sequence[str], below: _Rows) -> bool:
-    """1.1, 1.2 and 2.1 over answers that are all whole."""
-    whole = not any("." in cell for other in below for cell in other[1:_GLANCE] if len(cell) > 1)
+    """Whether the cells are like 1.1, 1.2 and 2.1, over answers that are all whole."""
+    whole = not any(
+        "." in cell for other in below for cell in other[1:_SAMPLE_SIZE] if len(cell) > 1
+    )
     return whole and len(below) > 3 and all(_ITEM_NUMBER.fullmatch(cell) for cell in cells)
 
 
@@ -165,7 +167,7 @@ def _recurring(row: Sequence[str], below: _Rows) -> int:
     others = [other for other in below if other != row]
     return sum(
         any(other[at] == cell for other in others if at < len(other))
-        for at, cell in enumerate(row[:_GLANCE])
+        for at, cell in enumerate(row[:_SAMPLE_SIZE])
         if cell
     )
 
@@ -174,8 +176,8 @@ def _numbered(rows: _Rows) -> list[str]:
     return [f"V{position + 1}" for position in range(max(map(len, rows)))]
 
 
-def _with_corner(names: Sequence[str], below: _Rows) -> list[str]:
-    """R's write.table gives the column of row names no cell in the header."""
+def _with_row_name_column(names: Sequence[str], below: _Rows) -> list[str]:
+    """The names, with a blank one added for the row names that R's write.table writes."""
     rows = [row for row in below if any(row)]
     shifted = all(len(row) == len(names) + 1 for row in rows) and any(row[-1] for row in rows)
     return ["", *names] if shifted and len({row[0] for row in rows}) == len(rows) else list(names)

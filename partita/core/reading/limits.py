@@ -11,7 +11,7 @@ MOST_FILE_BYTES = 4 * 2**30
 MOST_WORKBOOK_BYTES = 2**30
 MOST_WORKBOOK_CELLS = 50_000_000
 LEAST_SIZE, GREATEST_SIZE = 1e-50, 1e50
-"""Of a column's largest number. Correlations take fourth powers, which must stay in a double."""
+"""Bounds on a column's largest number, whose fourth power must stay in a double."""
 
 
 def refuse_beyond(found: int, most: int, what: str, fix: str) -> None:

@@ -1,4 +1,4 @@
-"""Rows and columns that frame a table but are no part of it: rulings, footnotes and totals."""
+"""Find rows and columns that hold no data: lines of dashes, footnotes and totals."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -21,24 +21,24 @@ _SUMMARY = re.compile(
     r"mean|average|median|sd|std\.? ?dev\w*|%|percent(age)?|mittelwert|média|moyenne", re.IGNORECASE
 )
 _ALSO_A_NAME = re.compile(r"sd|average|média|moyenne")
-_GLANCE = 50
+_SAMPLE_SIZE = 50
 _MOST_FOOTNOTES = 20
 _FEWEST_SUMMED, _MOST_SUMMED = 5, 100_000
 
 
-def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
+def non_data_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
     """Empty rows, repeats of the header, footnotes and totals, except those to be `kept`."""
     none = np.zeros(sheet.rows, bool)
     empty = none if "empty" in kept else _empty_rows(sheet)
     repeats = none if "notes" in kept else _repeated_headers(sheet)
     footnotes = none if "notes" in kept else _footnotes(sheet)
-    framing = empty | repeats | footnotes
-    summaries = none if "totals" in kept else _summary_rows(sheet, framing)
-    framing |= summaries
-    totals = none if "totals" in kept else _total_rows(sheet, framing)
+    non_data = empty | repeats | footnotes
+    summaries = none if "totals" in kept else _summary_rows(sheet, non_data)
+    non_data |= summaries
+    totals = none if "totals" in kept else _total_rows(sheet, non_data)
     if "totals" not in kept and not sheet.in_memory:
-        summaries = summaries | _computed_rows(sheet, framing | totals)
-        framing |= summaries
+        summaries = summaries | _computed_rows(sheet, non_data | totals)
+        non_data |= summaries
     for rows, line in [
         (empty, "Left out {} with every cell empty."),
         (repeats, f"Skipped {{}} repeating the header ({option('keep', 'notes')} keeps them)."),
@@ -57,7 +57,7 @@ def framing_rows(sheet: Sheet, kept: Collection[str]) -> Bools:
     ]:
         if rows.any():
             sheet.notes.add(line.format(counted(int(rows.sum()), "row")))
-    return framing | totals
+    return non_data | totals
 
 
 def long_total_rows(answers: Iterable[Cells], others: Iterable[Cells], counts: Floats) -> Bools:
@@ -67,7 +67,7 @@ def long_total_rows(answers: Iterable[Cells], others: Iterable[Cells], counts: F
     stand in one of the `others`, which are not analysed.
     """
     summed_over = (
-        c for c in others if c.distinct <= _GLANCE and any(map(_may_name_total, c.words))
+        c for c in others if c.distinct <= _SAMPLE_SIZE and any(map(_may_name_total, c.words))
     )
     coded = [cells for cells in (*answers, *summed_over) if cells.codes is not None]
     said = [(cells, list(map(_may_name_total, cells.words))) for cells in coded]
@@ -105,18 +105,18 @@ def is_total_column(cells: Cells, others: Collection[Cells]) -> bool:
 
 
 def _empty_rows(sheet: Sheet) -> Bools:
-    """A ruling of dashes counts as empty, unless they are also answers."""
+    """The rows that are blank, or hold only dashes that are no answers elsewhere."""
     blank = np.ones(sheet.rows, bool)
     ruled = blank.copy()
     for cells in sheet.columns:
         if not ruled.any():
             return ruled
         blank &= ~cells.answered()
-        if cells.words and cells.distinct < _GLANCE:
+        if cells.words and cells.distinct < _SAMPLE_SIZE:
             ruled &= ~cells.rows_with([not word or bool(word.strip(" -–")) for word in cells.words])
         else:
             ruled &= ~cells.answered()
-    return ruled if (ruled != blank).any() and _stand_alone(sheet.columns, ruled) else blank
+    return ruled if (ruled != blank).any() and _occur_only_in(sheet.columns, ruled) else blank
 
 
 def _repeated_headers(sheet: Sheet) -> Bools:
@@ -126,10 +126,10 @@ def _repeated_headers(sheet: Sheet) -> Bools:
     repeats = [cells.rows_with([word == cells.name for word in cells.words]) for cells in columns]
     rows: Bools = np.logical_and.reduce(repeats)
     # A column of ticks holds its own name, and one called 3 may hold a 3.
-    return rows if _stand_alone(columns, rows) else none
+    return rows if _occur_only_in(columns, rows) else none
 
 
-def _stand_alone(columns: Sequence[Cells], rows: Bools) -> bool:
+def _occur_only_in(columns: Sequence[Cells], rows: Bools) -> bool:
     """Whether the cells in those rows stand in no other row."""
     for cells in columns:
         if cells.words:
@@ -154,12 +154,12 @@ def _footnotes(sheet: Sheet) -> Bools:
     return rows
 
 
-def _summary_rows(sheet: Sheet, framing: Bools) -> Bools:
+def _summary_rows(sheet: Sheet, non_data: Bools) -> Bools:
     """Last rows with a label such as Mean or % and nothing but numbers."""
     rows, labels = np.zeros(sheet.rows, bool), sheet.columns[0]
     if not labels.words:
         return rows
-    for row in np.flatnonzero(~framing)[:1:-1][:_MOST_FOOTNOTES].tolist():
+    for row in np.flatnonzero(~non_data)[:1:-1][:_MOST_FOOTNOTES].tolist():
         text = folded(labels.text_in(row))
         if not _TOTAL.fullmatch(text):
             once = _SUMMARY.fullmatch(text) and labels.counts[labels.positions[row]] == 1
@@ -170,27 +170,27 @@ def _summary_rows(sheet: Sheet, framing: Bools) -> Bools:
 
 
 def _summarises(sheet: Sheet, row: int) -> bool:
-    """SD is also a state, and Average a grade; neither has fractions below whole numbers."""
-    for cells in sheet.columns[1:_GLANCE]:
+    """Whether the row is a summary, and not a state called SD or a grade called Average."""
+    for cells in sheet.columns[1:_SAMPLE_SIZE]:
         values = _rough_values(cells)
         if values[row] % 1 > 0 and np.count_nonzero(values % 1 > 0) <= min(5, sheet.rows / 3):
             return True
     return not _ALSO_A_NAME.fullmatch(folded(sheet.columns[0].text_in(row)))
 
 
-def _computed_rows(sheet: Sheet, framing: Bools) -> Bools:
+def _computed_rows(sheet: Sheet, non_data: Bools) -> Bools:
     """Last rows that hold the sum, mean or SD of each column above, whatever their label."""
-    rows, last = np.zeros(sheet.rows, bool), np.flatnonzero(~framing)[_FEWEST_SUMMED:][-4:]
+    rows, last = np.zeros(sheet.rows, bool), np.flatnonzero(~non_data)[_FEWEST_SUMMED:][-4:]
     if not len(last):
         return rows
-    columns = [c for c in sheet.columns[1:_GLANCE] if is_number(c.text_in(last[-1]))]
+    columns = [c for c in sheet.columns[1:_SAMPLE_SIZE] if is_number(c.text_in(last[-1]))]
     # No respondent's answers are new in most columns. Among measurements, that shows nothing.
     new = sum(c.codes is not None and c.counts[c.codes[last[-1]]] == 1 for c in columns)
     if new < 2 or 2 * new <= len(columns) or sheet.rows > _MOST_SUMMED:
         return rows
     values = np.column_stack([_rough_values(cells) for cells in columns])
     for start in last:
-        above = np.ma.masked_invalid(values[:start][~framing[:start]])
+        above = np.ma.masked_invalid(values[:start][~non_data[:start]])
         below = last[last >= start]
         figures = [above.sum(0), above.mean(0), above.std(0, ddof=1)]
         fits = [(abs(values[below] - figure) <= 0.05).filled(False).all(1) for figure in figures]
@@ -200,20 +200,20 @@ def _computed_rows(sheet: Sheet, framing: Bools) -> Bools:
     return rows
 
 
-def _total_rows(sheet: Sheet, framing: Bools) -> Bools:
+def _total_rows(sheet: Sheet, non_data: Bools) -> Bools:
     rows = np.zeros(sheet.rows, bool)
     for labels in filter(None, [sheet.index, *sheet.columns[:2]]):
         if not labels.words:
             continue
-        ends = [row for row in _end_rows(sheet, labels, framing) if not rows[row]]
-        named = labels.distinct >= 0.9 * (sheet.rows - framing.sum()) - 2
+        ends = [row for row in _end_rows(sheet, labels, non_data) if not rows[row]]
+        named = labels.distinct >= 0.9 * (sheet.rows - non_data.sum()) - 2
         for row in ends:
             text = folded(labels.text_in(row))
             once = not text or labels.counts[labels.positions[row]] == 1
             if once and _TOTAL.fullmatch(text) and _only_numbers_in(sheet, labels, row):
                 rows[row] = True
             elif once and (_PERHAPS_TOTAL.fullmatch(text) or (named and not text)):
-                rows[row] = _sums_up(sheet, labels, row, framing)
+                rows[row] = _sums_up(sheet, labels, row, non_data)
         if labels is sheet.columns[0] and rows.any():
             labels.names_rows = labels.distinct == labels.counts.sum()
         if named and labels.distinct < 10_000:
@@ -221,9 +221,9 @@ def _total_rows(sheet: Sheet, framing: Bools) -> Bools:
     return rows
 
 
-def _end_rows(sheet: Sheet, labels: Cells, framing: Bools) -> list[int]:
+def _end_rows(sheet: Sheet, labels: Cells, non_data: Bools) -> list[int]:
     """The first and the last row that hold anything."""
-    filled = np.flatnonzero((labels.answered() | sheet.columns[-1].answered()) & ~framing)
+    filled = np.flatnonzero((labels.answered() | sheet.columns[-1].answered()) & ~non_data)
     return [int(filled[0]), int(filled[-1])] if len(filled) > 2 else []
 
 
@@ -232,12 +232,12 @@ def _only_numbers_in(sheet: Sheet, labels: Cells, row: int) -> bool:
     return all(not text or is_number(text) or _TOTAL.fullmatch(text) for text in texts)
 
 
-def _sums_up(sheet: Sheet, labels: Cells, row: int, framing: Bools) -> bool:
+def _sums_up(sheet: Sheet, labels: Cells, row: int, non_data: Bools) -> bool:
     checked = 0
     for cells in sheet.columns:
         if cells is not labels and is_number(cells.text_in(row)):
             values = _rough_values(cells)
-            if not np.isclose(2 * values[row], np.nansum(values[~framing]), rtol=0.005):
+            if not np.isclose(2 * values[row], np.nansum(values[~non_data]), rtol=0.005):
                 return False
             checked += values[row] > 1
     return checked > 1

@@ -9,7 +9,7 @@ from partita.core.reading.numerals import number_in
 from partita.core.reading.raw_columns import Cells, folded
 
 FILE_MARKERS = frozenset({"na", "nan", "<na>", "#n/a", "#null!", "null", "."})
-"""What programs write in every empty cell. Among words, one counts if the file uses it that way."""
+"""What programs write in empty cells. Among words, one counts if the file uses it that way."""
 
 _MARKERS = FILE_MARKERS | {"n/a", "n.a", "?", "-", "--", "–", "—", "..", "...", "missing", "\\n"}
 _MARKERS |= {"*", "k.a", "k. a", "ns/nr"}

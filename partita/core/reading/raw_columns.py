@@ -1,4 +1,4 @@
-"""A column on its way from the input to the table.
+"""The columns of an input before they are typed.
 
 Each distinct cell is held once, so that the rules look at a handful of answers, not at every row.
 """

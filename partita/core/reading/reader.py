@@ -1,6 +1,5 @@
 """Reading a table for analysis: every rule, in order."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,15 +12,15 @@ from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.progress import Progress
 from partita.core.reading import free_text, kinds, limits, margins, recoding, respondents, roles
-from partita.core.reading.choice import Choice
+from partita.core.reading.column_choice import ColumnChoice
 from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
-from partita.core.reading.intake import Intake, any_answer
-from partita.core.reading.notes import Notes
+from partita.core.reading.loading import LoadedInput, any_answer
+from partita.core.reading.notes import Notes, summary_line
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells
 from partita.core.reading.scale_ends import scale_ends
-from partita.core.reading.stray_codes import refuse_undeclared_codes
+from partita.core.reading.undeclared_codes import refuse_undeclared_codes
 from partita.core.reading.weights import frequency_column, rescaled, weights_in
 from partita.core.wording import counted
 
@@ -41,42 +40,42 @@ def read_table(
     Each decision made on the way is a line in the table's `notes`. Imputing reports its
     `progress`.
     """
-    intake = Intake(data, ReadOptions.of(options))
-    beside, needed = map(intake.header.separated, ([extras, required], required))
-    return _Reading(intake, beside, needed).table(progress)
+    loaded = LoadedInput(data, ReadOptions.of(options))
+    beside, needed = map(loaded.header.separated, ([extras, required], required))
+    return _Reading(loaded, beside, needed).table(progress)
 
 
 class _Reading:
-    def __init__(self, intake: Intake, extras: list[str], required: list[str]) -> None:
-        self.intake, self.options, self.notes = intake, intake.options, intake.notes
-        self.extras = {asked: intake.header.one(asked) for asked in extras}
-        self.types = kinds.wanted_types(self.options.type, intake.header)
+    def __init__(self, loaded: LoadedInput, extras: list[str], required: list[str]) -> None:
+        self.loaded, self.options, self.notes = loaded, loaded.options, loaded.notes
+        self.extras = {asked: loaded.header.one(asked) for asked in extras}
+        self.types = kinds.wanted_types(self.options.type, loaded.header)
         self.weight_name, self.weighting = self._weight_column()
-        self.choice = Choice(intake, self.extras.values(), self.weight_name, self.types)
+        self.choice = ColumnChoice(loaded, self.extras.values(), self.weight_name, self.types)
         self.required = [self.extras[asked] for asked in required]
         beside = {"extras": extras, "required": required}
         self.reading = self.options.given() | {key: names for key, names in beside.items() if names}
 
     def table(self, progress: Progress | None) -> Table:
         analysed = self.choice.answers()
-        answers = analysed | {name: self.intake.answers(name) for name in self.extras.values()}
-        self.intake.recode(answers, check=True)
-        self._stop_where_unclear(answers)
-        self._settle_reversals(answers)
+        answers = analysed | {name: self.loaded.answers(name) for name in self.extras.values()}
+        self.loaded.recode(answers, check=True)
+        self._refuse_ambiguities(answers)
+        self._find_scale_ends(answers)
         analysed = {name: answers[name] for name in analysed}
         kept, weights = self._select_rows(analysed, [answers[name] for name in self.required])
         if "codes" not in self.options.kept:
-            respondents.refuse_unopened_forms(self.intake.raw, analysed, kept)
+            respondents.refuse_unopened_forms(self.loaded.raw, analysed, kept)
         extras = [
-            replace(self._column(_rows_of(answers[name], kept), extra=True), name=asked)
+            replace(self._column(_rows_of(answers[name], kept), weights, extra=True), name=asked)
             for asked, name in self.extras.items()
         ]
-        columns = tuple(self._column(cells) for cells in analysed.values())
+        columns = tuple(self._column(cells, weights) for cells in analysed.values())
         gaps = sum(map(_gaps, analysed.values()))
         if self.options.impute and gaps:
             columns = imputed(columns, weights, progress)
             self.notes.add(f"Imputed {counted(gaps, 'missing answer')} by random forest.")
-        summary = _summary(columns, weights, self.weighting, gaps)
+        summary = summary_line(columns, weights, self.weighting, gaps)
         return Table(
             columns=columns,
             extras=tuple(extras),
@@ -84,24 +83,28 @@ class _Reading:
             weighting=self.weighting,
             reading=self.reading,
             notes=(summary, *self.notes.lines()),
-            **self.intake.placed(self.choice.id_name, kept),
+            **self.loaded.row_fields(self.choice.id_name, kept),
         )
 
     def _weight_column(self) -> tuple[str | None, Weighting]:
-        header, options = self.intake.header, self.options
+        header, options = self.loaded.header, self.options
         if options.survey_weight is not None:
             return header.one(options.survey_weight), "survey"
         if options.weight is not None:
             return header.one(options.weight), "frequency"
-        settled = {*header.spelt_out(options.columns), *header.select(options.exclude), *self.types}
-        name = frequency_column(self.intake, {*settled, *self.extras.values()})
+        settled = {
+            *header.named_exactly(options.columns),
+            *header.select(options.exclude),
+            *self.types,
+        }
+        name = frequency_column(self.loaded, {*settled, *self.extras.values()})
         return name, "none" if name is None else "frequency"
 
-    def _stop_where_unclear(self, answers: Mapping[str, Cells]) -> None:
+    def _refuse_ambiguities(self, answers: Mapping[str, Cells]) -> None:
         if self.weighting != "frequency":
-            named = self.intake.header.spelt_out(self.options.columns) | self.choice.typed
+            named = self.loaded.header.named_exactly(self.options.columns) | self.choice.typed
             items = {name: c for name, c in answers.items() if name not in self.extras.values()}
-            respondents.refuse_long_format(self.intake.raw, items, self.choice.id_name, named)
+            respondents.refuse_long_format(self.loaded.raw, items, self.choice.id_name, named)
         for name in set(self.extras.values()) - self.choice.typed:
             cells = answers[name]
             if roles.role_of_text(cells, leads=False) == "text" and free_text.is_sparse(cells):
@@ -116,14 +119,14 @@ class _Reading:
                 kinds.check_words_among_numbers(cells, self.notes)
                 kinds.note_off_scale(cells, self.notes)
         if "codes" not in self.options.kept:
-            labels = self.intake.raw.get(self.choice.id_name or "", self.intake.sheet.index)
+            labels = self.loaded.raw.get(self.choice.id_name or "", self.loaded.sheet.index)
             named_rows = labels is not None and not roles.as_whole_numbers(labels).is_numeric
             doubted = [c for c in answers.values() if self.types.get(c.name) != "count"]
             refuse_undeclared_codes(doubted, named_rows=named_rows)
 
-    def _settle_reversals(self, answers: Mapping[str, Cells]) -> None:
-        """The ends of a scale are found from all rows, so that `where` does not move them."""
-        reversals = self.intake.reversals
+    def _find_scale_ends(self, answers: Mapping[str, Cells]) -> None:
+        """Find the ends of reversed scales from all rows, so that a filter does not move them."""
+        reversals = self.loaded.reversals
         for name, cells in answers.items():
             if name in reversals and reversals[name] is None:
                 typed, _ = kinds.with_type(cells, {name: self.types.get(name)})
@@ -133,7 +136,7 @@ class _Reading:
         self, columns: dict[str, Cells], required: Sequence[Cells]
     ) -> tuple[Bools, Floats]:
         """Narrow `columns` to the rows that count, and to the columns that vary among those."""
-        rows = self.intake.sheet.rows
+        rows = self.loaded.sheet.rows
         self.choice.leave_out_uninformative(columns)
         kept = self._filtered() if self.options.where else np.ones(rows, bool)
         for cells in required:
@@ -162,19 +165,19 @@ class _Reading:
         return kept, rescaled(weights[kept]) if self.weighting == "survey" else weights[kept]
 
     def _weights(self, name: str, answers: Mapping[str, Cells], rows: Bools) -> Floats:
-        """0 for the rows that do not count."""
-        raw, whole = self.intake.raw[name], self.weighting == "frequency"
+        """Each row's weight, which is 0 for the rows that do not count."""
+        raw, whole = self.loaded.raw[name], self.weighting == "frequency"
         if whole and raw.is_percent:
             raise InputError(
                 f"Column {name!r} holds percentages, so the number of respondents is unknown. "
                 f"Give the counts themselves as {option('weight')}."
             )
-        cells = self.intake.interpreter.answers(raw, self.notes, codes_apply=False)
+        cells = self.loaded.interpreter.answers(raw, self.notes, codes_apply=False)
         weights = weights_in(cells, rows, whole=whole)
         self._note_rows(rows & (weights == 0), "with a weight of 0")
         if not whole or "totals" in self.options.kept:
             return weights
-        others = (cells for other, cells in self.intake.raw.items() if other not in answers)
+        others = (cells for other, cells in self.loaded.raw.items() if other not in answers)
         totals = margins.long_total_rows(answers.values(), others, weights)
         self._note_rows(totals, f"of totals ({option('keep', 'totals')} keeps them)")
         return np.where(totals, 0, weights)
@@ -186,8 +189,8 @@ class _Reading:
 
     def _filtered(self) -> Bools:
         def column(name: str) -> Cells:
-            name = self.intake.header.one(name)
-            cells = self.intake.raw[name]
+            name = self.loaded.header.one(name)
+            cells = self.loaded.raw[name]
             if name == self.choice.id_name or roles.role_of_text(cells, leads=False) in (
                 "identifier",
                 "text",
@@ -197,7 +200,7 @@ class _Reading:
                     "identifies respondents. Add a column that marks the rows to keep, and "
                     "filter on that."
                 )
-            return self.intake.answers(name, Notes())
+            return self.loaded.answers(name, Notes())
 
         kept = rows_where(str(self.options.where), column)
         if not kept.any():
@@ -211,18 +214,18 @@ class _Reading:
         if rows.any():
             self.notes.add(f"Left out {counted(int(rows.sum()), 'row')} {why}.")
 
-    def _column(self, cells: Cells, *, extra: bool = False) -> Column:
+    def _column(self, cells: Cells, weights: Floats, *, extra: bool = False) -> Column:
         name = cells.name
         types: dict[str | None, Any] = {name: self.types.get(name)} if extra else self.types
         cells, kind = kinds.with_type(cells, types)
-        if name in self.intake.reversals:
-            ends = self.intake.reversals[name]
+        if name in self.loaded.reversals:
+            ends = self.loaded.reversals[name]
             if kind != "ordinal" or cells.is_numeric:
                 recoding.check_reversible(cells, ends)
             cells, ends = recoding.reversed_scale(cells, ends, self.notes)
             # New rows must be reversed about the same ends, whichever answers they happen to hold.
-            self.intake.reversals[name] = ends
-            self.reading["reverse"] = self.intake.reversals
+            self.loaded.reversals[name] = ends
+            self.reading["reverse"] = self.loaded.reversals
         if not extra and kind in ("nominal", "ordinal"):
             fix = (
                 f"Join some with {option('recode')}, or leave the column out with "
@@ -231,18 +234,20 @@ class _Reading:
             limits.refuse_beyond(
                 cells.distinct, limits.MOST_CATEGORIES, f"categories in {name!r}", fix
             )
-        is_open = kind == "nominal" and name not in self.choice.typed
-        if is_open and (hidden := free_text.masked(cells)) is not cells:
-            cells = hidden
+        column = kinds.as_column(self._masked(cells, weights) if kind == "nominal" else cells, kind)
+        return replace(column, is_percent=True) if self.loaded.raw[name].is_percent else column
+
+    def _masked(self, cells: Cells, weights: Floats) -> Cells:
+        frequencies = weights if self.weighting == "frequency" else None
+        typed = cells.name in self.choice.typed
+        masked = free_text.masked(cells, typed=typed, frequencies=frequencies)
+        if masked.words != cells.words:
             self.notes.about(
-                name,
-                (
-                    "Rare answers that may be respondents' own words are not quoted in {} "
-                    f"({option('type', COLUMN='nominal')} shows them)."
-                ),
+                cells.name,
+                "Rare answers that may be respondents' own words are not quoted in {} "
+                f"({option('type', COLUMN='nominal')} shows all but sentences).",
             )
-        column = kinds.as_column(cells, kind)
-        return replace(column, is_percent=True) if self.intake.raw[name].is_percent else column
+        return masked
 
 
 def _rows_of(cells: Cells, rows: Bools) -> Cells:
@@ -259,16 +264,3 @@ def _gaps(cells: Cells) -> int:
     if cells.codes is None:
         return int(np.isnan(cells.numbers).sum())
     return cells.rows - int(cells.counts.sum())
-
-
-def _summary(columns: Sequence[Column], weights: Floats, weighting: Weighting, gaps: int) -> str:
-    sorts = Counter(column.kind for column in columns)
-    described = ", ".join(f"{count:,} {kind}" for kind, count in sorts.most_common())
-    rows = counted(len(weights), "row")
-    if weighting == "frequency":
-        rows += f" (n = {weights.sum():,.0f})"
-    elif weighting == "survey":
-        rows += " with sampling weights"
-    share = gaps / (len(weights) * len(columns))
-    missing = "no answer is" if not gaps else f"{max(share, 0.001):.1%} of answers are"
-    return f"Read {rows} and {counted(len(columns), 'column')} ({described}); {missing} missing."

@@ -40,7 +40,7 @@ def recodings(given: Any, header: Header) -> list[tuple[list[str], Rules]]:
 
 
 def check_rules(columns: list[Cells], rules: Rules) -> None:
-    """A word that no column holds is a slip of the pen. A code that nobody chose is not."""
+    """Refuse a rule for a word that no column holds. A code that nobody chose is allowed."""
     for old, _ in rules:
         known = all(_names_something(columns, part) for part in old.split(","))
         if old and not (known or _is_one_answer(columns, old)):
@@ -63,7 +63,7 @@ def _is_one_answer(columns: list[Cells], term: str) -> bool:
 
 
 def recoded(cells: Cells, rules: Rules) -> Cells:
-    """The first rule that names an answer decides. An empty value, old or new, means missing."""
+    """Recode each answer by the first rule that names it. An empty side means missing."""
     cells = cells.coded()
     new: dict[int, str] = {}
     if (fill := dict(rules).get("")) and not cells.answered().all():
@@ -125,7 +125,7 @@ def _ends(scale: Any) -> Ends:
 
 
 def reversed_scale(cells: Cells, ends: Ends, notes: Notes) -> tuple[Cells, Ends]:
-    """x becomes lowest + highest − x. Labels stay with their answers. Also gives the ends used."""
+    """The column as lowest + highest − x, with each label on its answer, and the ends used."""
     cells = cells.coded()
     backwards = np.arange(cells.distinct)[::-1]
     if not cells.distinct or not (ends or cells.is_numeric):

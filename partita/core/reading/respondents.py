@@ -12,7 +12,9 @@ from partita.core.reading import roles
 from partita.core.reading.raw_columns import Cells, folded
 from partita.core.wording import counted
 
+_FEWEST_RESPONDENTS = 10
 _QUESTION = re.compile(r"(question|item|variable|measure|frage)([ _.]?(id|no|name|code))?", re.I)
+_ANSWER = re.compile(r"value|answer|response|antwort", re.I)
 _OCCASION = re.compile(r"time|wave|visit|occasion|session|phase|period|year|month|week|day", re.I)
 _FORM_STATUS = re.compile(r"\w+_complete|Complete\?(_\d+)?")
 _CHECKBOX = re.compile(r"\w+___\w+|.*\(choice=.*\)")
@@ -27,13 +29,16 @@ def refuse_long_format(
     """Stop where a column says which question each row answers. A panel's waves are not that."""
     keys = [cells for name, cells in raw.items() if name == id_name or roles.is_id_name(name)]
     questions = [*answers.values(), *(cells for cells in keys if _QUESTION.fullmatch(cells.name))]
+    has_answer_column = any(map(_ANSWER.fullmatch, answers))
     for person in keys or [next(iter(raw.values()))]:
         if person.codes is None or not 1 < person.distinct <= person.rows / 2:
             continue
+        is_long = has_answer_column and person.distinct >= _FEWEST_RESPONDENTS
         for question in questions:
-            is_named = _QUESTION.fullmatch(question.name)
+            is_named = is_long or _QUESTION.fullmatch(question.name)
             if (
                 (is_named or (keys and not question.is_numeric))
+                and not _ANSWER.fullmatch(question.name)
                 and not (question.name in named or _OCCASION.search(question.name))
                 and _is_crossed(person, question)
                 and (is_named or sum(_varies_within(person, c) for c in answers.values()) == 2)
@@ -63,7 +68,7 @@ def _pairs(first: Cells, second: Cells) -> int:
 
 
 def refuse_unopened_forms(raw: Mapping[str, Cells], analysed: Collection[str], kept: Bools) -> None:
-    """REDCap writes 0 in every checkbox of a form that was never opened."""
+    """Stop at REDCap forms that were never opened, which hold 0 in every checkbox."""
     for status, fields in _forms(raw):
         if not any(_CHECKBOX.fullmatch(cells.name) and cells.name in analysed for cells in fields):
             continue
@@ -87,7 +92,7 @@ def refuse_unopened_forms(raw: Mapping[str, Cells], analysed: Collection[str], k
 def _forms(raw: Mapping[str, Cells]) -> Iterator[tuple[Cells, list[Cells]]]:
     """Each form's status, and the fields that stand before it. The first column is the record's."""
     fields: list[Cells] = []
-    records = roles.bookkeeping(list(raw))
+    records = roles.tool_columns(list(raw))
     for at, (name, cells) in enumerate(raw.items()):
         if _FORM_STATUS.fullmatch(name):
             yield cells, fields

@@ -1,4 +1,4 @@
-"""Columns that are not answers: identifiers, dates, free text and a survey tool's bookkeeping."""
+"""Columns that are not answers: identifiers, dates, free text and a survey tool's own records."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from partita.core.reading.free_text import is_free_text, is_prose
 from partita.core.reading.kinds import MOST_CODES, natural_kind
 from partita.core.reading.missing import is_marker
-from partita.core.reading.numerals import is_number, number_in
+from partita.core.reading.numerals import is_number
 from partita.core.reading.raw_columns import Cells
 
 Role = Literal["answers", "identifier", "date", "text"]
 
-_GLANCE = 100
+_SAMPLE_SIZE = 100
 _TOO_LONG = re.compile(r"\d{16,}")
 _ID_NAME = re.compile(
     r"(?i:(.*[ _.-])?(id|uuid|identifier)|id[ _.-].*|id(no|nr|num\w*|stud|teach|school|class)|"
@@ -64,7 +64,7 @@ _REDCAP = re.compile(
 _WEIGHT_NAME = re.compile(r".*(weight|wgt|wght|gewicht|poids|peso|pond).*|wt\w*", re.IGNORECASE)
 
 
-def bookkeeping(names: Sequence[str]) -> set[str]:
+def tool_columns(names: Sequence[str]) -> set[str]:
     """The columns that a survey tool adds to an export, if this is one."""
     if any(map(_REDCAP_SIGN.fullmatch, names)):
         return set(filter(_REDCAP.fullmatch, names))
@@ -83,7 +83,7 @@ def as_whole_numbers(cells: Cells) -> Cells:
     return replace(cells, numbers=np.array([float(text) for text in cells.texts()]), words=())
 
 
-def label_place(columns: Sequence[Cells]) -> str | None:
+def label_candidate(columns: Sequence[Cells]) -> str | None:
     """Where row labels would stand: in the only column of words, or else in the first column."""
     filled = [cells for cells in columns if cells.distinct]
     if len(filled) < 2:
@@ -98,7 +98,7 @@ def _counts_up(cells: Cells) -> bool:
 
 
 def role_of_text(cells: Cells, *, leads: bool) -> Role:
-    """Judged on the cells as typed, since a million different names need no further reading."""
+    """The column's role, from its cells as typed: a million names need no further reading."""
     if cells.declared == "date":
         return "date"
     if cells.names_rows and leads:
@@ -106,11 +106,12 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     if cells.is_numeric or cells.declared == "ordinal":
         return "answers"
     worded = np.flatnonzero(np.isnan(cells.numbers))
-    step = max(len(worded) // _GLANCE, 1)
-    glance = [cells.words[at].strip() for at in worded[::step]]
-    words = [word for word in glance if not is_number(word) or _TOO_LONG.fullmatch(word)]
+    step = max(len(worded) // _SAMPLE_SIZE, 1)
+    sample = [cells.words[at].strip() for at in worded[::step]]
+    words = [word for word in sample if not is_number(word) or _TOO_LONG.fullmatch(word)]
     if len(words) * step < min(cells.distinct / 2, 6):
-        return "identifier" if _are_numbered_keys(cells, leads=leads) else "answers"
+        is_key = cells.distinct == cells.rows and (is_id_name(cells.name) or _counts_up(cells))
+        return "identifier" if is_key and not all(map(is_marker, words)) else "answers"
     if 2 * sum(bool(_DATE.fullmatch(word)) for word in words) > len(words):
         return "date"
     if 2 * sum(bool(_ADDRESS.fullmatch(word)) for word in words) > len(words):
@@ -126,21 +127,8 @@ def role_of_text(cells: Cells, *, leads: bool) -> Role:
     return "text" if is_free_text(cells) else "answers"
 
 
-def _are_numbered_keys(cells: Cells, *, leads: bool) -> bool:
-    """Serial numbers with a 17b among them."""
-    if cells.distinct < max(cells.rows, 20) or not (leads or is_id_name(cells.name)):
-        return False
-    if all(map(str.isdigit, cells.words)):
-        return False
-    numbers = np.array([number_in(text) for text in cells.texts()])
-    odd = [cells.words[at] for at in np.flatnonzero(np.isnan(numbers)).tolist()]
-    if all(is_number(word) or is_marker(word) for word in odd):
-        return False
-    return is_id_name(cells.name) or bool(np.nanmedian(np.diff(np.sort(numbers))) == 1)
-
-
 def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> bool:
-    """Different whole numbers are not enough: counts and measurements can all differ too."""
+    """Whether whole numbers identify the rows. Counts and measurements can all differ too."""
     if cells.distinct < 2 or not cells.is_whole or cells.declared == "ordinal" or cells.words:
         return False
     unique = cells.distinct == cells.counts.sum()
@@ -171,18 +159,18 @@ def is_serial_number(cells: Cells, *, leads: bool, table: Collection[Cells]) -> 
 
 
 def _names_a_key(cells: Cells) -> bool:
-    """A key may repeat, as a school's does. A score called "index" or "response" is no key."""
+    """Whether the name is that of a key that may repeat, such as a school's, and of no score."""
     return bool(re.search(r"id|zip|post|phone|subj|partic|respondent", cells.name, re.IGNORECASE))
 
 
 def is_numeric_date(cells: Cells) -> bool:
-    """Named like a date, and as large as 20240301 or a spreadsheet's count of days."""
+    """Whether it is named like a date, and as large as 20240301 or a count of days."""
     named = _DATE_NAME.fullmatch(cells.name) and cells.is_numeric and cells.distinct
     return bool(named and np.nanmin(cells.numbers) > 10_000)
 
 
 def is_sampling_weight(cells: Cells) -> bool:
-    """Named like a weight, and scaled to a mean of 1 as nobody's body weight is."""
+    """Whether it is named like a weight, and scaled to a mean of 1 as no body weight is."""
     if not _WEIGHT_NAME.fullmatch(cells.name) or not cells.is_numeric or cells.is_whole:
         return False
     return bool(np.nanmin(cells.numbers) >= 0 and abs(np.nanmean(cells.values()) - 1) < 0.1)

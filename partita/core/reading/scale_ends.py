@@ -14,7 +14,7 @@ _ITEM_NUMBER = re.compile(r"(\d+[a-z]?|_[^_]*|\[.*\])(_?r(ev)?)?$", re.IGNORECAS
 
 
 def scale_ends(cells: Cells, table: Collection[Cells]) -> list[float] | None:
-    """From its value labels, or else from the items named like it. None if it is no rating."""
+    """A rating's ends, from its value labels or the items named like it. None for others."""
     if not _is_rating(cells):
         return None
     if labelled := _labelled_ends(cells):
@@ -58,7 +58,7 @@ def _stem(cells: Cells) -> str:
 
 
 def _labelled_ends(cells: Cells) -> list[float] | None:
-    """A scale has a label on every step, or on its ends. A label beyond a gap is no step."""
+    """The ends that the value labels give, if any. A label beyond a gap is no step."""
     steps = {
         code
         for code, label in cells.value_labels.items()

@@ -44,13 +44,13 @@ class Header:
         """The columns that "A,B*,C1..C5" or a list of such terms stands for, in that order."""
         return list(dict.fromkeys(name for term in self._terms(given) for name in self._for(term)))
 
-    def spelt_out(self, given: object) -> set[str]:
-        """Those that are named one by one, not by a pattern or a range."""
+    def named_exactly(self, given: object) -> set[str]:
+        """The columns that are named one by one, not by a pattern or a range."""
         return {name for name in map(self.find, self._terms(given)) if name}
 
-    def singled_out(self, given: Any, mark: str) -> set[str]:
+    def named_in_settings(self, given: Any, mark: str) -> set[str]:
         """The columns that `settings` names one by one."""
-        return self.spelt_out([columns for columns, _ in self.settings(given, mark) if columns])
+        return self.named_exactly([columns for columns, _ in self.settings(given, mark) if columns])
 
     def settings(self, given: Any, mark: str) -> list[tuple[str | None, Any]]:
         """Each "COLUMNS<mark>VALUE" or mapping item as a pair; None where there is no `mark`."""

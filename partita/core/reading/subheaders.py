@@ -11,7 +11,7 @@ from partita.core.reading.numerals import is_number
 from partita.core.reading.raw_columns import Cells, Sheet, tidy
 from partita.core.wording import counted
 
-_GLANCE = 50
+_SAMPLE_SIZE = 50
 
 
 def take_subheaders(sheet: Sheet) -> int:
@@ -32,8 +32,8 @@ def take_subheaders(sheet: Sheet) -> int:
 
 
 def _has_items(sheet: Sheet) -> bool:
-    columns = sheet.columns[:_GLANCE]
-    row, *below = ([c.text_in(at) for c in columns] for at in range(min(sheet.rows, _GLANCE)))
+    columns = sheet.columns[:_SAMPLE_SIZE]
+    row, *below = ([c.text_in(at) for c in columns] for at in range(min(sheet.rows, _SAMPLE_SIZE)))
     return is_second_header(_headings(columns), row, below)
 
 
@@ -42,7 +42,7 @@ def _headings(columns: Sequence[Cells]) -> list[str]:
 
 
 def _name_by_subheader(sheet: Sheet) -> None:
-    """The first row labels a column. Under a heading that spans several, it names each."""
+    """Label the columns from the first row, or name them from it under a spanning heading."""
     headings, heading = _headings(sheet.columns), ""
     texts = [tidy(cells.text_in(0)) for cells in sheet.columns]
     spanned = [bool(text and not own) for own, text in zip(headings, texts, strict=True)]
@@ -56,7 +56,7 @@ def _name_by_subheader(sheet: Sheet) -> None:
 
 
 def _is_subheader(columns: Sequence[Cells]) -> bool:
-    """A first row whose words never come again, above numbers or a few recurring answers."""
+    """Whether the first row's words never come again, above numbers or recurring answers."""
     described = above_numbers = 0
     for cells in columns:
         text = cells.text_in(0)
@@ -65,7 +65,9 @@ def _is_subheader(columns: Sequence[Cells]) -> bool:
         at = cells.codes[0] if cells.codes is not None else None
         if at is None or not np.isnan(cells.numbers[at]) or is_number(text) or cells.counts[at] > 1:
             return False
-        below = [word for word in cells.words[:_GLANCE] if word != text and not is_marker(word)]
+        below = [
+            word for word in cells.words[:_SAMPLE_SIZE] if word != text and not is_marker(word)
+        ]
         regular = all(not word or is_number(word) for word in below)
         if not is_marker(text) and cells.distinct > 1:
             above_numbers += regular

@@ -9,8 +9,8 @@ import numpy as np
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
-from partita.core.reading.intake import Intake
 from partita.core.reading.kinds import MOST_CODES, natural_kind
+from partita.core.reading.loading import LoadedInput
 from partita.core.reading.notes import Notes
 from partita.core.reading.raw_columns import Cells, numeral
 from partita.core.reading.roles import is_id_name
@@ -19,27 +19,27 @@ _LARGEST = 1e15
 # Where this many pairs of equal rows are expected, finding none has a chance of about exp(-10).
 _EQUAL_PAIRS = 10
 _FREQUENCY_NAME = re.compile(
-    r"_?(counts?|n|fr[eé][qc](s|u[eê]nc(y|ies|e|ia))?|fweight|anzahl|häufigkeit|effectifs?)_?",
+    r"_?(counts?|n([_.]?(obs|cases))?|fr[eé][qc](s|u[eê]nc(y|ies|e|ia))?|fweight|anzahl|häufigkeit|effectifs?)[_.]?",
     re.IGNORECASE,
 )
 
 
-def frequency_column(intake: Intake, settled: Collection[str | None]) -> str | None:
+def frequency_column(loaded: LoadedInput, settled: Collection[str | None]) -> str | None:
     """The counts in a table of answer patterns. Any other column named like counts stops.
 
     The `settled` columns are those whose role the user has stated.
     """
-    for name in filter(_FREQUENCY_NAME.fullmatch, intake.raw):
-        if name in settled or name == intake.declared_id():
+    for name in filter(_FREQUENCY_NAME.fullmatch, loaded.raw):
+        if name in settled or name == loaded.declared_id():
             continue
-        cells = intake.answers(name, Notes())
+        cells = loaded.answers(name, Notes())
         if cells.words or (cells.numbers < 0).any() or not (cells.numbers >= 2).any():
             continue
         # Sums of weights need not be whole, but an N with decimals is a score.
         if len(name) == 1 and not cells.is_whole:
             continue
         # R writes its row names as a first column without a name.
-        others = [each for other, each in intake.raw.items() if other not in (name, "column 1")]
+        others = [each for other, each in loaded.raw.items() if other not in (name, "column 1")]
         if not _are_patterns(others):
             raise InputError(
                 f"Column {name!r} may say how many respondents each row stands for, or be an "
@@ -47,7 +47,7 @@ def frequency_column(intake: Intake, settled: Collection[str | None]) -> str | N
                 f"{option('type', {name: natural_kind(cells)})} for an answer, or "
                 f"{option('exclude', name)}."
             )
-        intake.notes.add(
+        loaded.notes.add(
             f"Each row is a different set of answers, so {name} is taken for its frequency "
             f"({option('exclude')} or {option('type')} undoes that)."
         )

@@ -52,7 +52,13 @@ def test_a_sparse_comment_box_is_no_item(name, written):
     ],
 )
 def test_a_question_that_few_were_asked_stays(written):
-    assert set(read_table(survey("q5", written)).column("q5").categories) == set(written)
+    categories = read_table(survey("q5", written)).column("q5").categories
+    assert set(categories) == {
+        word.replace("Paid by the piece", "(rare answer 1)") for word in written
+    }
+    assert set(read_table(survey("q5", written), type="q5=nominal").column("q5").categories) == set(
+        written
+    )
 
 
 @pytest.mark.parametrize("option", ["--covariates", "--outcomes", "--truth"])
@@ -63,7 +69,9 @@ def test_a_comment_box_is_refused_beside_the_items(cli, option):
     assert "zebra" not in output
 
 
-@pytest.mark.parametrize("written", [[SECRET], ["zebra keeper", "midwife", "pilot"]])
+@pytest.mark.parametrize(
+    "written", [[SECRET], ["zebra"], ["zebra"] * 2, ["zebra keeper", "midwife", "pilot"]]
+)
 def test_answers_written_beside_the_options_count_but_are_not_quoted(written):
     frame = survey("job", written, usual=["Nurse", "Cook"])
     table, plain = read_table(frame), read_table(frame, type="job=nominal")
@@ -104,3 +112,13 @@ def test_neither_the_store_nor_the_output_holds_own_words(cli):
     assert b"Nurse" in stored
     assert b"zebra" not in stored
     assert "zebra" not in shown
+
+
+def test_a_comment_box_that_is_typed_keeps_its_sentences_to_itself():
+    table = read_table(survey("box", [SECRET, "no", "fine"]), type="box=nominal")
+    assert set(table.column("box").categories) == {"(rare answer 1)", "no", "fine"}
+
+
+def test_rarity_counts_respondents_and_not_rows():
+    frame = survey("job", ["Pilot"], usual=["Nurse", "Cook"]).assign(w=3)
+    assert "Pilot" in read_table(frame, weight="w").column("job").categories

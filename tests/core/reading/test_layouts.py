@@ -193,3 +193,36 @@ def test_tabs_count_as_spaces(saved):
 def test_words_named_frequency_are_an_item():
     frame = pd.DataFrame({"a": [1, 2, 1, 2], "frequency": ["Never", "Often", "Often", "Never"]})
     assert read_table(frame).names == ["a", "frequency"]
+
+
+@pytest.mark.parametrize(
+    ("names", "template"),
+    [
+        ("a,b,c,d,e,f", "{},{},{},{}\n{},{}"),
+        ("a,b,c,d,e,f", "{},{},{}\n{},{},{}"),
+        ("a,b,c,d\ne,f", "{},{},{},{}\n{},{}"),
+        ("id answers", "{id:03} {}{}{}{}{}{}"),
+        ("id,answers", "{id},{}{}{}{}{}{}"),
+        ("", "{}{}{} {}{}{}"),
+    ],
+)
+def test_names_do_not_hide_wrapped_or_packed_lines(saved, names, template):
+    with pytest.raises(InputError, match="--widths"):
+        read_table(saved(f"{names}\n{lines(template)}", "data.dat"))
+
+
+@pytest.mark.parametrize(("low", "high"), [(100, 1000), (150, 200), (10_000, 100_000)])
+def test_measurements_of_one_length_are_not_packed(saved, low, high):
+    values = np.random.default_rng(0).integers(low, high, (40, 2))
+    table = read_table(saved("a b\n" + lines("{} {}", values), "data.dat"))
+    np.testing.assert_array_equal(table.numbers(), values)
+
+
+def test_a_column_of_counts_may_end_in_a_full_stop():
+    assert read_table(patterns("Freq.")).n == patterns("n")["n"].sum()
+
+
+@pytest.mark.parametrize("names", ["", "a\tb c\td e f\n"])
+def test_tabs_among_spaces_need_no_option(saved, names):
+    table = read_table(saved(names + lines("{}\t{} {}\t{} {} {}"), "data.dat"))
+    np.testing.assert_array_equal(table.numbers(), CODES)

@@ -92,3 +92,32 @@ def test_the_records_of_kobo_are_left_out():
     names = ["_status", "_submitted_by", "__version__", "_validation_status"]
     frame = ratings().assign(**dict.fromkeys(names, np.resize(["a", "b"], ROWS)))
     assert read_table(frame).fingerprint == read_table(ratings()).fingerprint
+
+
+def test_a_rare_zero_stops_where_1_is_rare_too():
+    rng = np.random.default_rng(0)
+    latent = 3.8 + rng.normal(0, 0.8, (1000, 1)) + rng.normal(0, 0.6, (1000, 6))
+    clean = pd.DataFrame(np.clip(latent.round(), 1, 5))
+    with pytest.raises(InputError, match="--missing 0"):
+        read_table(clean.mask(rng.random(clean.shape) < 0.02, 0))
+    np.testing.assert_array_equal(read_table(clean - 1).numbers(), clean - 1)
+
+
+@pytest.mark.parametrize("questions", [[1, 2, 3, 4], ["a", "b", "c", "d"]])
+def test_a_column_of_values_beside_response_times_is_one_row_for_each_answer(questions):
+    rng = np.random.default_rng(0)
+    long = pd.DataFrame({"pid": np.repeat(range(30), 4), "name": questions * 30})
+    with pytest.raises(InputError, match="Reshape"):
+        read_table(long.assign(value=rng.integers(1, 6, 120), rt=rng.random(120)))
+
+
+@pytest.mark.parametrize("ticks", [["1", "5,1", "2,3"], ["1,2", "1,5", "2,3"]])
+def test_pairs_of_ticks_stop_in_any_order(saved, ticks):
+    with pytest.raises(InputError, match="ticked options"):
+        read_table(saved(ratings().assign(t=np.resize(ticks, ROWS)).to_csv(index=False)))
+
+
+def test_a_column_called_response_makes_no_long_file():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"sex": [1, 2] * 30, "age": rng.random(60), "response": [1, 2, 3] * 20})
+    assert read_table(frame).names == list(frame)

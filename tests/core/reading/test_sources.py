@@ -275,7 +275,7 @@ def test_a_stray_cell_in_a_far_corner_is_refused_before_room_is_made_for_it():
 @example(cells=[*"1" * 39, "a"])
 def test_short_and_long_cells_keep_their_rows(saved, answers, cells):
     text = "first,second\n" + "".join(f"{at % 2},{cell}\n" for at, cell in enumerate(cells))
-    table = read_table(saved(text), type="nominal", columns="first,second", keep="constant,empty")
+    table = read_table(saved(text), type="first,second=nominal", keep="constant,empty")
     assert answers(table, "second") == [cell or None for cell in cells]
 
 

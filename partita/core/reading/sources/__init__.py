@@ -1,4 +1,4 @@
-"""From each kind of input to a Sheet. A format's library is imported when it is needed."""
+"""Load each kind of input as a Sheet. A format's library is imported when it is needed."""
 
 import os
 import sys

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -16,7 +17,12 @@ from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
 from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet, tidy
-from partita.core.reading.sources.fixed_width import HOW_TO_STATE, cut, refuse_packed_digits
+from partita.core.reading.sources.fixed_width import (
+    HOW_TO_STATE,
+    refuse_packed_digits,
+    refuse_wrapped_lines,
+    split_by_widths,
+)
 from partita.core.reading.sources.strings import column_types, from_strings
 from partita.core.wording import counted
 
@@ -29,6 +35,8 @@ _ENCODINGS = [
 _SEPARATORS = [",", ";", "\t", "|"]
 # Answers are full of spaces, so only files of these kinds may be separated by them.
 _SPACED_SUFFIXES = (".txt", ".dat", ".prn", ".raw")
+# Below the first line: numbers only, with a space between two of them, even if tabs part others.
+_NUMBERS_AND_SPACES = re.compile(r"[^,;|\n]*\n(?=[\s\S]*\d +(?!\d{3}\b)[-\d])[-+\d.*NA\s]*")
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SAMPLE_BYTES = 200_000
 _SAMPLE_CHARACTERS = 3_000
@@ -95,20 +103,24 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
     if options.widths is None:
         separator, quote = _dialect(sample, options.separator, suffix)
     else:
-        text, separator, quote = _as_text(cut(text.lines(), options.widths)), ",", '"'
+        text, separator, quote = _as_text(split_by_widths(text.lines(), options.widths)), ",", '"'
     if separator == " " and options.separator is None:
         notes.add(f"Spaces separate the columns ({option('separator')} names another).")
     head, ends = _head(_reader(text.lines(), separator, quote))
     layout = find_layout(head, options.header, notes)
     width, skip = len(layout.names), ends[layout.first_data_row]
-    if not (layout.has_names or options.separator or options.widths):
-        refuse_packed_digits(head[layout.first_data_row :])
+    first_rows = head[layout.first_data_row :]
+    if layout.has_names:
+        refuse_wrapped_lines(first_rows, width)
+    is_delimited = layout.has_names and separator != " " and width > 2
+    if not (is_delimited or options.separator or options.widths):
+        refuse_packed_digits(first_rows, named=layout.has_names)
     if len(text.content) > min(limits.MOST_ROWS * width, limits.MOST_CELLS):
         limits.check_shape(text.content.count(b"\n") - skip, width)
 
     padded = separator == " " or f"{separator} {quote}" in sample
     quotes = text.quotes_below(skip, quote)
-    types = column_types(head[layout.first_data_row :], width)
+    types = column_types(first_rows, width)
     body = (
         None
         if padded or quotes % 2
@@ -118,7 +130,7 @@ def _read(text: _Text, options: ReadOptions, suffix: str) -> Sheet:
         lines = chain(islice(text.lines(), skip, None), ["\n", _END])
         # Without names, or with spaces, nothing shows which cells a short line lacks.
         fills = layout.has_names and separator != " "
-        even = _evened(_reader(lines, separator, quote), skip, width, notes, fills=fills)
+        even = _padded_rows(_reader(lines, separator, quote), skip, width, notes, fills=fills)
         body = _columns(_as_text(even), ",", '"', 0, types) or []
     rows = len(body[0]) if body else 0
     columns = from_strings(layout.names, body) if rows else []
@@ -160,6 +172,8 @@ def _dialect(sample: str, told: str | None, suffix: str) -> tuple[str, str]:
                 f"{option('separator')} is one character, or 'tab' or 'space', not {told!r}."
             )
         return separator, '"'
+    if suffix in _SPACED_SUFFIXES and _NUMBERS_AND_SPACES.fullmatch(sample):
+        return " ", '"'
     import clevercsv
 
     separators = [*_SEPARATORS, " "] if suffix in _SPACED_SUFFIXES else _SEPARATORS
@@ -208,7 +222,7 @@ def _columns(
     return list(table.columns)
 
 
-def _evened(
+def _padded_rows(
     reader: Any, skipped: int, width: int, notes: Notes, *, fills: bool
 ) -> Iterator[list[str]]:
     """The rows, each with as many cells as the header."""

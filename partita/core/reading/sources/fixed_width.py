@@ -8,6 +8,7 @@ from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.reading import limits
 from partita.core.reading.options import each
+from partita.core.wording import listed
 
 HOW_TO_STATE = (
     f"state them: {option('widths', '4,8x1')} is one column of 4 characters and eight of 1, and "
@@ -18,7 +19,7 @@ _YEAR = re.compile(r"(19|20)\d\d")
 _LONGEST_ID, _LONGEST_ANSWER = 6, 3
 
 
-def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
+def split_by_widths(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
     """Each respondent's cells."""
     edges = _edges(widths)
     row: list[str] = []
@@ -40,19 +41,43 @@ def cut(lines: Iterable[str], widths: object) -> Iterator[list[str]]:
         )
 
 
-def refuse_packed_digits(rows: Sequence[Sequence[str]]) -> None:
-    """Stop at long runs of digits that stand alone or are of one length: they may be answers."""
+def refuse_wrapped_lines(rows: Sequence[Sequence[str]], width: int) -> None:
+    """Stop where the numbers of cells repeat in a cycle, as a respondent's lines would."""
+    lengths = [len(row) for row in rows if row]
+    for lines in range(2, len(lengths) // 3 + 1):
+        cycle = lengths[:lines]
+        if lengths[lines:] == lengths[:-lines] and (len(set(cycle)) > 1 or sum(cycle) == width):
+            raise InputError(
+                f"The lines have {listed(map(str, cycle))} cells in turn, so each respondent seems "
+                f"to take {lines} lines. Give each respondent one line. Or, if the columns have "
+                f"fixed widths, {HOW_TO_STATE}"
+            )
+
+
+def refuse_packed_digits(rows: Sequence[Sequence[str]], *, named: bool) -> None:
+    """Stop at runs of digits that look like ratings or, in a file without names, are long."""
     columns = list(zip(*filter(None, rows), strict=False))
     alone = len(columns) == 1
     for at, cells in enumerate(columns):
         longest = _LONGEST_ANSWER if at or alone else _LONGEST_ID
         runs = [c for c in cells if len(c) > longest and c.isdigit() and not _YEAR.fullmatch(c)]
-        if 2 * len(runs) > len(cells) and (alone or len(set(map(len, cells))) == 1):
+        is_long = not named and 2 * len(runs) > len(cells)
+        is_even = len(set(map(len, cells))) == 1
+        if (is_long and (alone or is_even)) or (is_even and _look_like_ratings(set(cells))):
             raise InputError(
-                f"The file looks fixed-width: {runs[0]} may be several answers. If the columns "
+                f"The file looks fixed-width: {(runs or cells)[0]} may be several answers. "
+                f"If the columns "
                 f"have fixed widths, {HOW_TO_STATE} If it is one number, name the "
                 f"{option('separator')}, such as space or comma."
             )
+
+
+def _look_like_ratings(runs: set[str]) -> bool:
+    """Whether the last places all vary, and yet lack digits that numbers would show."""
+    if len(runs) < 15 or not all(map(str.isdigit, runs)):
+        return False
+    places = [set(digits) for digits in zip(*runs, strict=True)][-4:]
+    return len(places) > 2 and min(map(len, places)) > 1 and len(set().union(*places)) <= 8
 
 
 def _edges(widths: object) -> list[list[int]]:

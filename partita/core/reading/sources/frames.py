@@ -20,7 +20,7 @@ from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, Sheet, compact, numeral, tidy
 
 _EXACT = 2**53
-_GLANCE = 16
+_SAMPLE_SIZE = 16
 _TILE = 128
 
 
@@ -56,7 +56,7 @@ def from_frame(frame: pd.DataFrame) -> Sheet:
 
 
 def from_grid(grid: Sequence[Sequence[Any]], options: ReadOptions) -> Sheet:
-    """Rows of equal length, with the header somewhere among the first."""
+    """The sheet in rows of equal length, with the header somewhere among the first."""
     limits.check_shape(len(grid), len(grid[0]) if grid else 0)
     notes = Notes()
     head = [[_text(cell) for cell in row] for row in grid[:HEAD_ROWS]]
@@ -72,10 +72,10 @@ def from_numbers(names: Sequence[str], block: NDArray[Any]) -> list[Cells]:
     """The columns of a numeric (rows, columns) array. Measurements are views of one copy."""
     measured = np.zeros(len(names), bool)
     if block.dtype.kind == "f" and len(block):
-        glance = block[:: max(len(block) // _GLANCE, 1)]
-        if (fractional := (glance > np.floor(glance)).any(axis=0)).any():
+        sample = block[:: max(len(block) // _SAMPLE_SIZE, 1)]
+        if (fractional := (sample > np.floor(sample)).any(axis=0)).any():
             block = _column_major(block)
-            measured = fractional & _unremarkable(block)
+            measured = fractional & _plain_measurements(block)
     return [
         Cells(name=name, numbers=values) if plain else _from_distinct(name, values)
         for name, values, plain in zip(names, block.T, measured.tolist(), strict=True)
@@ -143,7 +143,7 @@ def _column_major(block: NDArray[Any]) -> Floats:
     return copy
 
 
-def _unremarkable(block: Floats) -> Bools:
+def _plain_measurements(block: Floats) -> Bools:
     """The columns that vary, are of a usable size and end in nothing like a code for no answer."""
     ends = np.array([np.fmin.reduce(block), np.fmax.reduce(block)])
     odd = (np.abs(ends) >= 7) & (ends == np.floor(ends))

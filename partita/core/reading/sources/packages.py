@@ -110,7 +110,7 @@ def _catalogue_labels(path: Path, formats: dict[str, str], encoding: str | None)
 
 
 def _declare_nominal(sheet: Sheet, measures: Mapping[str, str]) -> None:
-    """SPSS calls every short scale nominal unless told otherwise, so most must have been set."""
+    """Follow SPSS's nominal measure, its default, only if as many columns were set to ordinal."""
     coded = [c for c in sheet.columns if c.words and c.is_numeric and c.distinct > 2]
     nominal = [cells for cells in coded if measures.get(cells.name) == "nominal"]
     if len(nominal) <= sum(measures.get(cells.name) == "ordinal" for cells in coded):

@@ -1,4 +1,4 @@
-"""From columns of text to their distinct cells, without a Python object for each row."""
+"""Turn columns of text into their distinct cells, without a Python object for each row."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from partita.core.reading.numerals import marks_shown
 from partita.core.reading.raw_columns import Cells, compact, mapped
 from partita.core.reading.sources.frames import from_numbers, without_blanks
 
-_GLANCE = 32
+_SAMPLE_SIZE = 32
 _LONG = 50_000
 _MOST_CHARACTERS = 126
 _NO_VALUE = pa.array(["", "NA"])
@@ -28,16 +28,16 @@ def column_types(head: Sequence[Sequence[str]], width: int) -> list[Any]:
 
 
 def from_strings(names: Sequence[str], columns: list[Any]) -> list[Cells]:
-    """Empties `columns` as it goes, so that the text and the codes are never all held at once."""
+    """Convert the columns, emptying `columns` so that text and codes are never all held at once."""
 
     def convert(at: int) -> Cells:
         name, strings, columns[at] = names[at], columns[at], None
         if pa.types.is_dictionary(strings.type):
             return _distinct(name, strings)
-        glance = set(strings[:_GLANCE].to_pylist())
-        if _are_characters(glance):
+        sample = set(strings[:_SAMPLE_SIZE].to_pylist())
+        if _are_characters(sample):
             return _characters(name, strings) or _distinct(name, strings)
-        return _plain_numbers(name, strings, glance) or _distinct(name, strings)
+        return _plain_numbers(name, strings, sample) or _distinct(name, strings)
 
     if len(columns[0]) < _LONG:
         return list(map(convert, range(len(names))))
@@ -52,7 +52,7 @@ def _are_characters(cells: set[str]) -> bool:
 
 
 def _characters(name: str, column: Any) -> Cells | None:
-    """Most survey cells hold one character, which is then its own key. A few, like NA, may not."""
+    """Code a column quickly where most cells hold one character, which is then its own key."""
     strings = column.combine_chunks()
     _, ends, content = strings.buffers()
     offsets = np.frombuffer(ends, np.int32, len(strings) + 1, 4 * strings.offset)
@@ -79,14 +79,14 @@ def _characters(name: str, column: Any) -> Cells | None:
     )
 
 
-def _plain_numbers(name: str, strings: Any, glance: set[str]) -> Cells | None:
+def _plain_numbers(name: str, strings: Any, sample: set[str]) -> Cells | None:
     """Measurements and serial numbers, where the text says no more than the number does."""
-    if 2 * len(glance) <= _GLANCE:
+    if 2 * len(sample) <= _SAMPLE_SIZE:
         return None
     try:
-        if any("." in text and marks_shown([text]) == {"."} for text in glance):
+        if any("." in text and marks_shown([text]) == {"."} for text in sample):
             return _measurements(name, strings)
-        if all(text.isdigit() for text in glance):
+        if all(text.isdigit() for text in sample):
             numbers = strings.cast(pa.int64())
             if numbers.cast(pa.string()).equals(strings):
                 return from_numbers([name], numbers.to_numpy()[:, None])[0]

@@ -6,11 +6,11 @@ from typing import Any
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.reading import limits, margins, roles
-from partita.core.reading.intake import Intake
+from partita.core.reading.loading import LoadedInput
 from partita.core.reading.raw_columns import Cells
 from partita.core.wording import listed
 
-_SURELY_FEW = 30
+_ALWAYS_CATEGORIES = 30
 _BY_NAME = f"name a column in {option('columns')} to keep it"
 _BY_TYPE = f"{option('type', COLUMN='nominal')} keeps one"
 _WHY = {
@@ -20,7 +20,7 @@ _WHY = {
     "days": f"dates or times ({_BY_NAME})",
     "text": f"free text ({_BY_TYPE})",
     "many": f"too many different words ({option('recode')} joins some; {_BY_NAME})",
-    "bookkeeping": f"the survey tool's own records ({_BY_NAME})",
+    "tool": f"the survey tool's own records ({_BY_NAME})",
     "weight": f"sampling weights ({option('survey_weight', 'COLUMN')} applies them; {_BY_NAME})",
     "total": f"totals ({option('keep', 'totals')} keeps them)",
     "empty": f"empty ({option('keep', 'empty')} keeps them)",
@@ -32,46 +32,46 @@ _WHY = {
 }
 
 
-class Choice:
+class ColumnChoice:
     """Starts from the columns that the user asked for, and leaves out what is not an answer."""
 
     def __init__(
         self,
-        intake: Intake,
+        loaded: LoadedInput,
         extras: Collection[str],
         weight: str | None,
         types: Mapping[str | None, Any],
     ) -> None:
-        self._intake, self._types = intake, types
+        self._intake, self._types = loaded, types
         self._reserved, self._is_weighted = {*extras, weight}, weight is not None
-        options, header = intake.options, intake.header
-        self.id_name = intake.declared_id()
+        options, header = loaded.options, loaded.header
+        self.id_name = loaded.declared_id()
         self.left_out: dict[str, list[str]] = {}
         asked = header.names if options.columns is None else header.select(options.columns)
         unwanted = {*header.select(options.exclude), *self._reserved, self.id_name}
         self._asked = [name for name in asked if name not in unwanted]
-        self._insisted = header.spelt_out(options.columns) | types.keys()
-        self.typed = header.singled_out(options.type, "=")
-        """A range or a pattern may take in a comment box, so it says nothing about free text."""
+        self._requested = header.named_exactly(options.columns) | types.keys()
+        self.typed = header.named_in_settings(options.type, "=")
+        """The columns typed by their own names. A range or a pattern may take in a comment box."""
 
     def answers(self) -> dict[str, Cells]:
         """The answers in each column that may be analysed."""
-        intake, found = self._intake, {}
-        records = roles.bookkeeping(intake.header.names)
-        coded = {name for names, _ in intake.recodings for name in names} | self._types.keys()
-        coded_text = self.typed | intake.header.singled_out(intake.options.recode, ":")
+        loaded, found = self._intake, {}
+        records = roles.tool_columns(loaded.header.names)
+        coded = {name for names, _ in loaded.recodings for name in names} | self._types.keys()
+        coded_text = self.typed | loaded.header.named_in_settings(loaded.options.recode, ":")
         for name in self._asked:
-            cells = intake.raw[name]
+            cells = loaded.raw[name]
             role = roles.role_of_text(cells, leads=self._leads(cells))
-            if name in records and name not in self._insisted:
-                self._leave_out(name, "bookkeeping")
+            if name in records and name not in self._requested:
+                self._leave_out(name, "tool")
             elif role != "answers" and name not in (coded_text if role == "text" else coded):
                 self._leave_out(name, role)
             else:
-                found[name] = intake.answers(name)
+                found[name] = loaded.answers(name)
         self._leave_out_numbers(found)
-        if self.id_name is None and not intake.has_named_index:
-            self.id_name = guess_id(intake, self._reserved, found)
+        if self.id_name is None and not loaded.has_named_index:
+            self.id_name = guess_id(loaded, self._reserved, found)
         return found
 
     def leave_out_uninformative(self, columns: dict[str, Cells]) -> None:
@@ -85,7 +85,7 @@ class Choice:
                     continue
                 if cells.distinct and 0.05 < cells.counts[0] / cells.rows < 0.95:
                     why = "ticks"
-            elif not cells.is_numeric and name not in self._insisted and self._too_many(cells):
+            elif not cells.is_numeric and name not in self._requested and self._too_many(cells):
                 why = "many"
             else:
                 continue
@@ -111,12 +111,15 @@ class Choice:
             self._intake.notes.add(line)
 
     def _too_many(self, cells: Cells) -> bool:
-        """Words that each stand in only a few rows are names, unless the rows are counted."""
-        rare = cells.distinct > max(_SURELY_FEW, cells.counts.sum() / 5) and not self._is_weighted
+        """Whether there are too many different words to be categories."""
+        rare = (
+            cells.distinct > max(_ALWAYS_CATEGORIES, cells.counts.sum() / 5)
+            and not self._is_weighted
+        )
         return bool(rare or cells.distinct > limits.MOST_CATEGORIES)
 
     def _leads(self, cells: Cells) -> bool:
-        return self.id_name is None and cells.name == self._intake.label_place
+        return self.id_name is None and cells.name == self._intake.label_candidate
 
     def _leave_out(self, name: str, why: str) -> None:
         self.left_out.setdefault(why, []).append(name)
@@ -126,11 +129,13 @@ class Choice:
             return
         everything = list(columns.values())
         for cells in everything:
-            if cells.name not in self._insisted and (why := self._why_not(cells, columns)):
+            if cells.name not in self._requested and (
+                why := self._reason_to_leave_out(cells, columns)
+            ):
                 self._leave_out(cells.name, why)
                 del columns[cells.name]
 
-    def _why_not(self, cells: Cells, columns: Mapping[str, Cells]) -> str | None:
+    def _reason_to_leave_out(self, cells: Cells, columns: Mapping[str, Cells]) -> str | None:
         if roles.is_numeric_date(cells):
             return "days"
         if roles.is_serial_number(cells, leads=self._leads(cells), table=columns.values()):
@@ -143,16 +148,16 @@ class Choice:
 
 
 def guess_id(
-    intake: Intake, reserved: Collection[str | None], analysed: Mapping[str, Cells]
+    loaded: LoadedInput, reserved: Collection[str | None], analysed: Mapping[str, Cells]
 ) -> str | None:
     """The first column that is not analysed and tells the rows apart, a named one if possible."""
     found = []
-    for name, cells in intake.raw.items():
+    for name, cells in loaded.raw.items():
         if name in analysed or name in reserved or cells.codes is None:
             continue
         if cells.distinct < 0.8 * cells.rows:
             continue
-        leads = name == intake.label_place
+        leads = name == loaded.label_candidate
         if roles.role_of_text(cells, leads=leads) == "identifier" or roles.is_serial_number(
             roles.as_whole_numbers(cells), leads=leads, table=analysed.values()
         ):

@@ -18,8 +18,8 @@ from partita.core.reading.sources import load
 from partita.core.reading.subheaders import take_subheaders
 
 
-class Intake:
-    """A loaded input without its framing rows."""
+class LoadedInput:
+    """A loaded input without its rows that hold no data."""
 
     def __init__(self, data: Any, options: ReadOptions, *, new_rows: bool = False) -> None:
         """With `new_rows`, options may name absent columns, and data in memory keep every row."""
@@ -33,14 +33,14 @@ class Intake:
         self.in_table = np.ones(sheet.rows, bool)
         """For each row of the input, whether it is a row of data."""
         if trims:
-            self.in_table &= ~margins.framing_rows(sheet, options.kept)
+            self.in_table &= ~margins.non_data_rows(sheet, options.kept)
             self.in_table[: skipped if sheet.in_memory else 0] = False
         if not self.in_table.any():
             raise InputError("Every row is empty. The table needs a row for each respondent.")
         if not self.in_table.all():
             _keep_rows(sheet, self.in_table)
         self.raw = {cells.name: cells for cells in sheet.columns}
-        self.label_place = roles.label_place(sheet.columns) if sheet.has_names else None
+        self.label_candidate = roles.label_candidate(sheet.columns) if sheet.has_names else None
         self.interpreter = Interpreter(sheet, self.header, options)
         self.recodings = recoding.recodings(options.recode, self.header)
         self.reversals = recoding.reversals(options.reverse, self.header)
@@ -70,7 +70,7 @@ class Intake:
         index = self.sheet.index
         return index is not None and bool(index.words or index.name != "row")
 
-    def placed(self, id_name: str | None, kept: Bools) -> dict[str, Any]:
+    def row_fields(self, id_name: str | None, kept: Bools) -> dict[str, Any]:
         """The fields of a Table that tie its rows, the `kept` rows of data, to the input."""
         cells = self.sheet.index if id_name is None else self.raw[id_name]
         roster, rows = Roster(size=len(self.in_table)), np.flatnonzero(self.in_table)[kept]

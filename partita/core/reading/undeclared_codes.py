@@ -1,6 +1,6 @@
-"""Codes for no answer that nobody declared. The data cannot say whether they are answers.
+"""Stop at values that may be undeclared codes for no answer.
 
-−99 and 999 give themselves away. A 9 or a −1 does only by the gap between it and the other values,
+−99 and 999 are known by their value. A 9 or a −1 is known by a gap between it and the other values,
 and only if chance does not explain that gap, in its own column or in all columns of its scale.
 """
 
@@ -22,11 +22,12 @@ _FAR = frozenset(FAR_CODES.tolist())
 _CHANCE_ALONE = 0.002
 _CHANCE_TOGETHER = 0.02
 _FEW_ROWS = 12
+_SAMPLE_ROWS, _SAMPLE_ITEMS = 20_000, 100
 
 
 def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> None:
     found: dict[str, list[float]] = {}
-    for cells, code in _suspects([cells for cells in columns if cells.codes is not None]):
+    for cells, code in _suspected_codes([cells for cells in columns if cells.codes is not None]):
         if not _is_labelled_as_answer(cells, code):
             found.setdefault(cells.name, []).append(code)
     if found and named_rows:
@@ -40,7 +41,7 @@ def refuse_undeclared_codes(columns: Sequence[Cells], *, named_rows: bool) -> No
         one = len(codes) == 1
         where = f"{'lies' if one else 'lie'} far from the other values"
         if codes == ["0"]:
-            where = "is far rarer than the answers from 1 upwards"
+            where = "is rare, and unlike the lowest step of a scale,"
         raise InputError(
             f"{listed(codes)} {where} in "
             f"{listed(cells.name for cells in columns if found.get(cells.name))}, like "
@@ -55,19 +56,19 @@ class _Gap:
     """Values at one end of a column, beyond a stretch that nobody chose."""
 
     cells: Cells
-    strays: list[float]
+    outliers: list[float]
     edges: tuple[float, float]
     width: float
     """How many of the column's steps it skips."""
 
     @property
     def log_chance(self) -> float:
-        """That all these rows miss the gap, were its steps as likely as the strays."""
-        rows = self.cells.counts[np.isin(self.cells.numbers, self.strays)].sum()
-        return float(-rows * np.log1p(self.width / len(self.strays)))
+        """The log chance that all these rows miss the gap, were its steps as likely."""
+        rows = self.cells.counts[np.isin(self.cells.numbers, self.outliers)].sum()
+        return float(-rows * np.log1p(self.width / len(self.outliers)))
 
 
-def _suspects(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
+def _suspected_codes(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
     gaps: dict[tuple[float, float], list[_Gap]] = {}
     scales: Counter[tuple[float, float]] = Counter()
     ordinary: dict[Cells, Floats] = {}
@@ -78,12 +79,12 @@ def _suspects(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
         if cells.is_numeric and len(numbers) > 1:
             ordinary[cells] = numbers
             below = _gap_below(cells, numbers)
-            numbers = numbers[len(below.strays) :] if below else numbers
+            numbers = numbers[len(below.outliers) :] if below else numbers
             above = _gap_above(cells, numbers)
             scale = numbers[0], above.edges[0] if above else numbers[-1]
             scales[scale] += 1
             gaps.setdefault(scale, []).extend(filter(None, (below, above)))
-    yield from _lone_minus_ones(ordinary)
+    yield from _frequent_minus_ones(ordinary)
     yield from _rare_zeros(ordinary)
     if not any(gaps.values()):
         return
@@ -99,20 +100,20 @@ def _suspects(columns: Sequence[Cells]) -> Iterator[tuple[Cells, float]]:
         for gap in alike:
             low, high = gap.edges
             rivals = max((count for step, count in holders.items() if low < step < high), default=0)
-            if _is_no_accident(gap, together, scales[scale], rivals):
-                yield from ((gap.cells, code) for code in gap.strays)
+            if _is_beyond_chance(gap, together, scales[scale], rivals):
+                yield from ((gap.cells, code) for code in gap.outliers)
 
 
-def _is_no_accident(gap: _Gap, together: float, alike: int, rivals: int) -> bool:
-    """`alike` columns have this one's scale, and `rivals` hold a value within its gap."""
+def _is_beyond_chance(gap: _Gap, together: float, alike: int, rivals: int) -> bool:
+    """Whether chance cannot explain the gap. `alike` columns share its scale; `rivals` fill it."""
     is_usual = alike > 2 * rivals
     if is_usual and alike > 2 and gap.width >= 2:
         return True
-    if gap.strays[0] > 9:
+    if gap.outliers[0] > 9:
         return False
     if not rivals and gap.edges[1] == 1 and _is_scale(gap.cells.numbers[gap.cells.numbers > 0]):
         return True  # A scale with negative steps would have a 0 somewhere.
-    if is_usual and gap.width >= 5 and gap.strays[-1] <= -7:
+    if is_usual and gap.width >= 5 and gap.outliers[-1] <= -7:
         return True
     return bool(
         gap.log_chance < np.log(_CHANCE_ALONE) or (is_usual and together < np.log(_CHANCE_TOGETHER))
@@ -120,14 +121,14 @@ def _is_no_accident(gap: _Gap, together: float, alike: int, rivals: int) -> bool
 
 
 def _is_scale(numbers: Floats) -> bool:
-    """A few whole numbers, most of them in a row: not 1, 3, 5, 7."""
+    """Whether these are a few whole numbers, most of them in a row: not 1, 3, 5, 7."""
     steps = numbers[-1] - numbers[0] + 1
     dense = 1 < steps <= MOST_CODES and len(numbers) > 0.7 * steps
     return bool(dense and numbers[-1] <= MOST_CODES and not (numbers % 1).any())
 
 
 def _gap_above(cells: Cells, numbers: Floats) -> _Gap | None:
-    """7, 8 and 9 beyond a scale; or one slip of the finger, such as 55 beside 1 to 5."""
+    """The gap before 7, 8 and 9 beyond a scale, or before a typing error such as 55."""
     if numbers[-1] < 8 or len(numbers) > MOST_CODES + 1 or not cells.is_whole:
         return None
     for at in np.flatnonzero((np.diff(numbers) > 1) & (numbers[1:] >= 7))[:1] + 1:
@@ -139,24 +140,24 @@ def _gap_above(cells: Cells, numbers: Floats) -> _Gap | None:
 
 
 def _gap_below(cells: Cells, numbers: Floats) -> _Gap | None:
-    """Negative codes below values that are not negative; −9, −8 and −7 below any."""
+    """The gap between negative codes and values from 0, or between −9 to −7 and any values."""
     if numbers[0] >= 0:
         return None
     for at in np.searchsorted(numbers, [0, -6.5]).tolist():
-        strays, rest = numbers[:at], numbers[at:]
-        if not at or len(rest) < 2 or (strays % 1).any() or rest[0] - strays[-1] <= 1:
+        outliers, rest = numbers[:at], numbers[at:]
+        if not at or len(rest) < 2 or (outliers % 1).any() or rest[0] - outliers[-1] <= 1:
             continue
-        if strays[-1] == -1 and -strays[0] >= rest[-1] and _is_scale(-strays[::-1]):
+        if outliers[-1] == -1 and -outliers[0] >= rest[-1] and _is_scale(-outliers[::-1]):
             continue  # −2, −1, 1, 2 is a scale with no middle.
-        if strays[0] >= -9 or _is_scale(rest):
+        if outliers[0] >= -9 or _is_scale(rest):
             step = max((rest[-1] - rest[0]) / (len(rest) - 1), 1)
-            width = max((rest[0] - strays[-1]) / step - 1, 0)
-            return _Gap(cells, strays.tolist(), (strays[-1], rest[0]), width)
+            width = max((rest[0] - outliers[-1]) / step - 1, 0)
+            return _Gap(cells, outliers.tolist(), (outliers[-1], rest[0]), width)
     return None
 
 
-def _lone_minus_ones(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, float]]:
-    """−1 leaves no gap beside 0 to 10, but a scale that often reaches −1 would reach −2 too."""
+def _frequent_minus_ones(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, float]]:
+    """The items that often reach −1 but never −2, as a signed scale would."""
     signed = {cells: n for cells, n in ordinary.items() if n[0] < 0 and n[-1] >= 3 and 0 in n}
     lone = [cells for cells, numbers in signed.items() if tuple(numbers[:2]) == (-1, 0)]
     rows = sum(cells.counts[cells.numbers == -1].sum() for cells in lone)
@@ -165,24 +166,40 @@ def _lone_minus_ones(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, flo
 
 
 def _rare_zeros(ordinary: dict[Cells, Floats]) -> Iterator[tuple[Cells, float]]:
-    """0 leaves no gap beside 1 to 5, but a scale's own end would not be so much rarer than 1."""
-    scales = {c: n[-1] for c, n in ordinary.items() if n[0] in (0, 1) and n[-1] <= 7 and c.is_whole}
-    for top in (3, 4, 5, 6, 7):
+    """The items where a rare 0 does not behave like the lowest step of their scale."""
+    scales = {c: n[-1] for c, n in ordinary.items() if n[0] in (0, 1) and c.is_whole}
+    for top in range(3, 10):
         items = [cells for cells in scales if scales[cells] == top]
         holders = [cells for cells in items if cells.numbers[0] == 0]
         zeros, ones, twos = (
             sum(int(cells.counts[cells.numbers == code].sum()) for cells in holders)
             for code in (0, 1, 2)
         )
+        if len(holders) < 3 or 20 * zeros >= sum(cells.counts.sum() for cells in holders):
+            continue
         # What the fall from 2 to 1 would leave for 0.
         expected = ones * min(1, ones / max(twos, 1))
-        is_rare = 20 * zeros < sum(cells.counts.sum() for cells in holders)
-        if len(holders) >= 3 and is_rare and expected >= max(20, 4 * zeros):
+        if expected >= max(20, 4 * zeros) or _zeros_go_with_higher_answers(items):
             yield from ((cells, 0.0) for cells in holders)
 
 
+def _zeros_go_with_higher_answers(items: Sequence[Cells]) -> bool:
+    """Whether the other items predict a clearly higher answer where 0 stands than where 1 does."""
+    values = np.column_stack([cells.values()[:_SAMPLE_ROWS] for cells in items[:_SAMPLE_ITEMS]])
+    answers = np.ma.masked_invalid(np.maximum(values, 1))
+    centred = (answers - answers.mean(axis=0)).filled(0)
+    covariances = centred.T @ centred
+    np.fill_diagonal(covariances, 0)
+    predicted = centred @ covariances
+    predicted /= np.maximum(predicted.std(axis=0), 1)
+    at_zero, at_one = predicted[values == 0], predicted[values == 1]
+    if not (at_zero.size and at_one.size):
+        return False
+    return bool(at_zero.mean() - at_one.mean() > 3 * np.sqrt(1 / at_zero.size + 1 / at_one.size))
+
+
 def _far_codes(cells: Cells) -> list[float]:
-    """Codes of two digits or more. Expects the distinct numbers in rising order."""
+    """The codes of two digits or more at either end of the rising distinct numbers."""
     numbers = cells.numbers
     if not cells.is_numeric:
         # Survey tools write -99 for a skipped question even where the answers are words.
@@ -203,7 +220,7 @@ def _far_codes(cells: Cells) -> list[float]:
 
 
 def _is_labelled_as_answer(cells: Cells, code: float) -> bool:
-    """Having no opinion can be a category, but not a measurement."""
+    """Whether the label makes the code an answer. "No opinion" is no measurement."""
     word = cells.word(int(np.argmax(cells.numbers == code)))
     measured = cells.distinct > MOST_CODES and is_off_scale(word)
     return bool(word) and not (measured or says_no_answer(word))
