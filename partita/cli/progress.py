@@ -9,7 +9,7 @@ from numba.core import event
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 
 from partita.cli.terminal import note
-from partita.core.experiment import runner
+from partita.core.progress import Progress as ProgressCallback
 from partita.report.render.terminal import console
 
 _QUIET_SECONDS = 0.5
@@ -28,7 +28,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 @contextmanager
-def waiting() -> Iterator[runner.Progress]:
+def waiting() -> Iterator[ProgressCallback]:
     """Says when kernels are compiled, and gives a callback that draws a bar for long work."""
     screen = console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
