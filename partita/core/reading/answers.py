@@ -61,7 +61,7 @@ class Interpreter:
             cells = self._without_markers(cells, notes)
         if cells.had_na:
             _note_marker(notes, "NA", cells.name)
-        _check_sizes(cells)
+        limits.check_sizes(cells)
         return self._merged(cells, notes) if cells.words else _merged_numbers(cells)
 
     def _with_numbers(self, cells: Cells, notes: Notes) -> Cells:
@@ -180,33 +180,6 @@ def _without_terms(cells: Cells, terms: Sequence[object]) -> Cells:
         left = {code: labels[code] for code in offered.numbers[~named(offered)].tolist()}
         cells = replace(cells, value_labels=left)
     return cells.without(named(cells))
-
-
-def _check_sizes(cells: Cells) -> None:
-    """Refuse numbers whose powers would overflow or vanish, which would pass for no association."""
-    sizes = np.abs(cells.numbers)
-    largest = np.fmax.reduce(sizes, initial=0)
-    is_tiny = 0 < largest < limits.LEAST_SIZE and cells.distinct > 1
-    is_huge = largest > limits.GREATEST_SIZE
-    if math.isinf(largest):
-        at = int(np.nanargmax(sizes))
-        raise InputError(
-            f"There is an infinite value (inf) in {cells.place_of(at)}. Correct it, or add "
-            f"{option('missing', cells.numbers[at])}."
-        )
-    if is_huge and cells.is_numeric:
-        at = int(np.nanargmax(sizes))
-        raise InputError(
-            f"{cells.numbers[at]} in {cells.place_of(at)} is too large to compute with: the limit "
-            f"is {limits.GREATEST_SIZE:g}. Declare it with {option('missing')} if it is a code, "
-            "or use larger units."
-        )
-    if is_tiny and cells.is_numeric:
-        raise InputError(
-            f"The numbers in column {cells.name!r} are too small to compute with: none reaches "
-            f"{limits.LEAST_SIZE:g}. Use smaller units, or leave the column out with "
-            f"{option('exclude')}."
-        )
 
 
 def _with_leading_codes(cells: Cells) -> Cells:
