@@ -20,9 +20,13 @@ if TYPE_CHECKING:
     from partita.api.trees import cluster_variables as cluster_variables
     from partita.api.variable_tree import VariableTree as VariableTree
     from partita.core.classes.model.fit import ClassFit as ClassFit
+    from partita.core.classes.model.layout import Block as Block
     from partita.core.classes.model.mixture import Mixture as Mixture
+    from partita.core.classes.model.structure import Expectation as Expectation
+    from partita.core.classes.model.structure import Structure as Structure
     from partita.core.data.table import Column as Column
     from partita.core.data.table import Table as Table
+    from partita.core.data.units import Units as Units
     from partita.core.errors import InputError as InputError
     from partita.core.plugins.base import parameter as parameter
     from partita.core.plugins.hooks import hookimpl as hookimpl
@@ -39,10 +43,12 @@ if TYPE_CHECKING:
     from partita.store import Store as Store
 
 _HOMES = {
+    "Block": "core.classes.model.layout",
     "ClassFit": "core.classes.model.fit",
     "Coefficient": "core.trees.similarity.coefficient",
     "Column": "core.data.table",
     "Criterion": "core.trees.agglomeration.criterion",
+    "Expectation": "core.classes.model.structure",
     "Index": "core.plugins.index",
     "InputError": "core.errors",
     "LatentClasses": "api.latent_classes",
@@ -52,8 +58,10 @@ _HOMES = {
     "Score": "core.plugins.index",
     "Similarity": "core.trees.similarity.matrix",
     "Store": "store",
+    "Structure": "core.classes.model.structure",
     "Table": "core.data.table",
     "Tree": "core.trees.tree",
+    "Units": "core.data.units",
     "VariableTree": "api.variable_tree",
     "__version__": "core.version",
     "analyse_table": "api.tables",

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from partita.core.classes.estimation.spec import ClassSpec
-from partita.core.classes.model.fit import ClassFit
 from partita.core.reading import table_as_given
 
 KINDS = {"c": "nominal", "x": "continuous", "n": "count"}
@@ -37,8 +36,7 @@ def table_of(frame, weights=None):
 
 
 def fitted(table, model, k=2, **options):
-    outcome = ClassSpec(model=model, k=k, **options).compute(table, ())
-    return ClassFit.of_outcome(table, model, outcome)
+    return ClassSpec(model=model, k=k, **options).fit(table)[0]
 
 
 def reference(shared, topic):

@@ -15,8 +15,11 @@ from threadpoolctl import threadpool_limits
 import partita
 from benchmarks.harness import Row, at_same_optimum, cpu_timed, faster, run_peer, within
 from benchmarks.planted import planted
-from partita.core.classes.estimation.em import climb
+from partita.core.classes.estimation.em import run_em
 from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.step import em_step
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.shares import Shares
 from partita.core.reading import read_table, table_as_given
 from partita.plugins.indices.classes.silhouette import Silhouette
 from partita.plugins.mixtures.numeric import Mixed
@@ -54,10 +57,11 @@ def _one_measurement() -> Row:
     """By the step, since how many steps a fit takes depends on the data, not on the code's path."""
 
     def step_seconds(frame: pd.DataFrame) -> float:
-        table, model = read_table(frame), Mixed()
-        starts = Search(model, table, table.weights, 4, np.random.default_rng(0)).random_starts(64)
-        stepper = model.stepper(table, table.weights, 4)
-        seconds, ended = cpu_timed(lambda: climb(stepper, starts, tol=math.inf), 20)
+        table = read_table(frame)
+        model = LatentModel(Mixed(), Shares(), table, 4)
+        starts = Search(model, table.weights, np.random.default_rng(0)).random_starts(64)
+        step = em_step(model, table.weights)
+        seconds, ended = cpu_timed(lambda: run_em(step, starts, tol=math.inf), 20)
         return seconds / int(ended.steps.sum())
 
     frame = planted(10_000, 4, items=20, measures=1)

@@ -16,6 +16,7 @@ _OTHER_WORDS = {
     "mixture": "model",
     "mixtures": "model",
     "models": "model",
+    "structures": "structure",
     "indices": "index",
 }
 
@@ -32,7 +33,9 @@ class Entry:
 
 def kind_named(word: str) -> str:
     if (kind := _OTHER_WORDS.get(word, word)) not in HOOK_OF_KIND:
-        raise unknown_name("kind of plugin", word, ["coefficient", "criterion", "mixture", "index"])
+        raise unknown_name(
+            "kind of plugin", word, ["coefficient", "criterion", "mixture", "structure", "index"]
+        )
     return kind
 
 

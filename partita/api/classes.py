@@ -16,7 +16,7 @@ from partita.api.naming import name_classes, store_of
 from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.estimation.stored import restore_fit
 from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.choice import k_of, misfit
@@ -179,7 +179,7 @@ class Classes(Reportable):
     @property
     def posteriors(self) -> pd.DataFrame:
         """For each analysed row, the probability of each class."""
-        posteriors = ClassFit.restore(self.run, self.data, self.registry).posteriors
+        posteriors = restore_fit(self.run, self.data, self.registry).posteriors
         return self._named(pd.DataFrame(posteriors, row_index(self.data), _class_numbers(self.k)))
 
     @property

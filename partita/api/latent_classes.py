@@ -16,7 +16,7 @@ from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.covariates import Design
-from partita.core.classes.model.fit import ClassFit, covariates_of
+from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.plan import ClassPlan
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -120,10 +120,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             raise InputError("An estimator fits one model. For a grid, use select_classes.")
         outcome = compute(table, replace(spec, indices=()), self.jobs)
         self._variables = tuple(column.variable for column in table.columns)
-        fit = ClassFit.of_outcome(table, spec.model, outcome)
-        self._covariates = covariates_of(outcome)
-        # A pickle must hold no answers.
-        self._fitted = fit.model, fit.shares, fit.parameters, fit.regression
+        self._estimate = spec.estimate(table, outcome)  # a pickle must hold no table
         self._profiles = outcome.artifacts["profiles"]
         self._n_features_out = spec.k
         self.loglik_ = outcome.metrics["loglik"]
@@ -173,7 +170,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def score_samples(self, X: Any) -> Floats:
         """Each row's log-likelihood."""
         fit = self._on(self._validated(X))
-        return fit.pattern_loglik[fit.patterns.of_row]
+        return fit.unit_loglik[fit.patterns.of_row]
 
     def score(self, X: Any, y: None = None, sample_weight: Any = None) -> float:
         """The mean log-likelihood of a row, which is what GridSearchCV maximises."""
@@ -195,11 +192,11 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _on(self, X: Any) -> ClassFit:
-        table = code_like(X, self._variables, extras=self._covariates)
+        table = code_like(X, self._variables, extras=self._estimate.variables)
         for note in table.notes:
             if note.startswith(UNSEEN):
                 warnings.warn(note, stacklevel=3)
-        return ClassFit(table, *self._fitted)
+        return self._estimate.on(table)
 
 
 def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Table:

@@ -90,13 +90,14 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
     dataset = store.dataset(run)
     settings = (store.settings(each.id) for each in store.list_experiments(run.id))
     registry = Registry(plugins := paths_of(how.plugin))
-    require_plugins([run.spec["fields"]["model"]], registry, settings)
+    parts = (run.spec["fields"].get(name) for name in ("model", "structure"))
+    require_plugins(list(filter(None, parts)), registry, settings)
     inputs = [data, dataset.origin, *plugins]
     if how.export is not None:
         check_export(how.export, inputs, force=how.force)
     reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}
     table = _with_answers(code_like(data, dataset.variables, **reading))
-    rows = classes_frame(run, table, registry)
+    rows = classes_frame(run, table, registry, dataset)
     _warn_of_other_code(run, registry)
     if how.export is not None:
         write_frame(rows, how.export, inputs=inputs, force=how.force)

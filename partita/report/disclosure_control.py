@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-import numpy as np
-
-from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
+from partita.core.data.disclosure_control import FEWEST_IN_A_CELL, tiny_classes
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Outcome, Run
 
@@ -19,19 +17,12 @@ def has_hidden_profiles(run: Run) -> bool:
     return any(all(value is None for value in values) for values in by_class)
 
 
-def tiny_classes(run: Run, dataset: Dataset) -> set[int]:
-    if run.analysis != "classes":
-        return set()
-    sizes = run.own.levels["share"] * dataset.n
-    if dataset.weighting == "survey":
-        heads = np.bincount(run.own.artifacts["partition"], minlength=len(sizes))
-        sizes = np.where(heads > 0, heads, sizes)
-    return set(np.flatnonzero(sizes < FEWEST_IN_A_CELL - 0.5).tolist())
-
-
 def anonymous(run: Run, dataset: Dataset) -> Run:
     """The run without those profiles, and without the standard errors, which repeat them."""
-    if not (classes := tiny_classes(run, dataset)):
+    if "profiles" not in run.own.artifacts:
+        return run
+    sizes = run.own.levels["share"] * dataset.n
+    if not (classes := tiny_classes(sizes, run.own.artifacts["partition"], dataset.weighting)):
         return run
     profiles = [
         row | {"values": [None if c in classes else v for c, v in enumerate(row["values"])]}

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.api.checking import coefficients, criteria, indices, mixtures
+from partita.api.checking import coefficients, criteria, indices, mixtures, structures
 from partita.api.checking.verdict import BreachError, ContractError, judged
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -22,6 +22,7 @@ _CLAUSES: dict[str, Callable[[Any, Table | None], Iterator[Clause]]] = {
     "coefficient": coefficients.clauses,
     "criterion": criteria.clauses,
     "model": mixtures.clauses,
+    "structure": structures.clauses,
     "index": indices.clauses,
 }
 

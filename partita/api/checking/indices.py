@@ -75,8 +75,7 @@ def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:
     if index.writes("of_fit", "of_partition"):
         for k in (1, 2, 3):
             fit = table.shared.get("checked fit", k, partial(_fit, table, k), keep=3)
-            backwards = {name: array[::-1].copy() for name, array in fit.parameters.items()}
-            other = replace(fit, shares=fit.shares[::-1].copy(), parameters=backwards)
+            other = fit.reordered(np.arange(k)[::-1])
             where = f"for k = {k} on {holds}"
             yield _Case(where, partial(index.of_fit, fit), k, partial(index.of_fit, other))
     if index.writes("of_resamples"):
@@ -91,9 +90,7 @@ def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:
 
 def _fit(table: Table, k: int) -> ClassFit:
     model = installed_plugins().find(Mixture, "mixed")()
-    return ClassFit.of_outcome(
-        table, model, ClassSpec(model=model, k=k, starts=8).compute(table, ())
-    )
+    return ClassSpec(model=model, k=k, starts=8).fit(table)[0]
 
 
 def _tree(table: Table) -> Tree:

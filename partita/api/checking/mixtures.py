@@ -17,11 +17,16 @@ from partita.api.checking.verdict import (
     judged,
     require_same,
 )
-from partita.core.classes.estimation.em import climb
-from partita.core.classes.model.mixture import Mixture, Packing, Parameters, mix
+from partita.core.classes.estimation.em import run_em
+from partita.core.classes.estimation.step import em_step
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.layout import Parameters
+from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.model.shares import Shares
 from partita.core.data.table import MISSING, Table
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
+from partita.core.numerics.simplex import mix
 
 _ROWS, _COLUMNS = 150, 4
 _STEPS, _STARTS = 25, 4
@@ -47,25 +52,26 @@ class _Trial:
         return np.random.default_rng(0).choice([0.0, 1, 2, 9], self.table.rows)
 
     @cached_property
-    def packing(self) -> Packing:
-        return Packing(self.start())
+    def latent(self) -> LatentModel:
+        return LatentModel(self.model, Shares(), self.table, self.k)
 
     def points(self) -> Floats:
-        shares = np.full(self.k, 1 / self.k)
-        return np.array([self.packing.pack(shares, self.start(seed)) for seed in range(_STARTS)])
+        starts = (self.latent.start(np.random.default_rng(seed)) for seed in range(_STARTS))
+        return np.array([self.latent.layout.pack(start) for start in starts])
 
-    def loglik(self, point: Floats) -> float:
-        shares, parameters = self.packing.unpack(point)
-        return float(self.weights @ mix(self.model.log_density(self.table, parameters), shares)[0])
+    def objective(self, point: Floats) -> float:
+        solution = self.latent.layout.unpack(point)
+        loglik = float(self.weights @ self.latent.expect(solution).loglik)
+        return loglik + self.latent.log_prior(solution)
 
     def has_collapsed(self, point: Floats) -> bool:
-        shares, parameters = self.packing.unpack(point)
-        return self.model.has_collapsed(self.table, parameters, shares * self.weights.sum())
+        own, parameters = self.latent.layout.unpack(point)
+        return self.model.has_collapsed(self.table, parameters, own["shares"] * self.weights.sum())
 
-    def climbed(self, points: Floats, tol: float = math.inf) -> tuple[Floats, Floats]:
-        """The points and their log-likelihoods; by default after one plain EM step."""
-        ended = climb(self.model.stepper(self.table, self.weights, self.k), points, tol)
-        return ended.points, ended.loglik
+    def stepped(self, points: Floats, tol: float = math.inf) -> tuple[Floats, Floats]:
+        """The points and their objectives; by default after one plain EM step."""
+        ended = run_em(em_step(self.latent, self.weights), points, tol)
+        return ended.points, ended.objective
 
 
 def clauses(model: Mixture, given: Table | None) -> Iterator[Clause]:
@@ -112,7 +118,7 @@ def _shapes(trials: list[_Trial]) -> str:
             raise BreachError(
                 f"`log_density` has shape {np.shape(density)}, not (rows, k) = {table.rows, k}."
             )
-        if not np.isfinite(mix(density, np.full(k, 1 / k))[0]).all():
+        if not np.isfinite(mix(density)[0]).all():
             raise BreachError(
                 f"`log_density` is NaN or infinite at a start on {trial.holds}. If the model does "
                 "not suit such data, raise partita.InputError in `check`."
@@ -131,9 +137,9 @@ def _determinism(trials: list[_Trial]) -> str:
         fault = "The same seed gave the starts {} and {}. Draw from the `rng` that `start` gets."
         require_same(trial.points(), trial.points(), fault, tolerance=0)
         fault = "The same EM step gave {} and then {}. Use no random numbers or state in it."
-        first, again = (trial.climbed(trial.points())[0] for _ in range(2))
+        first, again = (trial.stepped(trial.points())[0] for _ in range(2))
         require_same(first, again, fault, tolerance=0)
-        if trial.k > 1 and not np.ptp(trial.points(), axis=2).any():
+        if trial.k > 1 and not np.ptp(trial.points().reshape(-1, trial.k), axis=1).any():
             raise BreachError("All classes start the same, so EM can never tell them apart.")
     return "The same seed gives the same starts and steps."
 
@@ -142,7 +148,7 @@ def _range(trials: list[_Trial]) -> str:
     if not (finite := [trial for trial in trials if _is_enumerable(trial.table)]):
         raise InapplicableError("The possible answers are too many to sum over.")
     for trial in finite:
-        parameters = trial.packing.unpack(trial.climbed(trial.points())[0][0])[1]
+        parameters = trial.latent.layout.unpack(trial.stepped(trial.points())[0][0])[1]
         total = np.exp(trial.model.log_density(_all_patterns(trial.table), parameters)).sum(axis=0)
         fault = (
             "A class's probabilities sum to {} over all possible answers, not {}. Keep the "
@@ -163,7 +169,7 @@ def _draws(trials: list[_Trial]) -> str:
         columns = tuple(replace(c, values=np.asarray(drawn[c.name])) for c in table.columns)
         sample = Table(columns=columns, weights=np.ones(len(classes)))
         # Right posteriors are calibrated: rows given t are in the class with probability t.
-        posteriors = mix(model.log_density(sample, start), np.full(2, 0.5))[1][:, 0]
+        posteriors = mix(model.log_density(sample, start))[1][:, 0]
         own = posteriors[:_DRAWS].sum() / posteriors.sum()
         found, expected = (
             [posteriors.mean(), own],
@@ -186,9 +192,9 @@ def _symmetry(trials: list[_Trial]) -> str:
 def _rising(trials: list[_Trial]) -> str:
     for trial in trials:
         points = trial.points()
-        before = np.array([trial.loglik(point) for point in points])
+        before = np.array([trial.objective(point) for point in points])
         for step in range(1, _STEPS + 1):
-            points, stated = trial.climbed(points)
+            points, stated = trial.stepped(points)
             # Where a class has collapsed there is no maximum, and rounding takes over.
             proper = ~np.array([trial.has_collapsed(point) for point in points])
             if not proper.any():
@@ -196,14 +202,14 @@ def _rising(trials: list[_Trial]) -> str:
             points, stated, before = points[proper], stated[proper], before[proper]
             if not np.isfinite(stated).all():
                 raise BreachError(f"On {trial.holds}, an EM step made the likelihood NaN or 0.")
-            after = np.array([trial.loglik(point) for point in points])
-            fault = "Its `stepper` reports the log-likelihood {} where `log_density` gives {}."
+            after = np.array([trial.objective(point) for point in points])
+            fault = "Its compiled step reports the log-likelihood {} where `log_density` gives {}."
             require_same(stated, after, fault, tolerance=1e-7)
             if (after < before - 1e-9 * (1 + abs(before))).any():
                 raise BreachError(
                     f"On {trial.holds}, EM step {step} lowered the log-likelihood by "
                     f"{(before - after).max():.3g}. `update` must return the parameters that "
-                    "maximise Σ weights × log_density."
+                    "maximise Σ weights × log_density. If it smooths, write `log_prior` too."
                 )
             before = after
     return f"The likelihood never fell in {_STEPS} EM steps from {_STARTS} starts."
@@ -213,10 +219,11 @@ def _maximum(trials: list[_Trial]) -> str:
     """A weighted mean of valid parameters is valid, so a nudge towards a start always is."""
     for trial in trials:
         starts = trial.points()
-        ends, logliks = trial.climbed(starts, 1e-9)
+        ends, logliks = trial.stepped(starts, 1e-9)
         best = ends[logliks.argmax()]
-        for start, nudge in product([*starts, *starts[..., ::-1]], (1e-3, 1e-2, 0.1)):
-            if (gain := trial.loglik(best + nudge * (start - best)) - logliks.max()) > 1e-3:
+        swapped = starts[:, trial.latent.layout.positions(np.arange(trial.k)[::-1])]
+        for start, nudge in product([*starts, *swapped], (1e-3, 1e-2, 0.1)):
+            if (gain := trial.objective(best + nudge * (start - best)) - logliks.max()) > 1e-3:
                 raise BreachError(
                     f"On {trial.holds}, EM stopped where a small change of the parameters gains "
                     f"{gain:.3g} in log-likelihood. Check that `update` changes each of them."
@@ -232,7 +239,7 @@ def _missing_values(model: Mixture, tables: Samples) -> str:
         raise InapplicableError("It refuses them in `check`.") from None
     trials = _trials(model, holed, (2,))
     for trial in trials:
-        if not np.isfinite(trial.loglik(trial.points()[0])):
+        if not np.isfinite(trial.objective(trial.points()[0])):
             raise BreachError(
                 "A missing cell makes `log_density` NaN. Leave it out of the row's sum, or raise "
                 "partita.InputError in `check`."

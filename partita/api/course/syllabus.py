@@ -81,7 +81,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         "models": (
             "Models: classes of respondents",
             "latent-classes likelihood",
-            registry.of_kind("model").values(),
+            [*registry.of_kind("model").values(), *registry.of_kind("structure").values()],
         ),
         "indices": (
             "Indices: how many classes?",
@@ -113,7 +113,7 @@ def _method(plugin: type[Plugin], registry: Registry) -> Topic:
         how = "by default" if plugin.by_default else f"if you add --index {plugin.name}"
         paragraphs.append(f"{better}It is computed {how}.")
     elif f"`--{plugin.name}`" not in paragraphs[0]:  # one with an option of its own says so
-        analysis = "classes" if plugin.kind == "model" else "tree"
+        analysis = "classes" if plugin.kind in ("model", "structure") else "tree"
         lines = [f"partita {analysis} FILE --{plugin.kind} {plugin.name}"]
         paragraphs += ["To use it:", _indented(lines)]
     if plugin.fields():

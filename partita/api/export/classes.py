@@ -7,20 +7,23 @@ import pandas as pd
 
 from partita.api.export.formats import write_frame
 from partita.api.export.rows import by_input_row
-from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.estimation.stored import restore_fit
 from partita.core.classes.naming import class_titles
-from partita.core.data.table import Table
+from partita.core.data.table import Dataset, Table
 from partita.core.experiment.run import Run
 from partita.core.plugins.registry import Registry
 from partita.report.overwriting import PathLike
 
 
-def classes_frame(run: Run, table: Table, registry: Registry) -> pd.DataFrame:
+def classes_frame(
+    run: Run, table: Table, registry: Registry, fitted_to: Dataset | None = None
+) -> pd.DataFrame:
     """For each input row: its identifier, `class`, and `probability_1` to `probability_k`.
 
-    `table` is the fitted one, or new rows coded like it. Named classes add `class_name`.
+    `table` is the fitted one, or new rows coded like the one it was `fitted_to`. Named classes
+    add `class_name`.
     """
-    fit = ClassFit.restore(run, table, registry)
+    fit = restore_fit(run, table, registry, fitted_to)
     numbers = fit.labels.astype(np.int64) + 1
     results: dict[str, Any] = {"class": numbers}
     labels = {position + 1: title for position, title in class_titles(run).items()}

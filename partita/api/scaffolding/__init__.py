@@ -15,6 +15,7 @@ _USES = {
     "coefficient": "partita tree survey.csv --coefficient {}",
     "criterion": "partita tree survey.csv --criterion {}",
     "model": "partita classes survey.csv --model {} --k 1-4 --bootstrap 10",
+    "structure": "partita classes survey.csv --structure {} --group group --k 2 --bootstrap 10",
     "index": "partita classes survey.csv --k 1-4 --index {}",
 }
 

@@ -19,6 +19,7 @@ from partita.core.errors import InputError
     metavar="NAMES",
     help="categorical, gaussian, poisson, mixed.  [default: by the columns' types]",
 )
+@click.option("--structure", metavar="NAMES", help="A plugin's way to distribute the classes.")
 @click.option(
     "--bootstrap",
     type=int,

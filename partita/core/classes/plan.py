@@ -10,12 +10,12 @@ from typing import Any
 from partita.core import parsing
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.request import MOST_RESAMPLES, InferenceOptions
-from partita.core.classes.model.fit import modelled
 from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.model.structure import Structure
 from partita.core.classes.selection.choice import Choice
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
-from partita.core.classes.selection.truth import TRUTH_INDICES, known_labels, with_truth
+from partita.core.classes.selection.truth import TRUTH_INDICES, known_labels
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment import grid
@@ -43,6 +43,7 @@ class ClassPlan(InferenceOptions, Plan):
 
     k: Any = None
     model: Any = None
+    structure: Any = None
     starts: Any = None
     tol: Any = None
     bootstrap: Any = 100
@@ -67,17 +68,26 @@ class ClassPlan(InferenceOptions, Plan):
             known_labels(table, str(self.truth))
         models = [registry.find(Mixture, name) for name in self._model_names(table)]
         indices = self._indices(registry, "of_fit", "of_partition")
-        grid.check_parameter_names([*models, *map(type, self._indices(registry))], self.set)
+        structures = self._structures(table, registry)
+        grid.check_parameter_names(
+            [*models, *map(type, structures), *map(type, self._indices(registry))], self.set
+        )
         starts = self.starts
         if starts is not None:
             starts = parsing.whole_number(starts, "starts", 1, MOST_STARTS)
         specs: list[ClassSpec] = []
-        for model in grid.variants(models, self.set):
-            one = ClassSpec(model=model, k=1, starts=starts, tol=self._tol(), indices=indices)
-            one = replace(one, select_variables=self._selects() or None)
-            one = replace(one, covariates=self._fitted_covariates(table))
+        for model, structure in grid.crossed(grid.variants(models, self.set), structures):
+            one = ClassSpec(
+                model=model,
+                structure=structure,
+                k=1,
+                starts=starts,
+                tol=self._tol(),
+                select_variables=self._selects() or None,
+                indices=indices,
+            )
             if self._simulations():
-                check_testable(model, table)
+                check_testable(one, table, self.group_column())
             points = grid.crossed(self._class_counts(one, table), grid.seeds(self.seed))
             specs += [replace(one, k=k, seed=seed) for k, seed in points]
         self.check_inference(table, [spec.k for spec in specs])
@@ -132,10 +142,27 @@ class ClassPlan(InferenceOptions, Plan):
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
         methods = methods or ("of_fit", "of_partition", "of_resamples")
-        if self.truth is None:
-            return chosen_indices(registry, self.index, self.set, methods)
-        asked = chosen_indices(registry, [self.index, TRUTH_INDICES], self.set, methods)
-        return with_truth(asked, str(self.truth))
+        truth = None if self.truth is None else str(self.truth)
+        asked = [self.index, TRUTH_INDICES if truth else ()]
+        chosen = chosen_indices(registry, asked, self.set, methods)
+        return tuple(index.reading(truth=truth, group=self.group_column()) for index in chosen)
+
+    def _structures(self, table: Table, registry: Registry) -> list[Structure]:
+        covariates, group = tuple(table.named(self.one_step_covariates())), self.group_column()
+        names = grid.names(self.structure) or ["logit" if covariates else "shares"]
+        found = [registry.find(Structure, name) for name in names]
+        for each in found:
+            if covariates and "covariates" not in each.fields():
+                raise InputError(
+                    f"Structure {each.name!r} takes no covariates. Use --covariate-method ml."
+                )
+            if each.unit != "row" and group is None:
+                raise InputError(
+                    f"Structure {each.name!r} needs to know which rows belong to one {each.unit}. "
+                    "Name that column with --group."
+                )
+        variants = grid.variants(found, self.set)
+        return [each.reading(covariates=covariates, group=group) for each in variants]
 
     def _simulations(self) -> int:
         return parsing.whole_number(self.blrt, "blrt", 0, MOST_RESAMPLES)
@@ -143,20 +170,7 @@ class ClassPlan(InferenceOptions, Plan):
     def _selects(self) -> bool:
         if self.select_variables not in (True, False):
             raise InputError(f"select_variables is true or false, not {self.select_variables!r}.")
-        if self.select_variables and self._simulations():
-            raise InputError(
-                "--blrt tests k on fixed items, but --select-variables chooses them for each k. "
-                "Select first, then test with the dropped items in --exclude."
-            )
         return bool(self.select_variables)
-
-    def _fitted_covariates(self, table: Table) -> tuple[str, ...] | None:
-        if (covariates := self.one_step_covariates()) and (self._simulations() or self._selects()):
-            raise InputError(
-                "--blrt and --select-variables judge the items alone, so they do not go with "
-                "one-step covariates. Use --covariate-method ml, or make two analyses."
-            )
-        return tuple(table.named(covariates)) or None
 
     def _resamples(self) -> int:
         return parsing.whole_number(self.bootstrap, "bootstrap", 0, MOST_RESAMPLES)
@@ -179,7 +193,7 @@ def choices_of(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
     better: dict[str, str | None] = {}
     for spec, run in runs.items():
         assert isinstance(spec, ClassSpec)
-        columns = modelled(table, spec.model).columns
+        columns = spec.modelled(table).columns
         comparable.setdefault(tuple(c.kind == "continuous" for c in columns), []).append(run)
         better |= {index.name: index.better for index in spec.indices}
     return [Choice(each, better) for each in comparable.values()]

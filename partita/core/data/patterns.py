@@ -13,7 +13,8 @@ _LARGEST_KEY = 2**62
 @dataclass(frozen=True)
 class Patterns:
     table: Table
-    """The distinct rows, in an order that does not depend on the order of the input."""
+    """The distinct rows, in an order that does not depend on the order of the input.
+    Where a unit has several rows, all are kept, unit by unit."""
     of_row: Ints
     """The pattern of each row of the input."""
 
@@ -43,7 +44,11 @@ def distinct_rows(columns: list[Column], rows: int) -> tuple[Ints, Ints]:
 
 
 def _collapse(table: Table) -> Patterns:
-    example, of_row = distinct_rows([*table.columns, *table.extras], table.rows)
+    if table.unit_of_row is None:
+        example, of_row = distinct_rows([*table.columns, *table.extras], table.rows)
+    else:
+        example = np.argsort(table.unit_of_row, kind="stable")
+        of_row = np.argsort(example)
     anonymous = replace(table, row_labels=None, source_rows=None)
     weights = np.bincount(of_row, table.weights).astype(np.float64)
     return Patterns(replace(anonymous.take(example), weights=weights), of_row)

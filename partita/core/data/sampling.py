@@ -8,10 +8,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.data.table import Table
+from partita.core.data.units import members_of
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.wording import counted
+
+FEWEST_GROUPS = 10
+"""With fewer, errors that rest on the spread between groups are far too small."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,17 +82,12 @@ def effective_size(table: Table) -> float:
 
 
 def _groups(table: Table, name: str) -> Ints:
-    column = table.column(name)
-    if lacking := int((~column.answered()).sum()):
+    of_row = members_of(table, name)
+    if (count := int(of_row.max()) + 1) < FEWEST_GROUPS:
         raise InputError(
-            f"The group {name!r} is missing in {counted(lacking, 'row')}. Fill it in, or leave "
-            f"those rows out with {option('where')}."
-        )
-    found, of_row = np.unique(column.values, return_inverse=True)
-    if len(found) < 2:
-        raise InputError(
-            f"Everybody is in the same group of {name!r}, and it takes two or more to tell how "
-            "groups vary. Name a column such as a school or a site, or leave out "
-            f"{option('group')}."
+            f"The column {name!r} has {counted(count, 'group')}. {option('group')} names the "
+            f"schools or sites in which respondents were sampled, and it takes {FEWEST_GROUPS} or "
+            "more to tell how they vary. To compare a few groups, name the column in "
+            f"{option('covariates')}."
         )
     return of_row

@@ -19,6 +19,7 @@ from partita.core.numerics.memo import Memo
 
 Kind: TypeAlias = Literal["nominal", "ordinal", "count", "continuous"]
 Weighting: TypeAlias = Literal["none", "frequency", "survey"]
+Unit: TypeAlias = Literal["row", "person", "cluster"]
 
 MISSING = -1
 """The code of a missing answer in a categorical column."""
@@ -119,6 +120,9 @@ class Table:
     weighting: Weighting = "none"
     extras: tuple[Column, ...] = ()
     """Columns that are read but not clustered: covariates, outcomes, groups, known labels."""
+    unit: Unit = "row"
+    """What is independent under a model: each row, or the rows of a person or of a cluster."""
+    unit_of_row: Ints | None = None
     row_labels: NDArray[Any] | None = None
     """Names or identifiers of the rows. They are never stored."""
     source_rows: Ints | None = None
@@ -171,6 +175,7 @@ class Table:
             columns=tuple(column.take(rows) for column in self.columns),
             extras=tuple(column.take(rows) for column in self.extras),
             weights=self.weights[rows],
+            unit_of_row=None if self.unit_of_row is None else self.unit_of_row[rows],
             row_labels=None if self.row_labels is None else self.row_labels[rows],
             source_rows=None if self.source_rows is None else self.source_rows[rows],
         )

@@ -55,7 +55,9 @@ class Spec(ABC):
         flat: dict[str, Scalar] = {}
         for name, value in self._values().items():
             if isinstance(value, Plugin):
-                flat |= {value.kind: value.name, **value.parameters()}
+                flat[value.kind] = value.name
+                for field, each in value.parameters().items():
+                    flat[field] = ",".join(each) if isinstance(each, tuple) else each
             elif isinstance(value, str | int | float):
                 flat[name] = value
             elif name in self.name_lists and value:
@@ -98,7 +100,7 @@ def _describe(value: object) -> Any:
         return value.description
     if isinstance(value, Plugin):
         identity = {"kind": value.kind, "name": value.name, "version": plugin_version(value)}
-        return identity | {"parameters": value.parameters()}
+        return identity | {"parameters": {n: _describe(v) for n, v in value.parameters().items()}}
     if isinstance(value, tuple):
         return [_describe(item) for item in value]
     return value

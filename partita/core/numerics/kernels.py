@@ -3,18 +3,22 @@
 import hashlib
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, wraps
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core.caching import FunctionCache
+from numba.extending import overload_method
 
 F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T")
+
+_OPTIONS = {"nogil": True, "error_model": "numpy"}
 
 
 def kernel(function: F) -> F:
@@ -23,18 +27,52 @@ def kernel(function: F) -> F:
     Division by zero gives inf or NaN, as in numpy. A kernel may use kernels and constants from
     other files.
     """
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(**_OPTIONS)(function)
     if not numba.config.DISABLE_JIT:
         with suppress(RuntimeError):  # No folder can be written, so it compiles each time.
             compiled._cache = _DependencyCache(function)
     return cast(F, compiled)
 
 
+def compiled_methods(protocol: T) -> T:
+    """Let kernels call the protocol's methods on any named tuple that has them.
+
+    Each call is compiled for the tuple's own class, so a kernel can be written once for them all.
+    The methods cannot allocate arrays.
+    """
+    for name, member in vars(protocol).items():
+        if isinstance(member, FunctionType) and not name.startswith("_"):
+            _declare_method(member)
+    return protocol
+
+
+def _declare_method(method: FunctionType) -> None:
+    @wraps(method)  # numba takes the arguments from the signature
+    def implementation(self: Any, *arguments: Any) -> Any:
+        return getattr(self.instance_class, method.__name__, None)
+
+    # Counting references to the tuple's arrays would take a third of a small model's step.
+    options = _OPTIONS | {"_nrt": False}
+    declare = overload_method(
+        numba.types.BaseNamedTuple, method.__name__, strict=False, jit_options=options
+    )
+    declare(implementation)
+
+
 class _DependencyCache(FunctionCache):  # type: ignore[misc]
     """numba's own cache notices a change to the kernel's file only, not to what it imports."""
 
-    def _index_key(self, signature: object, codegen: object) -> object:
-        return super()._index_key(signature, codegen), _digest(self._py_func.__module__)
+    def _index_key(self, signature: Any, codegen: object) -> object:
+        modules = [self._py_func.__module__, *_modules_of_tuples(signature)]
+        return super()._index_key(signature, codegen), *map(_digest, modules)
+
+
+def _modules_of_tuples(argument_types: Any) -> Iterator[str]:
+    """Where the named tuples among the arguments, and so their methods, are defined."""
+    for each in argument_types:
+        if isinstance(each, numba.types.BaseNamedTuple):
+            yield each.instance_class.__module__
+            yield from _modules_of_tuples(each)
 
 
 def _digest(module_name: str) -> str:

@@ -9,17 +9,28 @@ import operator
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from partita.core.classes.estimation.em import LANES
+from partita.core.numerics.arrays import Floats
 
+LANES = 8
+LN_2 = math.log(2)
 Lanes: TypeAlias = Any
 
 _FLOATS = ir.VectorType(ir.DoubleType(), LANES)
 _BITS = ir.VectorType(ir.IntType(64), LANES)
 _MANTISSA_BITS, _EXPONENT_BIAS = 52, 1023
+
+
+def lane_array(*shape: int) -> Floats:
+    """Zeros of that shape with a last axis of lanes, each vector within one cache line."""
+    size = math.prod(shape) * LANES
+    padded = np.zeros(size + LANES)
+    skip = -padded.ctypes.data // padded.itemsize % LANES
+    return padded[skip : skip + size].reshape(*shape, LANES)
 
 
 class LanesType(types.Type):  # type: ignore[misc]

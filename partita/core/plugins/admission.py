@@ -10,6 +10,7 @@ BASE_OF_KIND = {
     "coefficient": "Coefficient",
     "criterion": "Criterion",
     "model": "Mixture",
+    "structure": "Structure",
     "index": "Index",
 }
 
@@ -55,7 +56,7 @@ def _fields_objection(plugin: type[Plugin]) -> str:
         place = f"the parameter {name!r} of {plugin.__name__}"
         if name in _OWN_PARAMETERS:
             return f"{place} has the name of one of partita's options; rename it"
-        is_plain = field.default is dataclasses.MISSING or isinstance(
+        is_plain = field.default in (dataclasses.MISSING, ()) or isinstance(
             field.default, str | int | float | None
         )
         if not is_plain or field.default_factory is not dataclasses.MISSING:

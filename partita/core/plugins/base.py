@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from numbers import Real
 from pathlib import Path
-from typing import Any, ClassVar, TypeAlias, TypeVar
+from typing import Any, ClassVar, Self, TypeAlias, TypeVar
 
 from partita.core.errors import InputError, unknown_name
 
@@ -23,7 +23,7 @@ def parameter(
 
 
 class Plugin:
-    """Subclass one of the four kinds, as a frozen dataclass with a `name`."""
+    """Subclass one of the five kinds, as a frozen dataclass with a `name`."""
 
     kind: ClassVar[str]
     """The key under which a run's parameters name a plugin of this kind."""
@@ -56,6 +56,11 @@ class Plugin:
     def parameters(self) -> dict[str, Scalar]:
         return {name: getattr(self, name) for name in self.fields()}
 
+    def reading(self, **columns: str | tuple[str, ...] | None) -> Self:
+        """A copy with those names of columns in the fields that it has for them."""
+        given = {name: each for name, each in columns.items() if each and name in self.fields()}
+        return type(self)(**self.parameters() | given) if given else self
+
     def __post_init__(self) -> None:
         for name, field in self.fields().items():
             place = f"Parameter {name!r} of {self.kind} {self.name!r}"
@@ -65,6 +70,8 @@ class Plugin:
 def _checked(value: Any, field: dataclasses.Field[Any], place: str) -> Any:
     """The value in the field's own type, so that 1 and 1.0 make the same run."""
     declared = getattr(field.type, "__name__", field.type)
+    if isinstance(field.default, tuple):
+        return (value,) if isinstance(value, str) else tuple(value)
     if declared == "bool":
         if value not in (True, False):
             raise InputError(f"{place} must be true or false, not {value!r}.")

@@ -1,4 +1,4 @@
-"""The four hooks through which every plugin, built-in or not, is offered."""
+"""The five hooks through which every plugin, built-in or not, is offered."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ HOOK_OF_KIND = {
     "coefficient": "partita_coefficients",
     "criterion": "partita_criteria",
     "model": "partita_mixtures",
+    "structure": "partita_structures",
     "index": "partita_indices",
 }
 
@@ -33,6 +34,11 @@ def partita_criteria() -> list[type[Plugin]]:  # type: ignore[empty-body]
 @hookspec
 def partita_mixtures() -> list[type[Plugin]]:  # type: ignore[empty-body]
     """Return the subclasses of `partita.Mixture` that this plugin offers."""
+
+
+@hookspec
+def partita_structures() -> list[type[Plugin]]:  # type: ignore[empty-body]
+    """Return the subclasses of `partita.Structure` that this plugin offers."""
 
 
 @hookspec

@@ -1,4 +1,4 @@
-"""Built-in mixtures."""
+"""Built-in families and structures of latent models."""
 
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.hooks import hookimpl
@@ -10,3 +10,11 @@ def partita_mixtures() -> list[type[Plugin]]:
     from partita.plugins.mixtures.numeric import Gaussian, Mixed, Poisson
 
     return [Categorical, Gaussian, Poisson, Mixed]
+
+
+@hookimpl
+def partita_structures() -> list[type[Plugin]]:
+    from partita.core.classes.model.shares import Shares
+    from partita.plugins.mixtures.structures.logit import Logit
+
+    return [Shares, Logit]

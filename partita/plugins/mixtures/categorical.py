@@ -16,7 +16,8 @@ class Categorical(Independent):
 
     πₖ is the share of class k, and pₖⱼ(xⱼ) its probability of the answer xⱼ to item j. The order
     of the answers plays no part. A missing answer drops out, and the respondent stays.
-    Fitted by maximum likelihood with no smoothing. Lazarsfeld and Henry (1968); Goodman (1974).
+    With `prior` above 0, so many made-up respondents, who answer as the whole sample does, keep
+    the probabilities off 0 and 1. Lazarsfeld and Henry (1968); Goodman (1974).
     """
 
     name = "categorical"

@@ -3,21 +3,21 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
-from partita.core.classes.estimation.em import Climb, lane_array
-from partita.core.classes.model.mixture import Parameters
+from partita.core.classes.model.compiled import Exchange, FamilyKernel
+from partita.core.classes.model.layout import Parameters
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.lanes import lane_array
 from partita.core.wording import counted, listed
-from partita.plugins.mixtures.correlated_step import ROWS_IN_CHUNK, Chunks, Totals, step_correlated
+from partita.plugins.mixtures.correlated_step import ROWS_IN_CHUNK, Chunks, CorrelatedKernel, Totals
 from partita.plugins.mixtures.expectation import Rows, sums_for, weighted_rows
-from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_VARIANCE, Layout
+from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_VARIANCE, Columns
 from partita.plugins.mixtures.item_groups import GROUPS_AT_ONCE
-from partita.plugins.mixtures.normals import Begin, Normals
+from partita.plugins.mixtures.normals import Normals
 
 MOST_CORRELATED = 100
 _SINGULAR = 100 * LEAST_VARIANCE
@@ -80,7 +80,10 @@ class CorrelatedNormals(Normals):
             firsts += np.einsum("ci,cij->cj", counts, filled)
             seconds += filled.transpose(0, 2, 1) @ (counts[:, :, None] * filled)
             seconds += counts.sum(axis=1)[:, None, None] * unexplained
-        sizes = np.maximum(weights.sum(axis=0), LEAST_COUNT)
+        made_up, away = self.prior / len(means), self.coded.centres - means
+        firsts += made_up * away
+        seconds += made_up * (np.diag(self.coded.scales**2) + away[:, :, None] * away[:, None])
+        sizes = np.maximum(weights.sum(axis=0) + made_up, LEAST_COUNT)
         shifts = firsts / sizes[:, None]
         covariances = seconds / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
         covariances += np.diag(LEAST_VARIANCE * self.coded.scales**2)
@@ -88,6 +91,13 @@ class CorrelatedNormals(Normals):
             covariances[:] = np.average(covariances, axis=0, weights=sizes)
         symmetric = (covariances + covariances.transpose(0, 2, 1)) / 2
         return {"means": means + shifts, "covariances": symmetric}
+
+    def log_density_of_whole(self, parameters: Parameters) -> float:
+        means = (parameters["means"] - self.coded.centres) / self.coded.scales
+        covariances = self._standardised(parameters)
+        squares = np.eye(means.shape[1]) + means[:, :, None] * means[:, None]
+        distances = np.linalg.solve(covariances, squares).trace(axis1=1, axis2=2)
+        return -float((np.linalg.slogdet(2 * np.pi * covariances)[1] + distances).sum()) / 2
 
     def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
         values = rng.standard_normal((len(classes), len(self.coded.normals)))
@@ -109,18 +119,28 @@ class CorrelatedNormals(Normals):
         whitening = np.linalg.inv(np.linalg.cholesky(np.average(covariances, 0, sizes)))
         return np.asarray(np.linalg.eigvalsh(whitening @ covariances @ whitening.T)[:, 0])
 
-    def begin(self, layout: Layout, weights: Floats, k: int) -> Begin:
-        rows, chunks = self._chunked(layout, weights)
-        width, categories = int(chunks.place.max()) + 1, int(self.coded.item_starts[-1])
+    def kernel(
+        self, columns: Columns, weights: Floats, k: int, terms: Floats
+    ) -> Callable[[], FamilyKernel]:
+        coded, (rows, chunks) = self.coded, self._chunked(columns, weights, terms)
+        width, categories = int(chunks.place.max()) + 1, int(coded.item_starts[-1])
+        of_terms = slice(2 * len(coded.counts), int(chunks.place[0, 0]))
+        means = np.zeros((2, width))
+        means[:, : of_terms.start] = np.concatenate([coded.rates, np.ones(len(coded.counts))])
+        means[:, chunks.place.diagonal()] = [[-0.5], [1.0]]
+        pseudo = self.pseudo(k, means[0], means[1])
 
-        def begin() -> Callable[[Climb, int], None]:
+        def kernel() -> FamilyKernel:
             features = np.empty((ROWS_IN_CHUNK, width))
             sums = sums_for(rows._replace(features=features), categories, k)
             forms, moments = lane_array(width, k), lane_array(width, k)
-            totals = Totals(features, forms, lane_array(1 + categories, k), moments, lane_array())
-            return partial(step_correlated, layout, chunks, rows, sums, totals)
+            totals = Totals(features, forms, lane_array(1 + categories, k), moments)
+            exchange = Exchange(
+                sums.probabilities[0], forms[of_terms], totals.counts[0], moments[of_terms]
+            )
+            return CorrelatedKernel(columns, pseudo, chunks, rows, sums, totals, exchange)
 
-        return begin
+        return kernel
 
     def _by_gaps(self) -> Iterator[tuple[Ints, Ints, Floats]]:
         """Rows that answered the same columns; those columns; and the values."""
@@ -132,10 +152,10 @@ class CorrelatedNormals(Normals):
     def _standardised(self, parameters: Parameters) -> Floats:
         return parameters["covariances"] / np.outer(self.coded.scales, self.coded.scales)
 
-    def _chunked(self, layout: Layout, weights: Floats) -> tuple[Rows, Chunks]:
+    def _chunked(self, columns: Columns, weights: Floats, terms: Floats) -> tuple[Rows, Chunks]:
         coded, gaps, d = self.coded, self.coded.gaps, len(self.coded.normals)
         counts = coded.numbers[:, d:]
-        values = [counts, ~np.isnan(counts), coded.standardised, np.ones((coded.rows, 1))]
+        values = [counts, ~np.isnan(counts), terms, coded.standardised, np.ones((coded.rows, 1))]
         # A chunk may be one row, which would not repay tables of joined items.
         cells = coded.cells_in(math.ceil(len(coded.items) / GROUPS_AT_ONCE) * GROUPS_AT_ONCE)
         features = np.nan_to_num(np.column_stack([*values, gaps.of_row]))
@@ -151,9 +171,10 @@ class CorrelatedNormals(Normals):
         firsts = np.flatnonzero(within % ROWS_IN_CHUNK == 0)
         answered = np.column_stack([gaps.answered[pattern[firsts]], np.ones(len(firsts), np.bool_)])
         place = np.zeros((d + 1, d + 1), np.int64)
-        place[np.tril_indices(d + 1)] = 2 * len(coded.counts) + np.arange(math.comb(d + 2, 2))
-        of_counts = layout._replace(
-            item_starts=layout.item_starts[-1:] + d + d * d,
+        plain = 2 * len(coded.counts) + terms.shape[1]
+        place[np.tril_indices(d + 1)] = plain + np.arange(math.comb(d + 2, 2))
+        of_counts = columns._replace(
+            item_starts=columns.item_starts[-1:] + d + d * d,
             centres=np.empty(0),
             scales=np.empty(0),
             answered=len(coded.counts) + np.arange(len(coded.counts)),

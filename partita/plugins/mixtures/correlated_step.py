@@ -1,6 +1,6 @@
 """The EM step for normal columns that are correlated within a class.
 
-A point's rows are: the shares; each category's probability; the means; the covariances, row by
+A class's parameters are: each category's probability; the means; the covariances, row by
 row; the count columns' rates.
 
 With z the standardised values and then a 1, a class's log-density is −½ zᵀQz. That is linear in
@@ -11,15 +11,18 @@ same columns: those are integrated out of Q before, and their expected products 
 import math
 from typing import NamedTuple
 
-from partita.core.classes.estimation.em import Climb, advance
+from partita.core.classes.model.compiled import Exchange
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
-from partita.core.numerics.lanes import add_to, larger, load, log2, spread, store
-from partita.plugins.mixtures.expectation import LN_2, Rows, Sums, expect
+from partita.core.numerics.lanes import LN_2, Lanes, add_to, larger, load, log2, spread, store
+from partita.plugins.mixtures.expectation import Rows, Sums, expect
 from partita.plugins.mixtures.independent_step import (
     LEAST_COUNT,
     LEAST_VARIANCE,
-    Layout,
+    Columns,
+    Pseudo,
+    add_to_classes,
+    log_prior,
     set_coefficients,
     set_from_moments,
     set_probabilities,
@@ -29,9 +32,9 @@ ROWS_IN_CHUNK = 128
 
 
 class Chunks(NamedTuple):
-    """A row's features are its counts, their indicators, and then the terms of −½ zzᵀ."""
+    """A row's features are its counts, their indicators, the prior's terms, and those of −½ zzᵀ."""
 
-    counts: Layout
+    counts: Columns
     """Describes the count columns alone."""
     ends: Ints
     order: Ints
@@ -50,33 +53,36 @@ class Totals(NamedTuple):
     """By feature, the coefficients for a row that misses nothing."""
     counts: Floats
     moments: Floats
-    penalty: Floats
 
 
-@kernel
-def step_correlated(
-    layout: Layout,
-    chunks: Chunks,
-    rows: Rows,
-    sums: Sums,
-    totals: Totals,
-    state: Climb,
-    passes: int,
-) -> None:
-    """`rows.features` holds each row's counts and indicators, and then z with 0 where missing.
+class CorrelatedKernel(NamedTuple):
+    """The `FamilyKernel` for a full covariance.
 
+    `rows.features` holds each row's plain features, and then z with 0 where missing.
     Time O((rows + the gaps of all patterns) × columns² × k) for each pass.
     """
-    k = state.current.shape[1]
-    for _ in range(passes):
-        if not advance(state):
-            return
-        set_probabilities(layout, state.current, sums.probabilities)
-        set_coefficients(chunks.counts, state.current, totals.forms)
-        _set_forms(layout, chunks.place, state.current, totals)
+
+    columns: Columns
+    pseudo: Pseudo
+    chunks: Chunks
+    rows: Rows
+    sums: Sums
+    totals: Totals
+    exchange: Exchange
+
+    def prepare(self, point: Floats) -> Lanes:
+        probabilities, forms = self.sums.probabilities[1:], self.totals.forms
+        set_probabilities(self.columns, point, probabilities)
+        set_coefficients(self.chunks.counts, point, forms)
+        shortfall = _set_forms(self.columns, self.chunks.place, point, forms)
+        # Only a jump can land on a matrix that is no covariance. This fall has it taken back.
+        return log_prior(self.pseudo, probabilities, forms) - shortfall * spread(1e200)
+
+    def expect(self) -> Lanes:
+        chunks, rows, sums, totals = self.chunks, self.rows, self.sums, self.totals
+        k, loglik = totals.forms.shape[1], spread(self.columns.constant)
         totals.counts.fill(0.0)
         totals.moments.fill(0.0)
-        loglik = spread(layout.constant) - load(totals.penalty, 0)
         for chunk in range(len(chunks.missed)):
             first, end = chunks.ends[chunk], chunks.ends[chunk + 1]
             features = totals.features[: end - first]
@@ -92,10 +98,15 @@ def step_correlated(
             for at in range(len(totals.counts) * k):
                 add_to(totals.counts, at, load(sums.counts, at))
             loglik += load(sums.loglik, 0)
-        set_probabilities(layout, totals.counts, state.following)
-        set_from_moments(chunks.counts, totals.moments, state.following)
-        _set_covariances(layout, chunks.place, totals.moments, state.following)
-        store(state.loglik, 0, loglik)
+        return loglik
+
+    def maximise(self, point: Floats) -> None:
+        counts, moments = self.totals.counts[1:], self.totals.moments
+        add_to_classes(self.pseudo.counts, counts)
+        add_to_classes(self.pseudo.moments, moments)
+        set_probabilities(self.columns, counts, point)
+        set_from_moments(self.chunks.counts, moments, point)
+        _set_covariances(self.columns, self.chunks.place, moments, point)
 
 
 @kernel
@@ -114,17 +125,20 @@ def _expand(values: Floats, size: int, features: Floats) -> None:
 
 
 @kernel
-def _set_forms(layout: Layout, place: Ints, point: Floats, totals: Totals) -> None:
-    """Q for each class: sweeping Σ out of [[Σ, μ], [μ, 0]] leaves −Q."""
-    k, d, means, forms = point.shape[1], len(layout.centres), layout.item_starts[-1], totals.forms
+def _set_forms(columns: Columns, place: Ints, point: Floats, forms: Floats) -> Lanes:
+    """Q for each class: sweeping Σ out of [[Σ, μ], [μ, 0]] leaves −Q.
+
+    Returns how far the pivots fall short of being positive.
+    """
+    k, d, means = point.shape[1], len(columns.centres), columns.item_starts[-1]
     zero, least, shortfall = spread(0.0), spread(LEAST_VARIANCE / 2), spread(0.0)
     for c in range(k):
         for a in range(d):
-            centred = load(point, (means + a) * k + c) - spread(layout.centres[a])
-            store(forms, place[d, a] * k + c, centred / spread(layout.scales[a]))
+            centred = load(point, (means + a) * k + c) - spread(columns.centres[a])
+            store(forms, place[d, a] * k + c, centred / spread(columns.scales[a]))
             for b in range(a + 1):
                 covariance = load(point, (means + d + a * d + b) * k + c)
-                unit = spread(layout.scales[a] * layout.scales[b])
+                unit = spread(columns.scales[a] * columns.scales[b])
                 store(forms, place[a, b] * k + c, covariance / unit)
         store(forms, place[d, d] * k + c, zero)
         for j in range(d):
@@ -143,8 +157,7 @@ def _set_forms(layout: Layout, place: Ints, point: Floats, totals: Totals) -> No
             add_to(forms, place[d, d] * k + c, log2(pivot * spread(2 * math.pi)) * spread(-LN_2))
         for at in range(place[0, 0], len(forms)):
             store(forms, at * k + c, zero - load(forms, at * k + c))
-    # Only a jump can land on a matrix that is no covariance. This fall has it taken back.
-    store(totals.penalty, 0, shortfall * spread(1e200))
+    return shortfall
 
 
 @kernel
@@ -193,9 +206,9 @@ def _fill_gaps(chunks: Chunks, chunk: int, forms: Floats, moments: Floats) -> No
 
 
 @kernel
-def _set_covariances(layout: Layout, place: Ints, moments: Floats, point: Floats) -> None:
+def _set_covariances(columns: Columns, place: Ints, moments: Floats, point: Floats) -> None:
     """The most likely means and covariances. A trace on the diagonal keeps them invertible."""
-    k, d, means = point.shape[1], len(layout.centres), layout.item_starts[-1]
+    k, d, means = point.shape[1], len(columns.centres), columns.item_starts[-1]
     for a in range(d):
         for b in range(a + 1):
             pooled, everyone = spread(0.0), spread(0.0)
@@ -207,13 +220,13 @@ def _set_covariances(layout: Layout, place: Ints, moments: Floats, point: Floats
                 covariance = load(moments, place[a, b] * k + c) / count - mean * other
                 if a == b:
                     covariance += spread(LEAST_VARIANCE)
-                    centre, scale = spread(layout.centres[a]), spread(layout.scales[a])
+                    centre, scale = spread(columns.centres[a]), spread(columns.scales[a])
                     store(point, (means + a) * k + c, centre + mean * scale)
-                covariance *= spread(layout.scales[a] * layout.scales[b])
+                covariance *= spread(columns.scales[a] * columns.scales[b])
                 store(point, lower + c, covariance)
                 pooled += count * covariance
                 everyone += count
             for c in range(k):
-                if layout.equal_variances:
+                if columns.equal_variances:
                     store(point, lower + c, pooled / everyone)
                 store(point, upper + c, load(point, lower + c))

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from partita.core.classes.model.derivatives import Derivatives, Label
-from partita.core.classes.model.mixture import Parameters
+from partita.core.classes.model.layout import Parameters
 from partita.core.numerics.arrays import Floats
 from partita.plugins.mixtures.encoding import Encoding
 

@@ -86,7 +86,7 @@ class Encoding:
 
     @cached_property
     def features(self) -> tuple[Floats, Ints]:
-        """The features that `Layout` describes, and each numeric column's indicator among them."""
+        """The features that `Columns` describes, and each numeric column's indicator among them."""
         normals, standard = len(self.normals), self.standardised
         values = np.nan_to_num(np.hstack([standard, standard**2, self.numbers[:, normals:]]))
         answered = ~np.isnan(self.numbers)

@@ -1,18 +1,18 @@
 """The pass over the rows that every built-in mixture spends its time in."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.classes.estimation.em import lane_array
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.lanes import (
+    LN_2,
     add_to,
     exp2,
     exponent,
+    lane_array,
     larger,
     load,
     log2,
@@ -21,10 +21,6 @@ from partita.core.numerics.lanes import (
     store,
 )
 from partita.plugins.mixtures.item_groups import GROUPS_AT_ONCE, MOST_ITEMS_UNSCALED, Cells
-
-LEAST_PROBABILITY = 1e-11
-"""No probability goes lower, so that one near 0 can recover and no product underflows."""
-LN_2 = math.log(2)
 
 
 class Rows(NamedTuple):
@@ -184,18 +180,3 @@ def expect(rows: Rows, sums: Sums) -> None:
     for c in range(k):
         store(counts, c, load(scratch, sizes + c))
     store(loglik, 0, total * spread(LN_2))
-
-
-@kernel
-def normalise(
-    source: Floats, target: Floats, first: np.int64, stride: np.int64, count: int
-) -> None:
-    """Scale `count` vectors of `source` to sum to 1, none below the floor, into `target`."""
-    tiny, floor = spread(1e-200), spread(LEAST_PROBABILITY)
-    total = spread(0.0)
-    for at in range(count):
-        total += larger(load(source, first + at * stride), tiny)
-    scale = spread(1.0) / total
-    for at in range(count):
-        share = larger(load(source, first + at * stride), tiny) * scale
-        store(target, first + at * stride, larger(share, floor))

@@ -1,38 +1,45 @@
 """What the built-in mixtures share: within a class, each kind of column has its own family."""
 
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from partita.core.classes.estimation.em import Stepper
+from partita.core.classes.model.compiled import CompiledFamily
 from partita.core.classes.model.derivatives import Derivatives
-from partita.core.classes.model.mixture import Mixture, Parameters
+from partita.core.classes.model.layout import Parameters
+from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.simplex import LEAST_PROBABILITY
+from partita.core.plugins.base import parameter
 from partita.plugins.mixtures.derivatives import IndependentDerivatives
 from partita.plugins.mixtures.encoding import Encoding
-from partita.plugins.mixtures.expectation import LEAST_PROBABILITY
 from partita.plugins.mixtures.identification import categories_identify
-from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_RATE, Layout
+from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_RATE, Columns
 from partita.plugins.mixtures.marginals import log_marginal
 from partita.plugins.mixtures.normals import Normals, weighted_means
-from partita.plugins.mixtures.regression_step import with_covariates
 
 
+@dataclass(frozen=True)
 class Independent(Mixture):
     """Categories are multinomial, continuous columns normal and counts Poisson.
 
     A subclass chooses the families by the kinds that its `as_modelled` gives the columns.
+    `prior` made-up respondents, shared evenly among the classes, answer each column as the whole
+    sample does. They keep estimates off the boundary.
     """
+
+    prior: float = parameter(0.0, low=0, high=1e6)
 
     @property
     def has_equal_variances(self) -> bool:
         return False
 
     def normals(self, table: Table) -> Normals:
-        return Normals(Encoding.of(table))
+        return Normals(Encoding.of(table), self.prior)
 
     def start(self, table: Table, k: int, rng: np.random.Generator) -> Parameters:
         coded, parameters = Encoding.of(table), {}
@@ -73,18 +80,46 @@ class Independent(Mixture):
         return total
 
     def update(self, table: Table, weights: Floats, parameters: Parameters) -> Parameters:
-        """For weights that are not the model's own posteriors. Fits use the faster `stepper`."""
-        coded, updated = Encoding.of(table), {}
+        """For structures that are not compiled, and for item selection."""
+        coded, updated, made_up = Encoding.of(table), {}, self.prior / weights.shape[1]
         if coded.items:
             counts = np.array([coded.counts_of(of_class) for of_class in weights.T])
-            updated["probabilities"] = coded.normalised(counts + LEAST_COUNT)
+            updated["probabilities"] = coded.normalised(
+                counts + made_up * coded.margins + LEAST_COUNT
+            )
         if coded.normals:
             normals = self.normals(table)
             updated |= normals.update(weights, parameters, self.has_equal_variances)
         if coded.counts:
-            rates = weighted_means(coded.numbers[:, len(coded.normals) :], weights)[0]
+            events = coded.numbers[:, len(coded.normals) :]
+            rates = weighted_means(events, weights, made_up, coded.rates)[0]
             updated["rates"] = np.maximum(rates, LEAST_RATE)
         return updated
+
+    def log_prior(self, table: Table, parameters: Parameters) -> float:
+        if not self.prior:
+            return 0.0
+        coded, total = Encoding.of(table), 0.0
+        if coded.items:
+            logs = np.log(np.maximum(parameters["probabilities"], LEAST_PROBABILITY))
+            total += (logs @ coded.margins).sum()
+        if coded.normals:
+            total += self.normals(table).log_density_of_whole(parameters)
+        if coded.counts:
+            total += (coded.rates * np.log(parameters["rates"]) - parameters["rates"]).sum()
+        return float(total * self.prior / len(next(iter(parameters.values()))))
+
+    def profiles(self, table: Table, parameters: Parameters) -> Parameters:
+        coded, found = Encoding.of(table), {}
+        for item, (first, end) in zip(coded.items, pairwise(coded.item_starts), strict=True):
+            given = parameters["probabilities"][:, first:end]
+            found[item.name] = given / given.sum(axis=1, keepdims=True)
+        for j, column in enumerate(coded.normals):
+            spreads = np.sqrt(self.normals(table).variances(parameters)[:, j])
+            found[column.name] = np.column_stack([parameters["means"][:, j], spreads])
+        for j, column in enumerate(coded.counts):
+            found[column.name] = parameters["rates"][:, [j]] ** np.array([1, 0.5])
+        return found
 
     def draw(
         self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
@@ -125,31 +160,19 @@ class Independent(Mixture):
             return None
         return IndependentDerivatives(Encoding.of(table), parameters, self.has_equal_variances)
 
-    def regression_stepper(
-        self, table: Table, weights: Floats, k: int, design: Floats
-    ) -> Stepper | None:
-        if self.related_columns(table):
-            return None
-        plain, layout = self.stepper(table, weights, k), self._layout(table, weights)
-        return with_covariates(plain, Encoding.of(table), layout, weights, k, design)
-
-    def _layout(self, table: Table, weights: Floats) -> Layout:
-        coded = Encoding.of(table)
-        return Layout(
-            item_starts=1 + coded.item_starts,
+    def compiled(self, table: Table, weights: Floats, k: int, terms: Floats) -> CompiledFamily:
+        coded, normals = Encoding.of(table), self.normals(table)
+        columns = Columns(
+            item_starts=coded.item_starts,
             centres=coded.centres,
             scales=coded.scales,
             answered=coded.features[1],
             equal_variances=self.has_equal_variances,
             constant=float(weights @ coded.constants),
         )
-
-    def stepper(self, table: Table, weights: Floats, k: int) -> Stepper:
-        coded, normals = Encoding.of(table), self.normals(table)
-        layout = self._layout(table, weights)
-        means, (spreads, is_positive) = layout.item_starts[-1], normals.spread_units()
+        means, (spreads, is_positive) = coded.item_starts[-1], normals.spread_units()
         unit = np.concatenate([np.ones(means), coded.scales, spreads, coded.rates])
         positive = np.ones(len(unit), np.bool_)
         signs = np.concatenate([np.zeros(len(coded.normals), np.bool_), is_positive])
         positive[means : means + len(signs)] = signs
-        return Stepper(normals.begin(layout, weights, k), positive, unit)
+        return CompiledFamily(normals.kernel(columns, weights, k, terms), positive, unit)

@@ -1,19 +1,18 @@
 """The EM step for columns that are independent within a class.
 
-A point's rows are: the shares; each category's probability; the normal columns' means; their
+A class's parameters are: each category's probability; the normal columns' means; their
 variances; the count columns' rates.
 """
 
 import math
 from typing import NamedTuple
 
-import numpy as np
-
-from partita.core.classes.estimation.em import Climb, advance
+from partita.core.classes.model.compiled import Exchange
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
-from partita.core.numerics.lanes import add_to, larger, load, log2, spread, store
-from partita.plugins.mixtures.expectation import LN_2, Rows, Sums, expect, normalise
+from partita.core.numerics.lanes import LN_2, Lanes, add_to, larger, load, log2, spread, store
+from partita.core.numerics.simplex import normalise
+from partita.plugins.mixtures.expectation import Rows, Sums, expect
 
 LEAST_VARIANCE = 1e-8
 """As a share of the column's own variance. A class that reaches it has collapsed."""
@@ -21,9 +20,9 @@ LEAST_RATE = 1e-11
 LEAST_COUNT = 1e-200
 
 
-class Layout(NamedTuple):
+class Columns(NamedTuple):
     """Features are: each normal column standardised; their squares; the counts; then
-    indicators of having answered."""
+    indicators of having answered; and last the terms of the prior."""
 
     item_starts: Ints
     """The row of a point at which each item's categories begin, and then their end."""
@@ -36,29 +35,59 @@ class Layout(NamedTuple):
     """The part of the log-likelihood that no parameter affects."""
 
 
+class Pseudo(NamedTuple):
+    """What the prior's made-up respondents add to each class. All are empty without a prior."""
+
+    counts: Floats
+    """By category."""
+    features: Floats
+    """The total of each feature, whose product with the coefficients is their log-density."""
+    moments: Floats
+    """The same, as the M-step takes them."""
+
+
 @kernel
-def set_probabilities(layout: Layout, source: Floats, target: Floats) -> None:
-    """Shares and item probabilities in proportion to `source`."""
-    k, starts = source.shape[1], layout.item_starts
-    normalise(source, target, np.int64(0), np.int64(1), k)  # literals would compile it again
+def add_to_classes(amounts: Floats, totals: Floats) -> None:
+    k = totals.shape[1]
+    for row in range(len(amounts)):
+        for c in range(k):
+            add_to(totals, row * k + c, spread(amounts[row]))
+
+
+@kernel
+def log_prior(pseudo: Pseudo, probabilities: Floats, coefficients: Floats) -> Lanes:
+    """The log-likelihood of the made-up respondents."""
+    k, total = probabilities.shape[1], spread(0.0)
+    for c in range(k):
+        for row in range(len(pseudo.counts)):
+            total += spread(pseudo.counts[row] * LN_2) * log2(load(probabilities, row * k + c))
+        for row in range(len(pseudo.features)):
+            total += spread(pseudo.features[row]) * load(coefficients, row * k + c)
+    return total
+
+
+@kernel
+def set_probabilities(columns: Columns, source: Floats, target: Floats) -> None:
+    """Item probabilities in proportion to `source`."""
+    k, starts = source.shape[1], columns.item_starts
     for item in range(len(starts) - 1):
         for c in range(k):
             normalise(source, target, starts[item] * k + c, k, starts[item + 1] - starts[item])
 
 
 @kernel
-def set_coefficients(layout: Layout, point: Floats, coefficients: Floats) -> None:
+def set_coefficients(columns: Columns, point: Floats, coefficients: Floats) -> None:
     """The normal and Poisson log-densities as linear functions of the features."""
-    k, normals, means = point.shape[1], len(layout.centres), layout.item_starts[-1]
-    for j in range(len(layout.answered)):
+    k, normals, means = point.shape[1], len(columns.centres), columns.item_starts[-1]
+    for j in range(len(columns.answered)):
         for c in range(k):
-            store(coefficients, layout.answered[j] * k + c, spread(0.0))
-    for j in range(len(layout.answered)):
+            store(coefficients, columns.answered[j] * k + c, spread(0.0))
+    for j in range(len(columns.answered)):
         for c in range(k):
             at, second = j * k + c, (normals + j) * k + c
             if j < normals:
-                scale = spread(layout.scales[j])
-                mean = (load(point, means * k + at) - spread(layout.centres[j])) / scale
+                scale = spread(columns.scales[j])
+                mean = (load(point, means * k + at) - spread(columns.centres[j])) / scale
                 variance = load(point, means * k + second) / (scale * scale)
                 variance = larger(variance, spread(LEAST_VARIANCE))
                 store(coefficients, at, mean / variance)
@@ -69,53 +98,72 @@ def set_coefficients(layout: Layout, point: Floats, coefficients: Floats) -> Non
                 rate = larger(load(point, means * k + second), spread(LEAST_RATE))
                 store(coefficients, second, log2(rate) * spread(LN_2))
                 rest = spread(-1.0) * rate
-            add_to(coefficients, layout.answered[j] * k + c, rest)
+            add_to(coefficients, columns.answered[j] * k + c, rest)
 
 
 @kernel
-def set_from_moments(layout: Layout, moments: Floats, point: Floats) -> None:
+def set_from_moments(columns: Columns, moments: Floats, point: Floats) -> None:
     """The most likely means, variances and rates."""
-    k, normals, means = point.shape[1], len(layout.centres), layout.item_starts[-1]
-    for j in range(len(layout.answered)):
+    k, normals, means = point.shape[1], len(columns.centres), columns.item_starts[-1]
+    for j in range(len(columns.answered)):
         pooled, everyone = spread(0.0), spread(0.0)
         for c in range(k):
             at, second = j * k + c, (normals + j) * k + c
-            count = larger(load(moments, layout.answered[j] * k + c), spread(LEAST_COUNT))
+            count = larger(load(moments, columns.answered[j] * k + c), spread(LEAST_COUNT))
             estimate = load(moments, second) / count
             if j < normals:
-                mean, scale = load(moments, at) / count, spread(layout.scales[j])
-                store(point, means * k + at, spread(layout.centres[j]) + mean * scale)
+                mean, scale = load(moments, at) / count, spread(columns.scales[j])
+                store(point, means * k + at, spread(columns.centres[j]) + mean * scale)
                 estimate = larger(estimate - mean * mean, spread(LEAST_VARIANCE)) * scale * scale
                 pooled += count * estimate
                 everyone += count
             else:
                 estimate = larger(estimate, spread(LEAST_RATE))
             store(point, means * k + second, estimate)
-        if j < normals and layout.equal_variances:
+        if j < normals and columns.equal_variances:
             for c in range(k):
                 store(point, (means + normals + j) * k + c, pooled / everyone)
 
 
-@kernel
-def step_categories(layout: Layout, rows: Rows, sums: Sums, state: Climb, passes: int) -> None:
-    """`step_all` for a table of categories alone, which then need not compile the rest."""
-    for _ in range(passes):
-        if not advance(state):
-            return
-        set_probabilities(layout, state.current, sums.probabilities)
-        expect(rows, sums)
-        set_probabilities(layout, sums.counts, state.following)
-        store(state.loglik, 0, load(sums.loglik, 0))
+class ItemsKernel(NamedTuple):
+    """The `FamilyKernel` for categories alone, which then need not compile the rest."""
+
+    columns: Columns
+    pseudo: Pseudo
+    rows: Rows
+    sums: Sums
+    exchange: Exchange
+
+    def prepare(self, point: Floats) -> Lanes:
+        probabilities = self.sums.probabilities[1:]
+        set_probabilities(self.columns, point, probabilities)
+        return log_prior(self.pseudo, probabilities, self.sums.coefficients)
+
+    def expect(self) -> Lanes:
+        expect(self.rows, self.sums)
+        return load(self.sums.loglik, 0)
+
+    def maximise(self, point: Floats) -> None:
+        counts = self.sums.counts[1:]
+        add_to_classes(self.pseudo.counts, counts)
+        set_probabilities(self.columns, counts, point)
 
 
-@kernel
-def step_all(layout: Layout, rows: Rows, sums: Sums, state: Climb, passes: int) -> None:
-    for _ in range(passes):
-        if not advance(state):
-            return
-        set_probabilities(layout, state.current, sums.probabilities)
-        set_coefficients(layout, state.current, sums.coefficients)
-        expect(rows, sums)
-        set_probabilities(layout, sums.counts, state.following)
-        set_from_moments(layout, sums.moments, state.following)
-        store(state.loglik, 0, load(sums.loglik, 0) + spread(layout.constant))
+class MixedKernel(NamedTuple):
+    """The `FamilyKernel` for measurements and counts, beside any categories."""
+
+    items: ItemsKernel
+    exchange: Exchange
+
+    def prepare(self, point: Floats) -> Lanes:
+        set_coefficients(self.items.columns, point, self.items.sums.coefficients)
+        return self.items.prepare(point)
+
+    def expect(self) -> Lanes:
+        return self.items.expect() + spread(self.items.columns.constant)
+
+    def maximise(self, point: Floats) -> None:
+        items = self.items
+        items.maximise(point)
+        add_to_classes(items.pseudo.moments, items.sums.moments)
+        set_from_moments(items.columns, items.sums.moments, point)

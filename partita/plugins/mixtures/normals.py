@@ -2,25 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeAlias
 
 import numpy as np
 
-from partita.core.classes.estimation.em import Climb
-from partita.core.classes.model.mixture import Parameters
+from partita.core.classes.model.compiled import Exchange, FamilyKernel
+from partita.core.classes.model.layout import Parameters
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import (
     LEAST_COUNT,
     LEAST_VARIANCE,
-    Layout,
-    step_all,
-    step_categories,
+    Columns,
+    ItemsKernel,
+    MixedKernel,
+    Pseudo,
 )
-
-Begin: TypeAlias = Callable[[], Callable[[Climb, int], None]]
 
 _FEW_FOR_EACH_MOMENT = 5
 _THIN = 0.01
@@ -30,6 +27,8 @@ _THIN = 0.01
 @dataclass(frozen=True)
 class Normals:
     coded: Encoding
+    prior: float = 0.0
+    """The number of made-up respondents, who are shared among the classes."""
 
     def check(self) -> None:
         """Raise InputError if the columns do not suit."""
@@ -55,8 +54,9 @@ class Normals:
 
     def update(self, weights: Floats, parameters: Parameters, are_equal: bool) -> Parameters:
         coded = self.coded
-        means, sizes = weighted_means(coded.standardised, weights)
-        variances = weighted_means(coded.standardised**2, weights)[0] - means**2
+        made_up = self.prior / weights.shape[1]
+        means, sizes = weighted_means(coded.standardised, weights, made_up, 0.0)
+        variances = weighted_means(coded.standardised**2, weights, made_up, 1.0)[0] - means**2
         variances = np.maximum(variances, LEAST_VARIANCE)
         if are_equal:
             variances[:] = np.average(variances, axis=0, weights=sizes)
@@ -64,6 +64,12 @@ class Normals:
             "means": coded.centres + means * coded.scales,
             "variances": variances * coded.scales**2,
         }
+
+    def log_density_of_whole(self, parameters: Parameters) -> float:
+        """The expected log-density of independent standardised columns, summed over classes."""
+        means = (parameters["means"] - self.coded.centres) / self.coded.scales
+        variances = parameters["variances"] / self.coded.scales**2
+        return -float((np.log(2 * np.pi * variances) + (1 + means**2) / variances).sum()) / 2
 
     def draw(self, parameters: Parameters, classes: Ints, rng: np.random.Generator) -> Floats:
         return rng.normal(parameters["means"][classes], np.sqrt(parameters["variances"])[classes])
@@ -97,14 +103,40 @@ class Normals:
         variances = parameters["variances"]
         return np.asarray((variances / (sizes @ variances / sizes.sum())).min(axis=1))
 
-    def begin(self, layout: Layout, weights: Floats, k: int) -> Begin:
-        coded = self.coded
-        rows = weighted_rows(coded.cells(k), coded.features[0], weights, len(coded.items))
-        step = step_all if len(layout.answered) else step_categories
-        return lambda: partial(step, layout, rows, sums_for(rows, int(coded.item_starts[-1]), k))
+    def kernel(
+        self, columns: Columns, weights: Floats, k: int, terms: Floats
+    ) -> Callable[[], FamilyKernel]:
+        coded, (features, answered) = self.coded, self.coded.features
+        own = features.shape[1]
+        features = np.hstack([features, terms]) if terms.size else features
+        rows = weighted_rows(coded.cells(k), features, weights, len(coded.items))
+        means = np.ones(own)
+        means[: len(coded.normals)] = 0
+        means[2 * len(coded.normals) :][: len(coded.counts)] = coded.rates
+        pseudo = self.pseudo(k, means, means)
+
+        def kernel() -> FamilyKernel:
+            sums = sums_for(rows, int(coded.item_starts[-1]), k)
+            exchange = Exchange(
+                sums.probabilities[0], sums.coefficients[own:], sums.counts[0], sums.moments[own:]
+            )
+            items = ItemsKernel(columns, pseudo, rows, sums, exchange)
+            return MixedKernel(items, exchange) if len(answered) else items
+
+        return kernel
+
+    def pseudo(self, k: int, features: Floats, moments: Floats) -> Pseudo:
+        """From the features and moments of one respondent who is like the whole sample."""
+        parts = self.coded.margins, features, moments
+        return Pseudo(*(self.prior / k * each if self.prior else np.empty(0) for each in parts))
 
 
-def weighted_means(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """(k, columns) means of the values that are not NaN, and the weight behind each."""
-    sizes = np.maximum(weights.T @ ~np.isnan(values), LEAST_COUNT)
-    return weights.T @ np.nan_to_num(values) / sizes, sizes
+def weighted_means(
+    values: Floats, weights: Floats, made_up: float, value: Floats | float
+) -> tuple[Floats, Floats]:
+    """(k, columns) means of the values that are not NaN, and the weight behind each.
+
+    Each class also has `made_up` respondents with that `value`.
+    """
+    sizes = np.maximum(weights.T @ ~np.isnan(values) + made_up, LEAST_COUNT)
+    return (weights.T @ np.nan_to_num(values) + made_up * value) / sizes, sizes

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from partita.core.classes.model.fit import modelled
 from partita.core.data.table import Column, Kind, Table
 from partita.core.errors import InputError
 from partita.core.plugins.base import parameter
@@ -35,7 +34,7 @@ class Mixed(Independent):
         return self.variances == "equal"
 
     def check(self, table: Table) -> None:
-        self.normals(modelled(table, self)).check()
+        self.normals(self.as_modelled(table)).check()
 
     def related_columns(self, table: Table) -> list[str]:
         measured = [column.name for column in table.columns if column.kind == "continuous"]
@@ -43,7 +42,7 @@ class Mixed(Independent):
 
     def normals(self, table: Table) -> Normals:
         family = CorrelatedNormals if self.related_columns(table) else Normals
-        return family(Encoding.of(table))
+        return family(Encoding.of(table), self.prior)
 
 
 @dataclass(frozen=True)

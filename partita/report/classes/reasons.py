@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
-from partita.core.classes.model.fit import modelled
 from partita.core.classes.plan import ClassPlan, choices_of
 from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
@@ -58,7 +57,7 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     specs = [spec for spec, run in runs.items() if isinstance(spec, ClassSpec) and run.id in ids]
     larger = replace(specs[0], k=max(spec.k for spec in specs) + 1)
     is_exhausted = not larger.is_possible(table)
-    yield from of_choice(choice, modelled(table, larger.model), is_exhausted=is_exhausted)
+    yield from of_choice(choice, larger.modelled(table), is_exhausted=is_exhausted)
     yield from _on_inference(plan, table, choice.chosen)
     if others:
         yield (

@@ -3,9 +3,12 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import partita
-from partita.core.classes.estimation import em as climbing
+from partita.core.classes.estimation import em
 from partita.core.classes.estimation.search import Search
 from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.estimation.step import em_step
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.shares import Shares
 from partita.plugins.mixtures.categorical import Categorical
 from tests.classing import by_item, plain_step, table_of
 
@@ -17,15 +20,20 @@ def survey(**design):
 
 
 def search_of(table, k, seed=0):
-    return Search(MODEL, table, table.weights, k, np.random.default_rng(seed))
+    return Search(
+        LatentModel(MODEL, Shares(), table, k), table.weights, np.random.default_rng(seed)
+    )
 
 
-def test_a_start_ends_the_same_whichever_others_climb_beside_it():
+def test_a_start_ends_the_same_whichever_others_run_beside_it():
     table = survey(n=300, separation=0.4)
-    starts, stepper = search_of(table, 4).random_starts(21), MODEL.stepper(table, table.weights, 4)
-    together = climbing.climb(stepper, starts, 1e-8)
+    starts, step = (
+        search_of(table, 4).random_starts(21),
+        em_step(LatentModel(MODEL, Shares(), table, 4), table.weights),
+    )
+    together = em.run_em(step, starts, 1e-8)
     for number in (0, 9, 20):
-        alone = climbing.climb(stepper, starts[[number]], 1e-8)
+        alone = em.run_em(step, starts[[number]], 1e-8)
         assert_array_equal(alone.points[0], together.points[number])
         assert alone.steps[0] == together.steps[number]
 
@@ -34,9 +42,13 @@ def test_every_start_runs_until_an_em_step_gains_less_than_tol():
     table = survey(n=300, separation=0.4, missing=0.1)
     codes = np.array([column.values for column in table.columns]).T
     search = search_of(table, 4)
-    ended = climbing.climb(MODEL.stepper(table, table.weights, 4), search.random_starts(16), 1e-8)
+    ended = em.run_em(
+        em_step(LatentModel(MODEL, Shares(), table, 4), table.weights),
+        search.random_starts(16),
+        1e-8,
+    )
     assert ended.converged.all()
-    for point, loglik in zip(ended.points, ended.loglik, strict=True):
+    for point, loglik in zip(ended.points.reshape(16, -1, 4), ended.objective, strict=True):
         items = by_item(table, point[1:].T)
         here, *following = plain_step(codes, table.weights, point[0], items)
         assert_allclose(loglik, here, rtol=1e-11)

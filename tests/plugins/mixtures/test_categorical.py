@@ -8,9 +8,12 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import partita
-from partita.core.classes.estimation import em as climbing
+from partita.core.classes.estimation import em
 from partita.core.classes.estimation.spec import ClassSpec
-from partita.core.classes.model.mixture import Packing
+from partita.core.classes.estimation.step import em_step
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.layout import Solution
+from partita.core.classes.model.shares import Shares
 from partita.plugins.mixtures.categorical import Categorical
 from tests.classing import answers, by_item, plain_step, reference_frame, table_of
 
@@ -21,21 +24,21 @@ def fitted(table, k, **how):
     return ClassSpec(model=MODEL, k=k, **how).compute(table, [])
 
 
-def kernel_step(table, weights, starts):
+def kernel_step(model, weights, starts):
     """The log-likelihood of each start and the point after it, from one pass of the kernel."""
     seen = {}
 
     def begin():
-        run = stepper.begin()
+        run = step.begin()
 
         def once(state, passes):
             run(state, 1)
-            seen.setdefault("step", (state.loglik.copy(), state.following.copy()))
+            seen.setdefault("step", (state.objective.copy(), state.following.copy()))
 
         return once
 
-    stepper = MODEL.stepper(table, weights, starts.shape[2])
-    climbing.climb(climbing.Stepper(begin, stepper.positive, stepper.unit), starts, np.inf)
+    step = em_step(model, weights)
+    em.run_em(em.EMStep(begin, step.positive, step.unit), starts, np.inf)
     return seen["step"]
 
 
@@ -45,8 +48,10 @@ def test_the_kernels_step_is_the_textbook_one(case, k):
     table, rng = table_of(codes), np.random.default_rng(k)
     weights[-1] = 0  # as in a resample
     drawn = [(rng.dirichlet(np.full(k, 5)), MODEL.start(table, k, rng)) for _ in range(8)]
-    packing = Packing.of(MODEL, table, k)
-    loglik, following = kernel_step(table, weights, np.array([packing.pack(*d) for d in drawn]))
+    model = LatentModel(MODEL, Shares(), table, k)
+    starts = [model.layout.pack(Solution({"shares": shares}, own)) for shares, own in drawn]
+    loglik, following = kernel_step(model, weights, np.array(starts))
+    following = following.reshape(-1, k, 8)
     for lane, (shares, parameters) in enumerate(drawn):
         items = by_item(table, parameters["probabilities"])
         expected, next_shares, next_items = plain_step(codes, weights, shares, items)

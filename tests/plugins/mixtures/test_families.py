@@ -1,7 +1,5 @@
 """The normal, Poisson and mixed models against their definitions."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +11,9 @@ from sklearn.mixture import GaussianMixture
 
 import partita
 from partita.core.classes.estimation.search import Search
-from partita.core.classes.model.mixture import Packing
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.layout import Solution
+from partita.core.classes.model.shares import Shares
 from partita.plugins.mixtures.numeric import Gaussian, Mixed, Poisson
 from tests.mixing import fitted, planted, table_of
 
@@ -53,12 +53,12 @@ def test_a_fit_with_gaps_and_weights_is_a_fixed_point_of_the_defined_likelihood(
     frame = planted("cxnxcxn", n=150, missing=0.3)
     weights = np.random.default_rng(1).uniform(0.5, 2, len(frame))
     table = table_of(frame, weights)
-    search = Search(model, table, table.weights, 2, np.random.default_rng(0))
+    search = Search(LatentModel(model, Shares(), table, 2), table.weights, np.random.default_rng(0))
     search.run_exactly(8, 1e-12)
-    shares, parameters = search.solution()
+    (_, parameters), shares = search.solution()
     defined = loglik_by_definition(frame, table.weights, shares, parameters)
-    fit = replace(fitted(table, model, starts=1), shares=shares, parameters=parameters)
-    assert search.best.loglik == pytest.approx(defined, abs=1e-7)
+    fit = fitted(table, model, starts=1).at(*search.solution())
+    assert search.best_loglik == pytest.approx(defined, abs=1e-7)
     assert fit.loglik == pytest.approx(defined, abs=1e-7)
     updated = model.update(table, fit.posteriors * table.weights[:, None], parameters)
     for name, values in parameters.items():
@@ -68,14 +68,15 @@ def test_a_fit_with_gaps_and_weights_is_a_fixed_point_of_the_defined_likelihood(
 @pytest.mark.parametrize("model", MODELS, ids=str)
 def test_no_direction_raises_the_likelihood_of_a_fit_with_gaps(model):
     fit = fitted(table_of(planted("cxxxn", missing=0.3)), model, tol=1e-12)
-    packing, rng = Packing(fit.parameters), np.random.default_rng(0)
-    best = packing.pack(fit.shares, fit.parameters)
+    layout, rng = fit.latent.layout, np.random.default_rng(0)
+    best = layout.pack(fit.solution)
     for _ in range(6):
-        other = packing.pack(rng.dirichlet([1, 1]), model.start(fit.table, 2, rng))
+        shares = {"shares": rng.dirichlet([1, 1])}
+        other = layout.pack(Solution(shares, model.start(fit.table, 2, rng)))
 
         def loss(step, other=other):
-            shares, parameters = packing.unpack(best + step * (other - best))
-            return -replace(fit, shares=shares, parameters=parameters).loglik
+            solution = layout.unpack(best + step * (other - best))
+            return -fit.at(solution, solution.structure["shares"]).loglik
 
         assert abs(optimize.minimize_scalar(loss, bounds=(-0.01, 0.01)).x) < 1e-4
 

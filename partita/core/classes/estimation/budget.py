@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from partita.core.classes.estimation.em import LANES
 from partita.core.data.table import Table
+from partita.core.numerics.lanes import LANES
 
 _LARGE = 3e6
 _BUDGET = 5e10
@@ -15,7 +15,7 @@ _FEWEST_STEPS = 2500
 
 
 @dataclass
-class Effort:
+class Budget:
     """How long the search goes on. It counts steps, never seconds, so that results repeat.
 
     Surplus classes fit noise: they converge slowly, to many maxima of almost the same height.
@@ -27,10 +27,10 @@ class Effort:
     steps: int = 0
 
     @classmethod
-    def of(cls, table: Table, parameters_in_class: int, k: int) -> "Effort":
+    def of(cls, table: Table, parameters: int, k: int) -> "Budget":
         numeric = sum(not column.is_categorical for column in table.columns)
         in_row = len(table.columns) + 2 * numeric + _COST_OF_EXP * bool(numeric)
-        return cls(k * max(table.rows * in_row, _COST_OF_PARAMETER * parameters_in_class))
+        return cls(max(k * table.rows * in_row, _COST_OF_PARAMETER * parameters))
 
     @property
     def round(self) -> int:

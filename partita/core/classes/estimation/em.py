@@ -1,6 +1,6 @@
-"""EM from many starts at once: convergence and acceleration for every mixture.
+"""EM from many starts at once: convergence and acceleration for every latent model.
 
-Eight starts climb side by side in the *lanes* of an array, so that a model's step can treat
+Eight starts run side by side in the *lanes* of an array, so that a model's step can treat
 them as one vector. A lane whose start has finished takes the next. Lanes never affect each
 other, so a start's result does not depend on which others it ran with.
 """
@@ -15,31 +15,33 @@ import numpy as np
 
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.kernels import kernel
+from partita.core.numerics.lanes import LANES, lane_array
 from partita.core.numerics.parallel import checkpoint, parallel_map, spare_threads
 
-LANES = 8
 MOST_STEPS = 20_000
 _CATCH_UP_STEPS = 2_000
 """A start is dropped when this many steps at its present pace would not reach its rival."""
 _SLACK = 100.0
 """A jump may lose this much log-likelihood, divided by the steps so far. The next steps win it
 back, and along a curved ridge that halves the work."""
+_ROUNDING = 1e-11
+"""A fall by less than this share of the objective is none."""
 _SLICE_SECONDS = 0.05
 
 _NEW, _IDLE, _FIRST, _SECOND, _JUMP = range(5)
 _PHASE, _START, _STEPS = range(3)
-_LAST_LOGLIK, _LENGTH, _LONGEST = range(3)
+_LAST_OBJECTIVE, _LENGTH, _LONGEST = range(3)
 
 
-class Climb(NamedTuple):
+class EMState(NamedTuple):
     """The state of the lanes. A model's step uses the first three fields and no others."""
 
     current: Floats
-    """(parameters, k, LANES): the point to step from. Row 0 holds the class shares."""
+    """(parameters, LANES): the point to step from."""
     following: Floats
     """The step writes the point after one EM step here."""
-    loglik: Floats
-    """The step writes each lane's log-likelihood at `current` here."""
+    objective: Floats
+    """The step writes each lane's objective at `current` here: its log-likelihood and log prior."""
     lane_state: Ints
     lane_values: Floats
     anchors: Floats
@@ -55,70 +57,61 @@ class Climb(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Stepper:
+class EMStep:
     """A model's EM step on one table with one set of weights."""
 
-    begin: Callable[[], Callable[[Climb, int], None]]
+    begin: Callable[[], Callable[[EMState, int], None]]
     """Gives a function, for one thread, that up to so many times steps all lanes and calls
     `advance`, until that returns False."""
     positive: Bools
-    """For each row of a point, whether it must stay above 0. Where such rows must also sum to
-    1, the step rescales them."""
+    """For each entry of a point, whether it must stay above 0."""
     unit: Floats
-    """For each row of a point, a typical size, so that acceleration is free of units."""
+    """For each entry of a point, a typical size, so that acceleration is free of units."""
 
 
 @dataclass(frozen=True)
-class Summits:
+class EMResult:
     """Where the starts ended."""
 
     points: Floats
-    loglik: Floats
+    objective: Floats
     converged: Bools
     steps: Ints
 
 
-def climb(stepper: Stepper, starts: Floats, tol: float, rival: float = -math.inf) -> Summits:
-    """Run each of the (starts, parameters, k) points until an EM step gains less than `tol`.
+def run_em(step: EMStep, starts: Floats, tol: float, rival: float = -math.inf) -> EMResult:
+    """Run EM from each of the (starts, parameters) points until a step gains less than `tol`.
 
-    A start that has no prospect of reaching the log-likelihood `rival` stops early.
+    A start that has no prospect of reaching the objective `rival` stops early.
     """
     count = len(starts)
     points = np.array(starts, order="C")
-    ended = Summits(points, np.empty(count), np.zeros(count, np.bool_), np.zeros(count, np.int64))
+    ended = EMResult(points, np.empty(count), np.zeros(count, np.bool_), np.zeros(count, np.int64))
     pieces = max(1, min(1 + spare_threads(), count // LANES))
     parts = [slice(count * i // pieces, count * (i + 1) // pieces) for i in range(pieces)]
-    parallel_map(lambda part: _climb_part(stepper, ended, part, tol, rival), parts)
+    parallel_map(lambda part: _run_part(step, ended, part, tol, rival), parts)
     return ended
 
 
-def lane_array(*shape: int) -> Floats:
-    """Zeros of that shape with a last axis of lanes, each vector within one cache line."""
-    size = math.prod(shape) * LANES
-    padded = np.zeros(size + LANES)
-    skip = -padded.ctypes.data // padded.itemsize % LANES
-    return padded[skip : skip + size].reshape(*shape, LANES)
-
-
-def is_stepping(state: Climb) -> Bools:
+def is_stepping(state: EMState) -> Bools:
     """Which lanes hold a start. A step may skip the others."""
     return np.asarray(state.lane_state[:, _PHASE] > _IDLE)
 
 
-def _climb_part(stepper: Stepper, ended: Summits, part: slice, tol: float, rival: float) -> None:
+def _run_part(step: EMStep, ended: EMResult, part: slice, tol: float, rival: float) -> None:
     points = ended.points[part]
-    count, rows, k = points.shape
-    state = Climb(
-        current=lane_array(rows, k),
-        following=lane_array(rows, k),
-        loglik=lane_array(),
+    size = points.shape[1]
+    state = EMState(
+        current=lane_array(size),
+        following=lane_array(size),
+        objective=lane_array(),
         lane_state=np.zeros((LANES, 3), np.int64),
         lane_values=np.zeros((LANES, 3)),
-        anchors=np.zeros((LANES, 3, rows * k)),
-        positive=np.repeat(stepper.positive, k),
-        unit=np.repeat(np.where(stepper.positive, stepper.unit**-0.5, 1 / stepper.unit), k),
-        points=points.reshape(count, -1),
-        results=ended.loglik[part],
+        anchors=np.zeros((LANES, 3, size)),
+        positive=step.positive,
+        unit=np.where(step.positive, step.unit**-0.5, 1 / step.unit),
+        points=points,
+        results=ended.objective[part],
         converged=ended.converged[part],
         steps=ended.steps[part],
         started=np.zeros(1, np.int64),
@@ -126,7 +119,7 @@ def _climb_part(stepper: Stepper, ended: Summits, part: slice, tol: float, rival
         rival=float(rival),
     )
     state.current[:] = points[0, ..., None]  # idle lanes must hold a valid point too
-    run, passes = stepper.begin(), 2
+    run, passes = step.begin(), 2
     while (state.lane_state[:, _PHASE] != _IDLE).any():
         checkpoint()
         began = time.perf_counter()
@@ -136,7 +129,7 @@ def _climb_part(stepper: Stepper, ended: Summits, part: slice, tol: float, rival
 
 
 @kernel
-def advance(state: Climb) -> bool:
+def advance(state: EMState) -> bool:
     """Give each lane its next point. Call it before each step; False means that all have ended.
 
     Two EM steps are followed by a jump along their path (SQUAREM; Varadhan and Roland, 2008),
@@ -144,29 +137,30 @@ def advance(state: Climb) -> bool:
     roots, so a jump towards a probability of 0 cannot overshoot it.
     """
     size = len(state.positive)
-    current = state.current.reshape(size, LANES)
-    following = state.following.reshape(size, LANES)
+    current, following = state.current, state.following
     lanes, values, anchors = state.lane_state, state.lane_values, state.anchors
     positive, unit, points = state.positive, state.unit, state.points
     busy = False
     for lane in range(LANES):
-        phase, loglik = lanes[lane, _PHASE], state.loglik[lane]
-        gain = loglik - values[lane, _LAST_LOGLIK]
+        phase, objective = lanes[lane, _PHASE], state.objective[lane]
+        gain = objective - values[lane, _LAST_OBJECTIVE]
         lanes[lane, _STEPS] += 1
 
         if phase in (_FIRST, _SECOND):
-            converged = phase == _SECOND and gain < state.tol
-            outrun = phase == _SECOND and gain * _CATCH_UP_STEPS < state.rival - loglik
-            broken = not math.isfinite(loglik)
+            # An update that smooths without a log prior lowers the objective as it goes on.
+            is_rising = phase == _SECOND and gain > -max(state.tol, _ROUNDING * abs(objective))
+            converged = is_rising and gain < state.tol
+            outrun = is_rising and gain * _CATCH_UP_STEPS < state.rival - objective
+            broken = not math.isfinite(objective)
             if converged or outrun or broken or lanes[lane, _STEPS] >= MOST_STEPS:
                 start = lanes[lane, _START]
                 for i in range(size):
                     points[start, i] = current[i, lane]
-                state.results[start] = -math.inf if broken else loglik
+                state.results[start] = -math.inf if broken else objective
                 state.converged[start] = converged and not broken
                 state.steps[start] = lanes[lane, _STEPS]
                 phase = _NEW
-            values[lane, _LAST_LOGLIK] = loglik
+            values[lane, _LAST_OBJECTIVE] = objective
 
         if phase == _NEW:
             start = state.started[0]

@@ -1,15 +1,17 @@
 """The search for the highest maximum of the likelihood."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from partita.core.classes.estimation.budget import Effort
-from partita.core.classes.estimation.em import LANES, Summits, climb
-from partita.core.classes.model.mixture import Mixture, Packing, Parameters
-from partita.core.data.table import Table
+from partita.core.classes.estimation.budget import Budget
+from partita.core.classes.estimation.em import EMResult, run_em
+from partita.core.classes.estimation.step import em_step
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.layout import Solution
 from partita.core.numerics.arrays import Floats
+from partita.core.numerics.lanes import LANES
 
 SAME_MAXIMUM = 0.01
 """Log-likelihoods this close count as one maximum."""
@@ -34,29 +36,27 @@ def default_tol(n: float) -> float:
 @dataclass(frozen=True)
 class Maximum:
     point: Floats
-    loglik: float
+    objective: float
+    """The log-likelihood, and the log prior if the family has one."""
     converged: bool
     degenerate: bool
 
     @property
     def rank(self) -> tuple[bool, float]:
         """A degenerate fit never beats a proper one, whatever its likelihood."""
-        return not self.degenerate, self.loglik
+        return not self.degenerate, self.objective
 
 
 class Search:
     """The best maximum so far for one model, k and set of weights."""
 
-    def __init__(
-        self, model: Mixture, table: Table, weights: Floats, k: int, rng: np.random.Generator
-    ) -> None:
-        self._model, self._table, self._k, self._rng = model, table, k, rng
-        self._weights, self._n = weights, float(weights.sum())
-        self._stepper = model.stepper(table, weights, k)
+    def __init__(self, model: LatentModel, weights: Floats, rng: np.random.Generator) -> None:
+        self._model, self._layout, self._weights, self._rng = model, model.layout, weights, rng
+        self._n = float(model.units.row_weights(weights).sum())
+        self._step = em_step(model, weights)
         self._reached: list[float] = []
-        self.packing = Packing.of(model, table, k)
-        self._effort = Effort.of(table, self.packing.rows, k)
-        self.best = Maximum(np.full((self.packing.rows, k), np.nan), -math.inf, False, True)
+        self._budget = Budget.of(model.table, self._layout.size, model.k)
+        self.best = Maximum(np.full(self._layout.size, np.nan), -math.inf, False, True)
 
     @property
     def starts(self) -> int:
@@ -65,20 +65,28 @@ class Search:
     @property
     def replicated(self) -> int:
         """How many random starts reached the best maximum."""
-        return sum(abs(loglik - self.best.loglik) < SAME_MAXIMUM for loglik in self._reached)
+        return sum(
+            abs(objective - self.best.objective) < SAME_MAXIMUM for objective in self._reached
+        )
 
     @property
     def collapsed(self) -> int:
         """How many random starts led to degenerate fits that are as high as the best, or higher."""
         margin = -SAME_MAXIMUM if self.best.degenerate else SAME_MAXIMUM
-        return sum(loglik > self.best.loglik + margin for loglik in self._reached)
+        return sum(objective > self.best.objective + margin for objective in self._reached)
 
-    def solution(self) -> tuple[Floats, Parameters]:
-        """The best shares and parameters, with classes in order of falling share."""
-        if self.best.loglik == -math.inf:
-            raise ArithmeticError(f"Model {self._model.name!r} gave no finite likelihood")
-        point = self.best.point
-        return self.packing.unpack(point[:, np.argsort(-point[0], kind="stable")])
+    @property
+    def best_loglik(self) -> float:
+        """Without the log prior."""
+        return self.best.objective - self._model.log_prior(self._layout.unpack(self.best.point))
+
+    def solution(self) -> tuple[Solution, Floats]:
+        """The best parameters and their shares, with classes in order of falling share."""
+        if self.best.objective == -math.inf:
+            raise ArithmeticError(f"Model {self._model.family.name!r} gave no finite likelihood")
+        shares = self._shares(self.best.point)
+        order = np.argsort(-shares, kind="stable")
+        return self._layout.unpack(self.best.point[self._layout.positions(order)]), shares[order]
 
     def run_exactly(self, starts: int, tol: float) -> None:
         """That many random starts, each to convergence."""
@@ -89,16 +97,16 @@ class Search:
     def run_until_sure(self, tol: float) -> None:
         """Random starts, then moves from the best. Where that is cheap and the maximum is rare,
         all of it again from nothing, until two attempts agree."""
-        if self._k == 1:
+        if self._model.k == 1:
             return self.run_exactly(1, tol)
         nothing = self.best
         self._attempt(tol)
         for _ in range(_MOST_ATTEMPTS - 1):
-            if self._is_obvious or not self._effort.is_cheap:
+            if self._is_obvious or not self._budget.is_cheap:
                 break
             earlier, self.best = self.best, nothing
             self._attempt(tol)
-            agree = abs(earlier.loglik - self.best.loglik) < SAME_MAXIMUM
+            agree = abs(earlier.objective - self.best.objective) < SAME_MAXIMUM
             self.best = max(earlier, self.best, key=lambda maximum: maximum.rank)
             if agree:
                 break
@@ -110,107 +118,113 @@ class Search:
 
     def _attempt(self, tol: float) -> None:
         """Add starts until the best is replicated, then move classes until nothing improves."""
-        effort, earlier = self._effort, self.starts
+        budget, earlier = self._budget, self.starts
         while (tried := self.starts - earlier) < _FEWEST_STARTS or (
             self.replicated < _ENOUGH_REPLICATES and tried < _MOST_STARTS
         ):
-            self._reached += self.race(self.random_starts(effort.round), tol).tolist()
+            self._reached += self.race(self.random_starts(budget.round), tol).tolist()
             if not self.best.degenerate and self._is_spent():
                 break
         fruitless = 0
-        for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.loglik > -math.inf else 0):
-            before = self.best.loglik
-            self.race(self._moves(effort.round), tol)
-            gain = abs(self.best.loglik - before)
+        for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.objective > -math.inf else 0):
+            before = self.best.objective
+            self.race(self._moves(budget.round), tol)
+            gain = abs(self.best.objective - before)
             fruitless = fruitless + 1 if gain < SAME_MAXIMUM else 0
             if fruitless >= (1 if self._is_obvious else _FRUITLESS_ROUNDS):
                 break
             # Only a gain near what BIC charges for a class can change the choice of k.
-            if gain < 0.05 * self.packing.rows * math.log(self._n) and self._is_spent():
+            if (
+                gain < 0.05 * self._layout.size / self._layout.k * math.log(self._n)
+                and self._is_spent()
+            ):
                 break
 
     def _is_spent(self) -> bool:
-        effort = self._effort
-        return effort.is_spent or (effort.is_spent_if_surplus and self._has_surplus())
+        budget = self._budget
+        return budget.is_spent or (budget.is_spent_if_surplus and self._has_surplus())
 
     def _has_surplus(self) -> bool:
         """Whether doing without a small class loses under half of what BIC charges for one."""
-        model, table, k, point = self._model, self._table, self._k, self.best.point
-        charge = (model.n_parameters(table, k) - model.n_parameters(table, k - 1) + 1) / 2
-        enough = self.best.loglik - charge * math.log(self._n) / 2
-        starts = np.array([np.delete(point, c, axis=1) for c in np.argsort(point[0])[:LANES]])
-        starts[:, 0] /= starts[:, 0].sum(axis=1, keepdims=True)
-        smaller = model.stepper(table, self._weights, k - 1)
-        return bool(climb(smaller, starts, _ROUGH * self._n, enough).loglik.max() > enough)
+        point, k = self.best.point, self._model.k
+        smaller = replace(self._model, k=k - 1)
+        charge = (self._model.n_params - smaller.n_params) / 2
+        enough = self.best.objective - charge * math.log(self._n) / 2
+        kept = (np.delete(np.arange(k), c) for c in np.argsort(self._shares(point))[:LANES])
+        starts = [smaller.layout.normalised(point[self._layout.positions(each)]) for each in kept]
+        ended = run_em(em_step(smaller, self._weights), np.array(starts), _ROUGH * self._n, enough)
+        return bool(ended.objective.max() > enough)
 
     def random_starts(self, count: int) -> Floats:
-        shares = np.full(self._k, 1 / self._k)
-        drawn = (self._model.start(self._table, self._k, self._rng) for _ in range(count))
-        return np.array([self.packing.pack(shares, parameters) for parameters in drawn])
+        return np.array([self._layout.pack(self._model.start(self._rng)) for _ in range(count)])
 
-    def near(self, shares: Floats, parameters: Parameters, start: Floats) -> Floats:
-        """A known solution with a trace of a random `start`, which lets probabilities of 0 move."""
-        known = self.packing.pack(shares, parameters)
-        return known + _TRACE * (start - known)
+    def starts_near(self, known: Solution, count: int) -> Floats:
+        """Random starts, the first of them `known` with a trace that lets a 0 move."""
+        starts, point = self.random_starts(count), self._layout.pack(known)
+        starts[0] = point + _TRACE * (starts[0] - point)
+        return starts
 
     def race(self, starts: Floats, tol: float) -> Floats:
-        """Climb from `starts`, dropping those that fall behind. Returns their log-likelihoods."""
+        """Run EM from `starts`, dropping those that fall behind. Returns their objectives."""
         rival = self._rival()
-        for coarse in (each * self._n for each in self._effort.scouting if each * self._n > tol):
-            scouted = self._climb(starts, coarse, rival)
-            starts, leader = scouted.points, self._leader(scouted.points, scouted.loglik)
+        for coarse in (each * self._n for each in self._budget.scouting if each * self._n > tol):
+            scouted = self._run(starts, coarse, rival)
+            starts, leader = scouted.points, self._leader(scouted.points, scouted.objective)
             if not self._is_degenerate(starts[leader]):
-                rival = max(rival, scouted.loglik[leader])
+                rival = max(rival, scouted.objective[leader])
         return self._finish(starts, tol, rival)
 
-    def _climb(self, starts: Floats, tol: float, rival: float) -> Summits:
-        ended = climb(self._stepper, starts, tol, rival)
-        self._effort.steps += int(ended.steps.sum())
+    def _run(self, starts: Floats, tol: float, rival: float) -> EMResult:
+        ended = run_em(self._step, starts, tol, rival)
+        self._budget.steps += int(ended.steps.sum())
         return ended
 
     def _finish(self, starts: Floats, tol: float, rival: float) -> Floats:
-        ended = self._climb(starts, tol, rival)
-        at = self._leader(ended.points, ended.loglik)
+        ended = self._run(starts, tol, rival)
+        at = self._leader(ended.points, ended.objective)
         point = ended.points[at]
         found = Maximum(
-            point, float(ended.loglik[at]), bool(ended.converged[at]), self._is_degenerate(point)
+            point, float(ended.objective[at]), bool(ended.converged[at]), self._is_degenerate(point)
         )
-        if found.loglik > -math.inf and found.rank > self.best.rank:
+        if found.objective > -math.inf and found.rank > self.best.rank:
             self.best = found
-        return ended.loglik
+        return ended.objective
 
     def _rival(self) -> float:
-        return -math.inf if self.best.degenerate else self.best.loglik
+        return -math.inf if self.best.degenerate else self.best.objective
 
-    def _leader(self, points: Floats, loglik: Floats) -> int:
+    def _leader(self, points: Floats, objective: Floats) -> int:
         """The highest proper point, or else the highest."""
-        order = np.argsort(-loglik, kind="stable")
-        proper = (at for at in order if loglik[at] > -math.inf)
+        order = np.argsort(-objective, kind="stable")
+        proper = (at for at in order if objective[at] > -math.inf)
         return int(next((at for at in proper if not self._is_degenerate(points[at])), order[0]))
+
+    def _shares(self, point: Floats) -> Floats:
+        return self._model.shares(self._layout.unpack(point), self._weights)
 
     def _is_degenerate(self, point: Floats) -> bool:
         if not np.isfinite(point).all():
             return True
-        shares, parameters = self.packing.unpack(point)
-        is_empty = shares.min() * self._n < EMPTY_CLASS
-        return bool(is_empty) or self._model.has_collapsed(
-            self._table, parameters, shares * self._n
+        model, solution = self._model, self._layout.unpack(point)
+        sizes = model.shares(solution, self._weights) * self._n
+        return bool(sizes.min() < EMPTY_CLASS) or model.family.has_collapsed(
+            model.table, solution.family, sizes
         )
 
     def _moves(self, count: int) -> Floats:
         """The best point with one class seeded afresh, or made to share another class's place."""
-        moves, best, k = self.random_starts(count), self.best.point, self._k
+        moves, best, layout = self.random_starts(count), self.best.point, self._layout
         for number, fresh in enumerate(moves):
             # A little of the fresh start in every class lets probabilities of 0 recover.
             moved = best + self._rng.choice([0.02, 0.1, 0.4]) * (fresh - best)
-            gone = self._rng.integers(k)
+            gone = self._rng.integers(layout.k)
             if number % 2:
-                moved[:, gone] = fresh[:, gone]
+                moved = np.where(layout.of_class[gone], fresh, moved)
             else:
-                split = (gone + self._rng.integers(1, k)) % k
-                pair = [gone, split]
-                moved[:, pair] = 0.7 * best[:, [split]] + 0.3 * fresh[:, pair]
-                moved[0, pair] /= 2
-            moved[0] /= moved[0].sum()
-            moves[number] = moved
+                order = np.arange(layout.k)
+                order[gone] = (gone + self._rng.integers(1, layout.k)) % layout.k
+                halves = layout.normalised(best[layout.positions(order)])
+                pair = layout.of_class[gone] | layout.of_class[order[gone]]
+                moved = np.where(pair, 0.7 * halves + 0.3 * fresh, moved)
+            moves[number] = layout.normalised(moved)
         return moves

@@ -1,18 +1,22 @@
 """The run that fits one model with one number of classes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 
+from partita.core.classes.estimation.item_selection import ItemSelection
 from partita.core.classes.estimation.search import Search, default_tol
-from partita.core.classes.model.covariates import Design
-from partita.core.classes.model.fit import ClassFit, modelled
+from partita.core.classes.model.fit import ClassFit, Estimate, narrowed
+from partita.core.classes.model.latent import LatentModel, modelled
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.profiles import profiles
-from partita.core.classes.model.regression import Regressed
-from partita.core.classes.selection.variables import check_selectable, fit_selected
+from partita.core.classes.model.shares import Shares
+from partita.core.classes.model.structure import Structure
+from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.patterns import patterns_of
+from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome, Run
@@ -20,8 +24,18 @@ from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index, score_all
 from partita.core.wording import counted
 
-FLAGS = ("unidentified", "unconverged", "degenerate")
+FLAGS = {
+    "unidentified": "many different parameters fit these items equally well",
+    "unconverged": "the likelihood was still rising at the last step allowed",
+    "degenerate": "a class is empty or has collapsed to one value",
+}
 """Metrics that are 1 where a fit must not be relied on."""
+
+_ADDITIVE = (
+    *("loglik", "n_params", "aic", "bic", "bic_design", "caic", "sabic"),
+    *("icl", "icl_exact", "cv_loglik"),
+)
+"""Metrics that are sums over the factors of a likelihood."""
 
 
 def flags_of(fit: Run | Outcome) -> list[str]:
@@ -31,75 +45,117 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 @dataclass(frozen=True, kw_only=True)
 class ClassSpec(Spec):
     analysis = "classes"
-    name_lists = ("covariates",)
 
     model: Mixture
+    structure: Structure = field(default_factory=Shares)
     k: int
     starts: int | None = None
     """None: search until the best maximum is replicated and no move improves it."""
     tol: float | None = None
     seed: int = 0
     select_variables: bool | None = None
-    covariates: tuple[str, ...] | None = None
-    """Of a one-step fit."""
     indices: tuple[Index, ...] = ()
 
-    def patterns(self, table: Table) -> Table:
-        return patterns_of(modelled(table, self.model, table.named(self.covariates))).table
+    def modelled(self, table: Table) -> Table:
+        return modelled(table, self.model, self.structure)
 
-    def searched(self, table: Table) -> Mixture:
-        if self.covariates is None:
-            return self.model
-        return Regressed(self.model, Design.of(table, table.named(self.covariates)))
+    def latent(self, table: Table) -> LatentModel:
+        patterns = patterns_of(self.modelled(table)).table
+        return LatentModel(self.model, self.structure, patterns, self.k)
 
     def is_possible(self, table: Table) -> bool:
         """Whether the table has the distinct rows, and the columns, to identify k classes."""
-        patterns = self.patterns(table)
+        patterns = self.latent(table).table
         return self.k <= patterns.rows and self.model.is_identified(patterns, self.k)
 
     def check(self, table: Table) -> None:
-        self.searched(table).check(table)
-        if self.select_variables:
-            check_selectable(self.model, table)
-        if self.k > (distinct := self.patterns(table).rows):
+        self.model.check(table)
+        if self.k > (distinct := self.latent(table).table.rows):
             raise InputError(
                 f"k = {self.k} is more than the {counted(distinct, 'distinct row')} of the data "
                 f"(n_samples = {table.rows}). Ask for at most {distinct}, or use more columns."
             )
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        return self.fit(table)[1]
+
+    def fit(self, table: Table) -> tuple[ClassFit, Outcome]:
+        """The fit, and what is stored of it."""
         if self.select_variables and self.k > 1:
-            return fit_selected(self, table)
-        patterns = self.patterns(table)
-        searched = self.searched(table)
-        search = Search(searched, patterns, patterns.weights, self.k, self.rng())
+            return self._fit_selected(table)
+        model = self.latent(table)
+        search = Search(model, model.units.weights, self.rng())
         tol = self.tol or default_tol(table.n)
         if self.starts is None:
             search.run_until_sure(tol)
         else:
             search.run_exactly(self.starts, tol)
-        fit = ClassFit.found(table, searched, *search.solution())
-        partition = fit.labels.astype(np.min_scalar_type(-self.k))
-        measured = [column.name for column in patterns.columns if column.kind == "continuous"]
-        own = Outcome(
-            metrics={
-                "loglik": fit.loglik,
-                "n_params": fit.n_params,
-                "smallest_share": fit.shares[-1],
-                "best_replicated": search.replicated,
-                "n_starts": search.starts,
-                "unidentified": int(not self.model.is_identified(patterns, self.k)),
-                "unconverged": int(not search.best.converged),
-                "degenerate": int(search.best.degenerate),
-            }
-            | ({"collapsed_starts": search.collapsed} if measured else {}),
-            levels={"share": fit.shares},
-            artifacts={
-                **fit.artifacts(),
-                "n": table.n,
-                "partition": partition,
-                "profiles": profiles(fit),
-                "continuous": measured,
-            },
+        columns = tuple(self.structure.variables(table)), tuple(table.names)
+        fit = ClassFit(table, Estimate(self.model, self.structure, *search.solution(), *columns))
+        scored = score_all(self.indices, lambda index: index.of_fit(fit))
+        return fit, _outcome(fit, search) | scored
+
+    def estimate(self, table: Table, outcome: Outcome) -> Estimate:
+        """Of a finished run on that table. Withheld parameters are found again by its seed."""
+        if stored := Estimate.stored(self.model, self.structure, outcome, table.names):
+            return stored
+        bare = replace(self, indices=())
+        return table.shared.get("withheld", bare, lambda: bare.fit(table)[0].estimate, keep=8)
+
+    def restored(self, table: Table, outcome: Outcome) -> ClassFit:
+        return self.estimate(table, outcome).on(table)
+
+    def _fit_selected(self, table: Table) -> tuple[ClassFit, Outcome]:
+        """The run on the columns that separate its classes, with the likelihood of them all."""
+        model = self.latent(table)
+        size = effective_size(table) * model.units.n / table.n
+        kept, evidence = ItemSelection(model, size, self.rng(1)).best()
+        names, plain = list(compress(table.names, kept)), replace(self, select_variables=None)
+        fit, outcome = plain.fit(narrowed(table, names))
+        metrics = dict(outcome.metrics)
+        if not kept.all():
+            indices = tuple(index for index in self.indices if index.name in _ADDITIVE)
+            one = replace(plain, k=1, indices=indices)
+            whole, part = (one.fit(each)[1].metrics for each in (table, fit.source))
+            for name in filter(metrics.__contains__, _ADDITIVE):
+                a, b, c = metrics[name], whole.get(name), part.get(name)
+                metrics[name] = None if a is None or b is None or c is None else a + b - c
+        gains = dict(zip(table.names, evidence.tolist(), strict=True))
+        # Runs are comparable by the kinds of all their columns, kept or not.
+        return fit, outcome | Outcome(
+            metrics=metrics | {"n_selected": len(names)},
+            artifacts={"kept": names, "selection": gains, "continuous": _measured(model.table)},
         )
-        return own | score_all(self.indices, lambda index: index.of_fit(fit))
+
+
+def _outcome(fit: ClassFit, search: Search) -> Outcome:
+    """A tiny class's parameters are its members' answers, so such a fit stores none."""
+    patterns, source = fit.patterns.table, fit.source
+    partition, measured = fit.labels.astype(np.min_scalar_type(-fit.k)), _measured(patterns)
+    tiny = tiny_classes(fit.shares * source.n, partition, source.weighting)
+    return Outcome(
+        metrics={
+            "loglik": fit.loglik,
+            "n_params": fit.n_params,
+            "smallest_share": fit.shares[-1],
+            "best_replicated": search.replicated,
+            "n_starts": search.starts,
+            "unidentified": int(not fit.model.is_identified(patterns, fit.k)),
+            "unconverged": int(not search.best.converged),
+            "degenerate": int(search.best.degenerate),
+        }
+        | ({"collapsed_starts": search.collapsed} if measured else {}),
+        levels={"share": fit.shares},
+        artifacts={
+            **fit.estimate.described(),
+            **({} if tiny else fit.estimate.artifacts()),
+            "n": fit.n,
+            "partition": partition,
+            "profiles": profiles(fit, tiny),
+            "continuous": measured,
+        },
+    )
+
+
+def _measured(table: Table) -> list[str]:
+    return [column.name for column in table.columns if column.kind == "continuous"]

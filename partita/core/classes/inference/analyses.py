@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from partita.core.classes.inference.distal import Distal, has_mean
 from partita.core.classes.inference.estimates import Estimates
+from partita.core.classes.inference.information import likelihood_of
 from partita.core.classes.inference.likelihood import Likelihood, derivatives_of
 from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.membership import Membership
 from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.model.mixture import Packing
+from partita.core.classes.model.layout import CLASS
+from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Column
 from partita.core.errors import InputError
@@ -32,7 +35,7 @@ class Uncertainty:
         self.likelihood: Likelihood | None = None
         self.obstacle: str | None = None
         try:
-            self.likelihood = Likelihood(fit)
+            self.likelihood = likelihood_of(fit)
         except InputError as why:
             self.obstacle = str(why)
 
@@ -60,39 +63,57 @@ class Analysis(ABC):
 
 
 class OfParameters(Analysis):
-    """The class shares, and then each class's parameters."""
+    """All parameters, in the order of the layout, and then the class shares."""
 
     def __init__(self, fit: ClassFit) -> None:
-        self._fit = fit
-        point = Packing(fit.parameters).pack(fit.shares, fit.parameters)
-        self.values = point.ravel()
+        self._fit, self._layout = fit, fit.latent.layout
+        self.values = np.concatenate([self._layout.flatten(fit.solution), fit.shares])
 
     def covariance(self, uncertainty: Uncertainty) -> Floats | None:
-        likelihood, covariance, k = uncertainty.likelihood, uncertainty.of_parameters, self._fit.k
-        if likelihood is None or covariance is None:
+        if (covariance := uncertainty.of_parameters) is None:
             return None
-        own = covariance.diagonal()[:-k].reshape(k, -1)[:, likelihood.terms :]
-        own = np.where(own > 0, own, np.nan)  # held on the boundary
-        return np.concatenate([covariance.diagonal()[-k:], own.T.ravel()])
+        return np.where(covariance.diagonal() > 0, covariance.diagonal(), np.nan)  # 0: held
 
     def result(self, estimates: Estimates) -> dict[str, Any]:
-        fit, k = self._fit, self._fit.k
+        fit, k, first = self._fit, self._fit.k, self._layout.family.start
         rows = [
-            {"item": "", "answer": "share", "class": c + 1} | estimates.row(c, "probability", fit.n)
+            {"item": "", "answer": "share", "class": c + 1}
+            | estimates.row(self._layout.size + c, "probability", fit.n)
             for c in range(k)
             if k > 1
         ]
+        rows += self._of_structure(estimates)
         places = {name: at for at, name in enumerate(fit.table.names)}
-        labels = list(enumerate(derivatives_of(fit).labels(), 1))
+        labels = list(enumerate(derivatives_of(fit).labels()))
+        sizes = fit.shares * fit.source.n
+        tiny = tiny_classes(sizes, fit.labels, fit.source.weighting)
         for at, (item, answer, scale) in sorted(
             labels, key=lambda p: places.get(p[1].item, math.inf)
         ):
             rows += [
                 {"item": item, "answer": answer, "class": c + 1}
-                | estimates.row(at * k + c, scale, fit.n * fit.shares[c])
+                | estimates.row(first + at * k + c, scale, sizes[c])
                 for c in range(k)
+                if c not in tiny
             ]
         return {"rows": rows, "has_units": any(each.scale != "probability" for _, each in labels)}
+
+    def _of_structure(self, estimates: Estimates) -> Iterator[dict[str, Any]]:
+        """Its blocks, but for the shares and the covariates' logits, which have their own rows."""
+        for block in self._layout.blocks:
+            if block.name in ("shares", "coefficients"):
+                continue
+            scale = "probability" if block.kind == "shares" else "any"
+            for at, place in enumerate(
+                np.ndindex(*block.shape), self._layout.spans[block.name].start
+            ):
+                names = [f"{axis} {i + 1}" for (axis, _), i in zip(block.axes, place, strict=True)]
+                is_by_class = block.axes[-1][0] == CLASS
+                yield {
+                    "item": block.name,
+                    "answer": ", ".join(names[:-1] if is_by_class else names),
+                    "class": place[-1] + 1 if is_by_class else None,
+                } | estimates.row(at, scale, self._fit.n)
 
 
 class _OfCovariates(Analysis):
@@ -121,18 +142,19 @@ class _OfCovariates(Analysis):
 
 class OfOneStep(_OfCovariates):
     def __init__(self, fit: ClassFit, weights: Floats, odds: Odds) -> None:
-        assert fit.regression is not None
-        self.odds, by_pattern = odds, fit.by_pattern(weights)
-        logits = fit.regression.whitened(odds.design)
-        self.values = odds.values(logits, odds.design.whitened(fit.patterns.table), by_pattern)
+        self.odds, self._span = odds, fit.latent.layout.spans["coefficients"]
+        logits = fit.latent.layout.blocks[0].coordinates(fit.solution.structure["coefficients"]).T
+        matrix = odds.design.whitened(fit.patterns.table)
+        self.values = odds.values(logits, matrix, fit.by_pattern(weights))
 
     def covariance(self, uncertainty: Uncertainty) -> Floats | None:
-        likelihood, covariance = uncertainty.likelihood, uncertainty.of_parameters
-        if likelihood is None or covariance is None:
+        if (covariance := uncertainty.of_parameters) is None:
             return None
-        places = np.arange(math.prod(likelihood.shape)).reshape(likelihood.shape)
-        logits, contrasts = places[:, : likelihood.terms].ravel(), self.odds.contrasts
-        return np.asarray(contrasts @ covariance[np.ix_(logits, logits)] @ contrasts.T)
+        odds, terms = self.odds, np.eye(len(self.odds.design.terms))
+        # The layout runs term by term, and the table class by class.
+        contrasts = np.einsum("oc,ts->otsc", odds.against_reference, terms)
+        contrasts = contrasts.reshape(len(self.values), -1)
+        return np.asarray(contrasts @ covariance[self._span, self._span] @ contrasts.T)
 
 
 class OfMembership(_OfCovariates):

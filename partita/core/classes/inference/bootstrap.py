@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from partita.core.classes.estimation.refit import refit
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.selection.stability import refit
 from partita.core.data.sampling import Sampling
 from partita.core.numerics.arrays import Floats
 

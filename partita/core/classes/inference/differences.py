@@ -1,14 +1,19 @@
 """Derivatives by finite differences, for any model from its `log_density` and its EM step."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from partita.core.classes.estimation.em import climb
+from partita.core.classes.estimation.em import run_em
+from partita.core.classes.estimation.step import em_step
 from partita.core.classes.model.derivatives import Derivatives, Label
-from partita.core.classes.model.mixture import Mixture, Packing, Parameters
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.layout import Layout, Parameters, Solution
+from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.model.shares import Shares
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Bools, Floats
@@ -26,9 +31,9 @@ _SPARE_POINTS = 16
 class Differences(Derivatives):
     def __init__(self, model: Mixture, table: Table, parameters: Parameters) -> None:
         self._model, self._table, self._parameters = model, table, parameters
-        self._k = len(next(iter(parameters.values())))
-        self._packing = Packing(parameters)
-        self._point = self._packing.pack(np.ones(self._k), parameters)
+        self._layout = Layout((), parameters)
+        self._k = self._layout.k
+        self._point = self._layout.pack(Solution({}, parameters)).reshape(-1, self._k)
 
     def labels(self) -> list[Label]:
         """An axis as long as the table is wide is taken to run over its columns."""
@@ -82,19 +87,22 @@ class Differences(Derivatives):
     def _visited(self) -> Floats:
         """(points, R, k): where one EM step leads from random starts. They span the valid ones."""
         model, table, k = self._model, self._table, self._k
-        if len(self._point) - 1 > MOST_IN_CLASS:
+        if len(self._point) > MOST_IN_CLASS:
             raise InputError(
                 f"model {model.name!r} gives no derivatives, and has over {MOST_IN_CLASS} "
                 "parameters in each class"
             )
 
+        plain = LatentModel(model, Shares(), replace(table, unit="row", unit_of_row=None), k)
+
         def visit(seed: int) -> Floats:
             rng = np.random.default_rng(seed)
-            start = self._packing.pack(np.full(k, 1 / k), model.start(table, k, rng))
+            start = plain.layout.pack(plain.start(rng))
             # Uneven weights spread the points out even where one step forgets its start.
             weights = table.weights * rng.exponential(size=table.rows) ** 3
-            ended = climb(model.stepper(table, weights, k), start[None], math.inf)
-            return np.asarray(ended.points[ended.loglik > -math.inf, 1:])
+            ended = run_em(em_step(plain, weights), start[None], math.inf)
+            points = ended.points[ended.objective > -math.inf, plain.layout.family]
+            return points.reshape(-1, *self._point.shape)
 
         count = 2 * model.n_parameters(table, k) + _SPARE_POINTS
         return np.concatenate(parallel_map(visit, range(count)))
@@ -103,7 +111,7 @@ class Differences(Derivatives):
     def _steps(self) -> Floats:
         """(R, k)."""
         spread = self._visited.std(axis=0).mean(axis=1, keepdims=True)
-        is_constant = spread <= 1e-12 * np.abs(self._point[1:]).max(axis=1, keepdims=True)
+        is_constant = spread <= 1e-12 * np.abs(self._point).max(axis=1, keepdims=True)
         return np.asarray(_STEP * np.where(is_constant, 1, spread).repeat(self._k, axis=1))
 
     @cached_property
@@ -122,11 +130,10 @@ class Differences(Derivatives):
 
     def _moved(self, table: Table, step: Floats) -> Floats:
         checkpoint()
-        point = self._point.copy()
-        point[1:] += step
+        parameters = self._layout.unpack((self._point + step).ravel()).family
         with np.errstate(all="ignore"):
             try:
-                density = self._model.log_density(table, self._packing.unpack(point)[1])
+                density = self._model.log_density(table, parameters)
             except np.linalg.LinAlgError:
                 return np.full((table.rows, self._k), np.nan)
         return np.maximum(density, -1e100)

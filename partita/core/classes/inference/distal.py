@@ -3,10 +3,11 @@
 import numpy as np
 
 from partita.core.classes.inference.third_step import Assignment, ThirdStep
-from partita.core.classes.model.covariates import is_numeric, log_softmax
+from partita.core.classes.model.covariates import is_numeric
 from partita.core.data.table import Column
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.parallel import checkpoint
+from partita.core.numerics.simplex import log_softmax
 
 _MOST_STEPS = 20_000
 _TOL = 1e-10

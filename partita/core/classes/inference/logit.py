@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from partita.core.classes.inference.estimates import inverse
-from partita.core.classes.model.covariates import Design, log_softmax
+from partita.core.classes.model.covariates import Design
 from partita.core.numerics.arrays import Floats
+from partita.core.numerics.simplex import log_softmax
 
 _BOUNDLESS = 10.0
 """A coefficient has no finite estimate where its standard error would be this many logits for a
@@ -37,11 +38,14 @@ class Odds:
     def others(self) -> list[int]:
         return [c for c in range(self.k) if c != self.reference]
 
+    @property
+    def against_reference(self) -> Floats:
+        return np.asarray(np.eye(self.k)[self.others] - np.eye(self.k)[self.reference])
+
     @cached_property
     def contrasts(self) -> Floats:
         """From the (k, terms) logits in the whitened covariates, flattened."""
-        classes = np.eye(self.k)[self.others] - np.eye(self.k)[self.reference]
-        return np.asarray(np.kron(classes, self.design.whitening), np.float64)
+        return np.asarray(np.kron(self.against_reference, self.design.whitening), np.float64)
 
     def values(self, logits: Floats, matrix: Floats, weights: Floats) -> Floats:
         """NaN where the covariates separate the classes, so that a coefficient grows for ever."""

@@ -5,9 +5,10 @@ import numpy as np
 from partita.core.classes.inference.estimates import inverse
 from partita.core.classes.inference.logit import logit_information
 from partita.core.classes.inference.third_step import Assignment, ThirdStep, errors_of
-from partita.core.classes.model.covariates import Design, log_softmax
+from partita.core.classes.model.covariates import Design
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.parallel import checkpoint
+from partita.core.numerics.simplex import log_softmax
 
 _MOST_STEPS = 200
 _MOST_HALVINGS = 30

@@ -60,11 +60,6 @@ class InferenceOptions:
             raise InputError("--error-resamples needs --errors bootstrap.")
         if self.reference_class is not None:
             parsing.whole_number(self.reference_class, "reference_class", 1, max(class_counts))
-        if table.named(self.outcomes) and self.one_step_covariates():
-            raise InputError(
-                "Outcomes are compared between classes that rest on the items alone, and one-step "
-                "covariates shape the classes too. Use --covariate-method ml, or make two analyses."
-            )
         if covariates := table.named(self.covariates):
             Design.of(table, covariates)
         for name in table.named(self.outcomes):

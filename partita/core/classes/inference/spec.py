@@ -55,8 +55,8 @@ class InferenceSpec(Spec):
         return (self.fitted,)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
-        fit = ClassFit.of_outcome(table, self.fitted.model, needed[0])
-        sampling, analyses = Sampling.of(table, self.group), self._analyses(fit, table.weights)
+        fit = self.fitted.restored(table, needed[0])
+        sampling, analyses = fit.sampling(self.group), self._analyses(fit, table.weights)
         how: dict[str, Any] = {"errors": self.errors, "resamples": self.resamples, "obstacle": None}
         how |= {"group": self.group, "draws": sampling.draws, "weighting": table.weighting}
         if self.resamples:

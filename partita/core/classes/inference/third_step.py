@@ -26,11 +26,12 @@ _SINGULAR = 1e6
 
 
 class Assignment:
-    """Each row in its most probable class, with the rows weighted as in one resample."""
+    """Each row in the class that its answers suggest, with the weights of one resample."""
 
     def __init__(self, fit: ClassFit, weights: Floats) -> None:
         self.fit, self.weights = fit, weights
-        self.joint = fit.assigned_by_true(fit.by_pattern(weights)).T
+        self.labels = fit.answer_labels[fit.patterns.of_row]
+        self.joint = fit.assigned_by_true(fit.by_pattern(weights), fit.answer_labels).T
         """Expected respondents by true class and assigned class."""
 
     @property
@@ -48,17 +49,17 @@ class ThirdStep(ABC):
     """Estimating equations, over the distinct combinations of assigned class and columns."""
 
     def __init__(self, method: str, assignment: Assignment, columns: Sequence[Column]) -> None:
-        fit = assignment.fit
+        fit, labels = assignment.fit, assignment.labels
         self.method, self.assignment, self.k = method, assignment, fit.k
-        classes = Column(name="", kind="nominal", categories=("",) * fit.k, values=fit.labels)
-        example, of_row = distinct_rows([classes, *columns], len(fit.labels))
+        classes = Column(name="", kind="nominal", categories=("",) * fit.k, values=labels)
+        example, of_row = distinct_rows([classes, *columns], len(labels))
         weights = np.bincount(of_row, assignment.weights).astype(np.float64)
         kept = np.logical_and.reduce([weights > 0, *(c.answered()[example] for c in columns)])
         self.rows: Ints = example[kept]
-        self.weights, self.assigned = weights[kept], fit.labels[self.rows]
+        self.weights, self.assigned = weights[kept], labels[self.rows]
         is_counted = fit.source.weighting == "frequency"
         people = assignment.weights if is_counted else assignment.weights > 0
-        self.respondents = np.bincount(fit.labels, people * kept[of_row], fit.k)
+        self.respondents = np.bincount(labels, people * kept[of_row], fit.k)
         """In each assigned class, with a value in every column."""
         self._of_row = np.where(kept, np.cumsum(kept) - 1, -1)[of_row]
 
@@ -112,7 +113,8 @@ class ThirdStep(ABC):
                 at = slice(first, min(first + _ROWS_IN_BLOCK, len(self._of_row)))
                 patterns, places = fit.patterns.of_row[at], self._of_row[at]
                 counted = (
-                    fit.pattern_posteriors[patterns, :, None] * np.eye(k)[fit.labels[at], None]
+                    fit.pattern_posteriors[patterns, :, None]
+                    * np.eye(k)[self.assignment.labels[at], None]
                 )
                 moved = counted.reshape(-1, k * k)
                 if through_fit is not None:

@@ -78,11 +78,16 @@ def coded(table: Table, variables: Sequence[Variable]) -> Floats:
     return np.hstack(blocks)
 
 
-def log_softmax(logits: Floats) -> Floats:
-    shifted = np.array(logits, order="F")  # reductions run along the rows
-    shifted -= shifted.max(axis=1, keepdims=True)
-    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
-    return shifted
+def recoded(column: Column, variable: Variable) -> Column:
+    """The column with the kind and the categories of `variable`. Other answers are missing."""
+    values = _places(column, variable) if variable.is_categorical else column.numbers()
+    return Column(**vars(variable), values=values)
+
+
+def whitening_of(table: Table, variables: Sequence[Variable]) -> Floats:
+    """`Design.whitening`, for a table that has all those covariates in every row."""
+    shares = table.weights / table.weights.sum()
+    return _whitening(coded(table, variables), shares, terms_of(variables))
 
 
 def is_numeric(column: Column) -> bool:

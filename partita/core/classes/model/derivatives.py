@@ -14,7 +14,7 @@ class Label(NamedTuple):
 
 
 class Derivatives(ABC):
-    """At one set of parameters. Each class has R of them, in the order of `Packing`."""
+    """At one set of parameters. Each class has R of them, in the order of the `Layout`."""
 
     @abstractmethod
     def labels(self) -> list[Label]:

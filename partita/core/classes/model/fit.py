@@ -1,39 +1,31 @@
-"""A mixture with its parameters, beside a table: what indices score and what predicts."""
+"""A latent model with its parameters, beside a table: what indices score and what predicts."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from partita.core.classes.model.covariates import Design
-from partita.core.classes.model.mixture import Mixture, Parameters, mix
-from partita.core.classes.model.regression import Regressed, Regression
+from partita.core.classes.model.latent import LatentModel, modelled
+from partita.core.classes.model.layout import Parameters, Solution
+from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.model.structure import Expectation, Structure
 from partita.core.data.patterns import Patterns, patterns_of
+from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table, Variable
-from partita.core.errors import InputError
-from partita.core.experiment.run import Outcome, Run
+from partita.core.data.units import Units
+from partita.core.experiment.run import Outcome
 from partita.core.experiment.values import as_json
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.plugins.registry import Registry
 
-_PARAMETER = "parameter."
-
-
-def modelled(table: Table, model: Mixture, covariates: Sequence[str] = ()) -> Table:
-    """`model.as_modelled(table)`, made once so that all runs share what is derived from it."""
-
-    def make() -> Table:
-        return replace(model.as_modelled(table), extras=tuple(map(table.column, covariates)))
-
-    return table.shared.get("as modelled", (model, *covariates), make)
+_OF_FAMILY, _OF_STRUCTURE = "parameter.", "structure."
 
 
 def covariates_of(outcome: Outcome) -> tuple[Variable, ...]:
-    """Those of a one-step fit, which new rows need beside the items."""
+    """The columns that a stored fit's structure reads, which new rows need beside the items."""
     return tuple(map(Variable.from_json, outcome.artifacts.get("covariates", ())))
 
 
@@ -46,77 +38,77 @@ def narrowed(table: Table, names: Sequence[str]) -> Table:
     return table if names == table.names else table.shared.get("kept", (*names,), narrow, keep=8)
 
 
+class Estimate(NamedTuple):
+    """A fitted model without any table."""
+
+    family: Mixture
+    structure: Structure
+    solution: Solution
+    shares: Floats
+    variables: tuple[Variable, ...]
+    """Those that the structure reads."""
+    items: tuple[str, ...]
+    """The columns that the family describes."""
+
+    def on(self, table: Table) -> ClassFit:
+        """Applied to a table that is coded like the one it was fitted to."""
+        return ClassFit(narrowed(table, list(self.items)), self)
+
+    def artifacts(self) -> dict[str, Any]:
+        """The parameters, as they are stored."""
+        structure, family = self.solution
+        own = {_OF_STRUCTURE + name: array for name, array in structure.items() if name != "shares"}
+        return own | {_OF_FAMILY + name: array for name, array in family.items()}
+
+    def described(self) -> dict[str, Any]:
+        """What is stored of every fit, even where its parameters are withheld."""
+        variables = [as_json(asdict(each)) for each in self.variables]
+        return {"shares": self.shares} | ({"covariates": variables} if variables else {})
+
+    @staticmethod
+    def stored(
+        family: Mixture, structure: Structure, outcome: Outcome, items: Sequence[str]
+    ) -> Estimate | None:
+        """None if the parameters were withheld. `items` are those that the run was given."""
+        artifacts = outcome.artifacts
+        if not (parameters := _prefixed(artifacts, _OF_FAMILY)):
+            return None
+        shares, kept = artifacts["shares"], tuple(artifacts.get("kept", items))
+        solution = Solution(_prefixed(artifacts, _OF_STRUCTURE) or {"shares": shares}, parameters)
+        return Estimate(family, structure, solution, shares, covariates_of(outcome), kept)
+
+
+def _prefixed(artifacts: Mapping[str, Any], prefix: str) -> Parameters:
+    return {n.removeprefix(prefix): artifacts[n] for n in artifacts if n.startswith(prefix)}
+
+
 @dataclass(frozen=True, eq=False)
 class ClassFit:
-    """A fitted mixture, as an index plugin sees it.
+    """A fitted latent model, as an index plugin sees it.
 
     Classes count from 0 here, in order of falling share. Users see them from 1.
     """
 
     source: Table
     """The table as it was read, with its extra columns."""
-    model: Mixture
-    shares: Floats
-    parameters: Parameters
-    regression: Regression | None = None
-    """Of a one-step fit with covariates. The shares are then the means of the priors."""
-
-    @classmethod
-    def found(
-        cls, table: Table, searched: Mixture, shares: Floats, parameters: Parameters
-    ) -> ClassFit:
-        """From the solution of a search."""
-        if isinstance(searched, Regressed):
-            return cls(table, searched.model, shares, *searched.split(parameters))
-        return cls(table, searched, shares, parameters)
-
-    @classmethod
-    def of_outcome(cls, table: Table, model: Mixture, outcome: Outcome) -> ClassFit:
-        stored = outcome.artifacts
-        table = narrowed(table, stored.get("kept", table.names))
-        names = [name for name in stored if name.startswith(_PARAMETER)]
-        parameters = {name.removeprefix(_PARAMETER): stored[name] for name in names}
-        variables = covariates_of(outcome)
-        regression = Regression(variables, stored["coefficients"]) if variables else None
-        return cls(table, model, stored["shares"], parameters, regression)
-
-    @classmethod
-    def restore(cls, run: Run, table: Table, registry: Registry) -> ClassFit:
-        """A stored run's model on any table that is coded like the one it was fitted to."""
-        if run.analysis != "classes" or run.status != "done":
-            raise InputError(
-                f"Run {run.id} holds no fitted classes: it is a {run.analysis} run that is "
-                f"{run.status}. Choose a finished run of `partita classes` from `partita runs`."
-            )
-        return cls.of_outcome(table, registry.restored(run.spec["fields"]["model"]), run.own)
-
-    def artifacts(self) -> dict[str, Any]:
-        parameters = {_PARAMETER + name: array for name, array in self.parameters.items()}
-        stored: dict[str, Any] = {"shares": self.shares, **parameters}
-        if self.regression is not None:
-            stored["covariates"] = [as_json(asdict(each)) for each in self.regression.variables]
-            stored["coefficients"] = self.regression.coefficients
-        return stored
-
-    def searchable(self) -> tuple[Mixture, Parameters]:
-        """The model and parameters with which a search would go on from here."""
-        if self.regression is None or self.design is None:
-            return self.model, self.parameters
-        searched = Regressed(self.model, self.design)
-        return searched, searched.joined(self.parameters, self.regression)
-
-    def reordered(self, order: Ints) -> ClassFit:
-        parameters = {name: array[order] for name, array in self.parameters.items()}
-        regression = self.regression and self.regression.reordered(order)
-        return ClassFit(self.source, self.model, self.shares[order], parameters, regression)
+    estimate: Estimate
 
     @property
-    def covariates(self) -> list[str]:
-        return [] if self.regression is None else [v.name for v in self.regression.variables]
+    def model(self) -> Mixture:
+        return self.estimate.family
 
     @property
-    def design(self) -> Design | None:
-        return Design.of(self.source, self.covariates) if self.covariates else None
+    def solution(self) -> Solution:
+        return self.estimate.solution
+
+    @property
+    def parameters(self) -> Parameters:
+        """The family's."""
+        return self.solution.family
+
+    @property
+    def shares(self) -> Floats:
+        return self.estimate.shares
 
     @property
     def k(self) -> int:
@@ -124,51 +116,78 @@ class ClassFit:
 
     @property
     def n(self) -> int:
-        return self.source.n
+        """The number of respondents."""
+        return self.units.n
 
-    @property
+    @cached_property
     def table(self) -> Table:
         """The table with each column of the kind that the model fits it as."""
-        return modelled(self.source, self.model, self.covariates)
+        return modelled(self.source, self.model, self.estimate.structure, self.estimate.variables)
 
     @property
     def patterns(self) -> Patterns:
         return patterns_of(self.table)
 
+    @cached_property
+    def latent(self) -> LatentModel:
+        return LatentModel(self.model, self.estimate.structure, self.patterns.table, self.k)
+
+    @property
+    def units(self) -> Units:
+        """Of the patterns."""
+        return Units.of(self.patterns.table)
+
     @property
     def n_params(self) -> int:
-        return self.k - 1 + self.searchable()[0].n_parameters(self.patterns.table, self.k)
+        return self.latent.n_params
 
-    @cached_property
-    def log_priors(self) -> Floats:
-        """(k,), or with covariates (distinct rows, k)."""
-        if self.regression is None:
-            return np.log(self.shares)
-        return self.regression.log_priors(self.patterns.table, self.shares)
+    def sampling(self, group: str | None) -> Sampling:
+        """Whole groups are drawn, or else whole units."""
+        return Sampling.of(self.source, group or self.estimate.structure.unit_column)
 
-    @cached_property
-    def _mixed(self) -> tuple[Floats, Floats]:
-        density = self.model.log_density(self.patterns.table, self.parameters)
-        if self.regression is None:
-            return mix(density, self.shares)
-        return mix(density + self.log_priors, np.ones(self.k))
+    def at(self, solution: Solution, shares: Floats) -> ClassFit:
+        """The same model and table with other parameters."""
+        return ClassFit(self.source, self.estimate._replace(solution=solution, shares=shares))
+
+    def reordered(self, order: Ints) -> ClassFit:
+        return self.at(self.latent.layout.relabelled(self.solution, order), self.shares[order])
 
     @property
-    def pattern_loglik(self) -> Floats:
-        """The log probability of each distinct row."""
-        return self._mixed[0]
+    def log_density(self) -> Floats:
+        """(patterns, k)."""
+        return self.model.log_density(self.patterns.table, self.parameters)
+
+    @cached_property
+    def expected(self) -> Expectation:
+        """The E-step on the patterns. A structure may fall back on the overall `shares`."""
+        own = {"shares": self.shares, **self.solution.structure}
+        return self.estimate.structure.expect(self.patterns.table, self.log_density, own)
+
+    @property
+    def unit_loglik(self) -> Floats:
+        return self.expected.loglik
 
     @property
     def pattern_posteriors(self) -> Floats:
-        return self._mixed[1]
+        return self.expected.posteriors
 
     @cached_property
     def pattern_labels(self) -> Ints:
         return np.asarray(self.pattern_posteriors.argmax(axis=1))
 
     @cached_property
+    def answer_labels(self) -> Ints:
+        """Each pattern's most probable class by its own answers, without covariates or other rows.
+
+        Within a class, its errors are then unrelated to any other column.
+        """
+        if "shares" in self.solution.structure:
+            return self.pattern_labels
+        return np.asarray((self.log_density + np.log(self.shares)).argmax(axis=1))
+
+    @cached_property
     def loglik(self) -> float:
-        return float(self.patterns.table.weights @ self.pattern_loglik)
+        return float(self.units.weights @ self.unit_loglik)
 
     @property
     def posteriors(self) -> Floats:
@@ -181,17 +200,18 @@ class ClassFit:
         return self.pattern_labels[self.patterns.of_row]
 
     def by_pattern(self, weights: Floats) -> Floats:
-        """The rows' weights, summed for each distinct row."""
+        """The rows' weights, summed for each pattern."""
         return np.bincount(self.patterns.of_row, weights).astype(np.float64)
 
-    def assigned_by_true(self, by_pattern: Floats) -> Floats:
+    def assigned_by_true(self, by_pattern: Floats, labels: Ints | None = None) -> Floats:
         """(k, k): the expected number of respondents by assigned class and true class."""
         counts = self.pattern_posteriors.T * by_pattern
-        return np.array([np.bincount(self.pattern_labels, c, self.k) for c in counts], float).T
+        assigned = self.pattern_labels if labels is None else labels
+        return np.array([np.bincount(assigned, c, self.k) for c in counts], float).T
 
     @cached_property
     def uncertainty(self) -> float:
-        """E = −Σᵢ Σₖ tᵢₖ ln tᵢₖ over the posteriors t."""
+        """E = −Σᵢ Σₖ tᵢₖ ln tᵢₖ over the rows' posteriors t."""
         posteriors = self.pattern_posteriors
         by_row = np.einsum("ik,ik->i", posteriors, np.log(np.maximum(posteriors, 1e-300)))
         return -float(self.patterns.table.weights @ by_row)

@@ -7,17 +7,16 @@ from functools import partial
 
 import numpy as np
 
-from partita.core.classes.estimation.em import LANES
 from partita.core.classes.estimation.search import Search, default_tol
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.model.mixture import Mixture
 from partita.core.data.patterns import patterns_of
-from partita.core.data.table import MISSING, Table
+from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.arrays import Floats
+from partita.core.numerics.lanes import LANES
 from partita.core.numerics.parallel import parallel_map
 
 MOST_SIMULATED = 5_000_000
@@ -29,11 +28,22 @@ _NEAR = 4.0
 _FAR_FROM_SIGNIFICANT = 0.15
 
 
-def check_testable(model: Mixture, table: Table) -> None:
-    if not model.writes("draw"):
+def check_testable(fitted: ClassSpec, table: Table, group: str | None) -> None:
+    for part in (fitted.model, fitted.structure):
+        if not part.writes("draw"):
+            raise InputError(
+                f"--blrt simulates data, but {part.kind} {part.name!r} has no method draw. "
+                "Add it to the plugin, or leave --blrt out."
+            )
+    if group not in (None, fitted.structure.unit_column):
         raise InputError(
-            f"--blrt simulates data, but model {model.name!r} has no method draw(table, "
-            "parameters, classes, rng). Add it to the plugin, or leave --blrt out."
+            f"--blrt simulates independent respondents, and those who share a value of {group!r} "
+            "are not, so it would reject too often. Go by BIC and stability, or leave out --group."
+        )
+    if fitted.select_variables:
+        raise InputError(
+            "--blrt tests k on fixed items, but --select-variables chooses them for each k. "
+            "Select first, then test with the dropped items in --exclude."
         )
     if table.n > MOST_SIMULATED:
         raise InputError(
@@ -57,17 +67,18 @@ class LikelihoodRatioSpec(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
-        smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).compute(table, ())
+        null, smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).fit(table)
         for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
             if flags := flags_of(outcome):
                 return _undefined(f"The fit with k = {k} is {flags[0]}.")
-        null = ClassFit.of_outcome(table, self.fitted.model, smaller)
         observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
-        template = _respondents(null)
+        template = respondents(null)
 
         def statistic(sample: int, *, is_thorough: bool = False) -> float:
             rng = self.rng(sample)
-            return self._statistic(simulated(null, template, rng), null, rng, is_thorough)
+            return self._statistic(
+                null.latent.draw(null.solution, template, rng), null, rng, is_thorough
+            )
 
         statistics = np.array(parallel_map(statistic, range(self.blrt), is_progress=True))
         # A shorter search than the data got would reject too often. The full one is needed only
@@ -87,43 +98,31 @@ class LikelihoodRatioSpec(Spec):
     ) -> float:
         """NaN where a fit is degenerate, since such data would not have been tested."""
         fitted, patterns = self.fitted, patterns_of(sample).table
-        smaller, larger = (
-            Search(fitted.model, patterns, patterns.weights, k, rng) for k in (null.k, fitted.k)
-        )
+        models = (replace(null.latent, table=patterns, k=k) for k in (null.k, fitted.k))
+        smaller, larger = (Search(model, model.units.weights, rng) for model in models)
         if fitted.starts is not None:
             for search in (smaller, larger):
                 search.run_exactly(fitted.starts, fitted.tol or default_tol(sample.n))
         else:
-            starts = smaller.random_starts(LANES if null.k > 1 else 1)
-            starts[0] = smaller.near(null.shares, null.parameters, starts[0])
+            starts = smaller.starts_near(null.solution, LANES if null.k > 1 else 1)
             smaller.race(starts, _TOL * sample.n)
             larger.race(larger.random_starts(2 * LANES), _TOL * sample.n)
             if is_thorough:
                 larger.run_until_sure(_TOL * sample.n)
         if smaller.best.degenerate or larger.best.degenerate:
             return math.nan
-        return max(0.0, 2 * (larger.best.loglik - smaller.best.loglik))
+        return max(0.0, 2 * (larger.best_loglik - smaller.best_loglik))
 
 
 def _p_value(statistics: Floats, observed: float) -> float:
     return float((1 + (statistics >= observed).sum()) / (1 + np.isfinite(statistics).sum()))
 
 
-def simulated(fit: ClassFit, template: Table, rng: np.random.Generator) -> Table:
-    """Answers drawn from the fit, missing wherever the template's are."""
-    classes = rng.choice(fit.k, template.rows, p=fit.shares)
-    drawn = fit.model.draw(template, fit.parameters, classes, rng)
-    columns = []
-    for column in template.columns:
-        gap = MISSING if column.is_categorical else np.nan
-        values = np.where(column.answered(), drawn[column.name], gap)
-        columns.append(replace(column, values=values.astype(column.values.dtype)))
-    return replace(template, columns=tuple(columns))
-
-
-def _respondents(fit: ClassFit) -> Table:
-    """The modelled table with a row for each respondent."""
-    return fit.table if fit.source.weighting == "survey" else fit.patterns.table.unfolded()
+def respondents(fit: ClassFit) -> Table:
+    """The modelled table with a row for each respondent, as a template for simulated samples."""
+    if fit.source.weighting != "survey":
+        return fit.patterns.table.unfolded()
+    return fit.table.take(np.argsort(fit.patterns.of_row, kind="stable"))
 
 
 def _undefined(reason: str) -> Outcome:

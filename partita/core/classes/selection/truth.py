@@ -1,26 +1,13 @@
 """A column of known labels, which the classes are compared with and never fitted to."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from partita.core.data.table import MISSING, Table
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Ints
-from partita.core.plugins.index import Index
 
 TRUTH_INDICES = ("truth_ari", "truth_nmi", "truth_accuracy")
 MOST_LABELS = 100
-
-
-def with_truth(indices: Iterable[Index], column: str) -> tuple[Index, ...]:
-    """Those indices, with the column given to each that has the parameter `truth`."""
-    return tuple(
-        type(index)(**index.parameters() | {"truth": column})
-        if "truth" in index.fields()
-        else index
-        for index in indices
-    )
 
 
 def known_labels(table: Table, name: str) -> tuple[Ints, tuple[str, ...]]:

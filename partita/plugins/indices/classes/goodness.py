@@ -18,7 +18,11 @@ class _AgainstPatterns(Index):
 
     def of_fit(self, fit: ClassFit) -> Scored:
         table = fit.patterns.table
-        if table.extras or not all(column.is_categorical for column in table.columns):
+        if (
+            table.extras
+            or table.unit != "row"
+            or not all(column.is_categorical for column in table.columns)
+        ):
             return None
         complete = table.shared.get(
             "complete", None, lambda: np.all([c.answered() for c in table.columns], axis=0)
@@ -26,7 +30,7 @@ class _AgainstPatterns(Index):
         if not complete.any():
             return Score(why_undefined="Nobody answered every item.")
         observed = table.weights[complete]
-        return self.statistic(fit, observed, fit.pattern_loglik[complete] + np.log(observed.sum()))
+        return self.statistic(fit, observed, fit.unit_loglik[complete] + np.log(observed.sum()))
 
 
 @dataclass(frozen=True)

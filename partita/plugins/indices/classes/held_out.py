@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from partita.core.classes.estimation.refit import refit
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.selection.stability import refit
 from partita.core.numerics.agreement import crosstab
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.parallel import parallel_map
@@ -15,12 +15,13 @@ from partita.core.plugins.index import Index, Score
 _TOO_FEW = Score(why_undefined="There are too few respondents to hold some out.")
 
 
-def split(fit: ClassFit, parts: int, rng: np.random.Generator) -> Floats:
-    """(parts, distinct rows): the weights when respondents are dealt into parts at random."""
-    table, patterns = fit.source, fit.patterns
-    if table.weighting == "survey":
-        part = rng.permutation(table.rows) % parts
-        return crosstab(part, patterns.of_row, table.weights)
+def split(fit: ClassFit, group: str, parts: int, rng: np.random.Generator) -> Floats:
+    """(parts, patterns): the weights when respondents, or whole groups, are dealt into parts."""
+    sampling, patterns = fit.sampling(group or None), fit.patterns
+    if not sampling.is_simple:
+        part = rng.permutation(sampling.draws) % parts
+        part = part if sampling.group_of_row is None else part[sampling.group_of_row]
+        return crosstab(part, patterns.of_row, fit.source.weights)
     counts = np.rint(patterns.table.weights).astype(np.int64)
     return rng.multinomial(counts, np.full(parts, 1 / parts)).T.astype(np.float64, order="C")
 
@@ -31,25 +32,26 @@ class CrossValidatedLoglik(Index):
 
         Σᵢ ln P(xᵢ | the fit to the parts that lack i)
 
-    The respondents are dealt into `folds` parts, the same for every k. It needs no penalty for
-    parameters, and tends to choose like AIC. An answer that no one else gave in any likely class
-    costs much, so rare categories make it noisy. Smyth (2000).
+    The respondents, or each `group` of them, are dealt into `folds` parts, the same for every k.
+    It needs no penalty for parameters, and tends to choose like AIC. An answer that no one else
+    gave in any likely class costs much, so rare categories make it noisy. Smyth (2000).
     """
 
     name = "cv_loglik"
     better = "higher"
     by_default = False
     folds: int = parameter(10, low=2, high=100)
+    group: str = ""
 
     def of_fit(self, fit: ClassFit) -> Score:
-        parts = split(fit, self.folds, np.random.default_rng(0))
+        parts = split(fit, self.group, self.folds, np.random.default_rng(0))
         if np.count_nonzero(parts.any(axis=1)) < 2:
             return _TOO_FEW
 
         def held_out(part: int) -> float:
             others = np.delete(parts, part, axis=0).sum(axis=0)
             fitted = refit(fit, others, np.random.default_rng([1, part]))
-            return float(parts[part] @ fitted.pattern_loglik)
+            return float(fit.units.unit_weights(parts[part]) @ fitted.unit_loglik)
 
         return Score(sum(parallel_map(held_out, range(len(parts)))))
 
@@ -69,6 +71,7 @@ class PredictionStrength(Index):
     by_default = False
     bounds = (0.0, 1.0)
     splits: int = parameter(10, low=1, high=1000)
+    group: str = ""
 
     def of_fit(self, fit: ClassFit) -> Score:
         if fit.k == 1:
@@ -76,7 +79,7 @@ class PredictionStrength(Index):
 
         def strengths(number: int) -> list[float]:
             rng = np.random.default_rng([0, number])
-            halves = split(fit, 2, rng)
+            halves = split(fit, self.group, 2, rng)
             if not halves.any(axis=1).all():
                 return []
             labels = [refit(fit, half, rng).pattern_labels for half in halves]

@@ -62,7 +62,7 @@ class DesignBic(Index):
     def of_fit(self, fit: ClassFit) -> Scored:
         if fit.source.weighting != "survey":
             return None
-        size = effective_size(fit.source)
+        size = effective_size(fit.source) * fit.n / fit.source.n
         value = -2 * fit.loglik * size / fit.n + fit.n_params * math.log(size)
         return Score(value, details={"n": size})
 

@@ -29,7 +29,7 @@ class Entropy(Index):
     def of_fit(self, fit: ClassFit) -> Scored:
         if fit.k == 1:
             return Score(why_undefined="One class leaves nothing to assign.")
-        return 1 - fit.uncertainty / (fit.n * math.log(fit.k))
+        return 1 - fit.uncertainty / (fit.table.n * math.log(fit.k))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from partita.core.classes.estimation.stored import restore_fit
 from partita.core.classes.inference.third_step import Assignment, errors_of
-from partita.core.classes.model.fit import ClassFit
 from tests.inferring import fitted
 
 
@@ -63,7 +63,7 @@ def test_three_steps(shared, reference, method):
     methods = {"covariate_method": method, "outcome_method": method}
     fit = fitted(frame, columns=case["items"], covariates="PARTY", outcomes="AGE", **methods)
     assert fit.metrics["loglik"] == pytest.approx(case["step1_loglik"], abs=1e-4)
-    restored = ClassFit.restore(fit.run, fit.data, fit.registry)
+    restored = restore_fit(fit.run, fit.data, fit.registry)
     errors = errors_of(Assignment(restored, fit.data.weights).joint)
     assert_allclose(errors, case["classification_matrix"], atol=2e-5)
     assert_allclose(

@@ -8,11 +8,11 @@ from scipy import special, stats
 from statsmodels.tools.numdiff import approx_hess
 
 from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.stored import restore_fit
 from partita.core.classes.inference import likelihood
 from partita.core.classes.inference.bootstrap import aligned
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.spec import InferenceSpec
-from partita.core.classes.model.fit import ClassFit
 from partita.core.experiment.spec import restore_spec
 from partita.plugins.mixtures.independent import Independent
 from tests import inferring
@@ -101,21 +101,18 @@ def test_full_covariances_get_the_errors_of_normal_theory():
 def test_robust_errors_are_the_jackknife_of_the_whole_analysis(method):
     """Each school's weights are nudged, and every step is done again."""
     options = {"covariates": "age,region", "covariate_method": method, "errors": "analytic"}
-    if method != "one-step":
-        options |= {"outcomes": "score,plan", "outcome_method": method}
+    options |= {"outcomes": "score,plan", "outcome_method": method.replace("one-step", "bch")}
     frame = sample().assign(score=lambda f: f["score"].mask(f.index % 9 == 0))
     found = fitted(frame, survey_weight="weight", group="school", tol=1e-12, **options)
     table, spec = found.data, restore_spec(found.run.follow_ups[0].spec, found.registry)
     assert isinstance(spec, InferenceSpec)
-    fit = ClassFit.restore(found.run, table, found.registry)
+    fit = restore_fit(found.run, table, found.registry)
 
     def estimates(weights):
-        model, parameters = fit.searchable()
-        by_pattern = np.bincount(fit.patterns.of_row, weights)
-        search = Search(model, fit.patterns.table, by_pattern, 3, np.random.default_rng(0))
-        search.race(search.packing.pack(fit.shares, parameters)[None], 1e-13)
-        again = ClassFit.found(table, model, *search.solution())
-        vars(again)["pattern_labels"] = fit.pattern_labels  # the rule of assignment stays
+        search = Search(fit.latent, fit.by_pattern(weights), np.random.default_rng(0))
+        search.race(fit.latent.layout.pack(fit.solution)[None], 1e-13)
+        again = fit.at(*search.solution())
+        vars(again)["answer_labels"] = fit.answer_labels  # the rule of assignment stays
         return np.concatenate([each.values for _, each in spec._analyses(again, weights)])
 
     nudges = [0.01 * table.weights * (frame["school"] == school) for school in range(12)]
@@ -193,7 +190,7 @@ def test_copies_of_each_respondent_in_one_group_add_no_precision():
 
 def test_alignment_undoes_a_permutation():
     found = fitted(sample(), covariates="age", covariate_method="one-step")
-    fit = ClassFit.restore(found.run, found.data, found.registry)
+    fit = restore_fit(found.run, found.data, found.registry)
     assert_allclose(aligned(fit.reordered(np.array([1, 2, 0])), fit).posteriors, fit.posteriors)
 
 

@@ -1,0 +1,31 @@
+"""Fitting a model again to a resample or a part of its table."""
+
+import numpy as np
+
+from partita.core.classes.estimation.search import Search
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import Sampling
+from partita.core.numerics.arrays import Floats
+from partita.core.numerics.lanes import LANES
+
+_TOL = 1e-8
+"""For each respondent. Finer steps no longer move anybody to another class."""
+
+
+def resampled_weights(fit: ClassFit, sampling: Sampling, rng: np.random.Generator) -> Floats:
+    """The weight of each pattern in a resample."""
+    if not sampling.is_simple:
+        return fit.by_pattern(sampling.resample(rng))
+    counts = fit.patterns.table.weights
+    return rng.multinomial(fit.n, counts / counts.sum()).astype(np.float64)
+
+
+def refit(fit: ClassFit, by_pattern: Floats, rng: np.random.Generator) -> ClassFit:
+    """The best fit under new weights, applied to all rows.
+
+    The full data's solution is one start among random ones: alone it would overstate
+    stability, and without it a search that misses the maximum would understate it.
+    """
+    search = Search(fit.latent, fit.units.unit_weights(by_pattern), rng)
+    search.race(search.starts_near(fit.solution, LANES), _TOL * fit.n)
+    return fit.at(*search.solution())

@@ -1,0 +1,65 @@
+"""What a family and a structure hand over so that their EM step runs as one compiled loop.
+
+Each side is a named tuple of work arrays, whose methods are compiled. The loop joins any family
+to any structure, so neither needs a kernel for the other. Arrays have a last axis of lanes.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from partita.core.numerics.arrays import Bools, Floats
+from partita.core.numerics.kernels import compiled_methods
+from partita.core.numerics.lanes import Lanes
+
+
+class Exchange(NamedTuple):
+    """A row's prior of class c is in proportion to priors[c] × exp(Σ term × coefficients[c])."""
+
+    priors: Floats
+    """(k,), written by the structure."""
+    coefficients: Floats
+    """(terms, k), written by the structure."""
+    sizes: Floats
+    """(k,): the expected size of each class, written by the family's `expect`."""
+    moments: Floats
+    """(terms, k): each term's expected total in each class, likewise."""
+
+
+@compiled_methods
+class FamilyKernel(Protocol):
+    @property
+    def exchange(self) -> Exchange: ...
+
+    def prepare(self, point: Floats) -> Lanes:
+        """Take the family's (parameters, k) part of a point. Returns its log prior."""
+
+    def expect(self) -> Lanes:
+        """Pass over the rows, and keep the sufficient statistics. Returns the log-likelihood."""
+
+    def maximise(self, point: Floats) -> None:
+        """Write the parameters that the statistics make most likely."""
+
+
+@compiled_methods
+class StructureKernel(Protocol):
+    def step(self, family: FamilyKernel, point: Floats, following: Floats) -> Lanes:
+        """Do the E-step, and write the structure's next parameters. Returns the log-likelihood."""
+
+
+@dataclass(frozen=True)
+class CompiledFamily:
+    kernel: Callable[[], FamilyKernel]
+    """Makes the work arrays of one thread."""
+    positive: Bools
+    """For each of a class's parameters, whether it must stay above 0. Where such parameters must
+    also sum to 1, `prepare` rescales them."""
+    unit: Floats
+    """For each of a class's parameters, a typical size, so that acceleration is free of units."""
+
+
+@dataclass(frozen=True)
+class CompiledStructure:
+    kernel: Callable[[], StructureKernel]
+    terms: Floats
+    """(rows, terms): those of the `Exchange`."""

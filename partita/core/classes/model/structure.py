@@ -1,0 +1,109 @@
+"""The contract of a structure: how the latent classes are distributed over a unit's rows."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+import numpy as np
+
+from partita.core.classes.model.compiled import CompiledStructure
+from partita.core.classes.model.layout import Block, Parameters
+from partita.core.data.table import Table, Unit, Variable
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.simplex import mix
+from partita.core.plugins.base import Plugin
+
+_LEAST_COUNT = 1e-200
+
+
+@dataclass(frozen=True, eq=False)
+class Expectation:
+    """The result of an E-step."""
+
+    loglik: Floats
+    """Of each unit."""
+    posteriors: Floats
+    """(rows, k)."""
+    counts: Mapping[str, Floats] = field(default_factory=dict)
+    """For each block of shares, how often each unit is expected to draw each: (units, …)."""
+
+
+class Structure(Plugin):
+    """A plugin that says how the classes are distributed, such as a Markov chain over waves.
+
+    Write `blocks` and `expect`. It then works with every family and every follow-up. A field named
+    `group` gets the column that tells the units apart, and one named `covariates` those of a
+    one-step fit. A unit's rows are adjacent and in the order of the file: see `partita.Units`.
+    """
+
+    kind = "structure"
+    unit: ClassVar[Unit] = "row"
+
+    def blocks(self, table: Table, k: int) -> Sequence[Block]:
+        """The arrays of parameters."""
+        raise NotImplementedError(f"Structure {self.name!r} has no method blocks")
+
+    def expect(self, table: Table, log_density: Floats, parameters: Parameters) -> Expectation:
+        """The E-step, given the (rows, k) log probability of each row in each class."""
+        raise NotImplementedError(f"Structure {self.name!r} has no method expect")
+
+    def start(self, blocks: Sequence[Block], rng: np.random.Generator) -> Parameters:
+        """Parameters to begin with. The family's are random, so these need not be."""
+        return {block.name: block.even() for block in blocks}
+
+    def update(
+        self, table: Table, weights: Floats, expected: Expectation, parameters: Parameters
+    ) -> Parameters:
+        """The M-step for units with these `weights`. Blocks of logits need their own."""
+        totals = {n: np.tensordot(weights, c, 1) + _LEAST_COUNT for n, c in expected.counts.items()}
+        return {name: each / each.sum(axis=-1, keepdims=True) for name, each in totals.items()}
+
+    def scores(self, table: Table, expected: Expectation, parameters: Parameters) -> Parameters:
+        """(units, …): the slopes of each unit's log-likelihood, by logits or by log shares."""
+        return {
+            name: counts - parameters[name] * counts.sum(axis=-1, keepdims=True)
+            for name, counts in expected.counts.items()
+        }
+
+    def draw(self, table: Table, parameters: Parameters, rng: np.random.Generator) -> Ints:
+        """A random class for each row. The test of k against k − 1 needs this."""
+        raise NotImplementedError(f"Structure {self.name!r} has no method draw")
+
+    def variables(self, table: Table) -> Sequence[Variable]:
+        """The extra columns that it reads, as they are to be coded. Raises InputError if unfit.
+
+        They are stored with a fit, so that new rows are coded alike.
+        """
+        return ()
+
+    def compiled(self, table: Table, weights: Floats, k: int) -> CompiledStructure | None:
+        """A faster E-step. Without it, `expect` and `update` are called."""
+        return None
+
+    @property
+    def unit_column(self) -> str | None:
+        return None if self.unit == "row" else str(self.parameters()["group"])
+
+
+class Prior(Structure):
+    """A structure whose rows are independent, each with a prior that is a logit in some terms.
+
+    It has one block, with an entry for each term and class. Its standard errors are exact.
+    """
+
+    def terms(self, table: Table) -> Floats:
+        """(rows, terms)."""
+        return np.ones((table.rows, 1))
+
+    def log_priors(self, table: Table, parameters: Parameters) -> Floats:
+        """(rows, k), or (k,) if they are the same for all."""
+        raise NotImplementedError(f"Structure {self.name!r} has no method log_priors")
+
+    def expect(self, table: Table, log_density: Floats, parameters: Parameters) -> Expectation:
+        return Expectation(*mix(log_density, self.log_priors(table, parameters)))
+
+    def draw(self, table: Table, parameters: Parameters, rng: np.random.Generator) -> Ints:
+        bounds = np.exp(self.log_priors(table, parameters)).cumsum(axis=-1)[..., :-1]
+        return np.asarray((rng.random((table.rows, 1)) > bounds).sum(axis=1))

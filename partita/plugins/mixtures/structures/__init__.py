@@ -1,0 +1,1 @@
+"""Built-in structures: how the classes are distributed over respondents."""
