@@ -39,7 +39,8 @@ def clauses(structure: Structure, given: Table | None) -> Iterator[Clause]:
     model = LatentModel(
         family, structure, patterns_of(modelled(table, family, structure)).table, _K
     )
-    for name, test in {"posteriors": _posteriors, "rising likelihood": _rising}.items():
+    tests = {"determinism": _determinism, "posteriors": _posteriors, "rising likelihood": _rising}
+    for name, test in tests.items():
         yield (clause := judged(name, test, model))
         if clause.status == "failed":
             return
@@ -51,6 +52,13 @@ def _some_solution(model: LatentModel) -> Solution:
     """After one EM step, so that the structure's parameters are no longer even."""
     start = model.start(np.random.default_rng(0))
     return model.update(start, model.expect(start), model.units.weights)
+
+
+def _determinism(model: LatentModel) -> str:
+    first, again = (model.layout.pack(_some_solution(model)) for _ in range(2))
+    fault = "The same seed gave {} and then {}. Draw from the `rng` that `start` gets."
+    require_same(first, again, fault, tolerance=0)
+    return "The same seed gives the same starts and steps."
 
 
 def _posteriors(model: LatentModel) -> str:

@@ -8,12 +8,11 @@ from scipy import stats
 import partita
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.selection import likelihood_ratio
 from partita.core.classes.selection.likelihood_ratio import (
     LikelihoodRatioSpec,
     check_testable,
-    simulated,
 )
-from partita.core.classes.selection.variables import likelihood_ratio
 from partita.plugins.mixtures.categorical import Categorical
 from partita.plugins.mixtures.numeric import Mixed
 from tests.mixing import fitted, planted, table_of
@@ -96,7 +95,9 @@ def test_only_samples_that_could_change_a_small_p_get_the_full_search(monkeypatc
 @pytest.mark.parametrize("weights", [None, np.arange(200) % 3 + 1, np.linspace(0.5, 2, 200)])
 def test_samples_keep_the_gaps_and_the_weights(weights):
     fit = fitted(table_of(planted("ccxn", missing=0.3), weights), Mixed())
-    sample = simulated(fit, likelihood_ratio._respondents(fit), np.random.default_rng(0))
+    sample = fit.latent.draw(
+        fit.solution, likelihood_ratio.respondents(fit), np.random.default_rng(0)
+    )
 
     def weight_by_gaps(table):
         return np.bincount(np.isnan(table.numbers()) @ [1, 2, 4, 8], table.weights)
@@ -110,7 +111,7 @@ def test_an_outside_model_takes_part_by_writing_draw():
     table = table_of(planted("x", n=100))
     assert metrics_of_test(table, DrawnShifted(), 2, 4, starts=2, tol=1e-3)["blrt_p"] == 1 / 5
     with pytest.raises(partita.InputError, match="'shifted' has no method draw"):
-        check_testable(Shifted(), table)
+        check_testable(ClassSpec(model=Shifted(), k=2), table, None)
 
 
 def test_an_unidentified_fit_is_not_tested():
@@ -122,10 +123,11 @@ def test_an_unidentified_fit_is_not_tested():
     [
         ({"blrt": -1}, "blrt"),
         ({"blrt": 9, "select_variables": True}, "Select first"),
+        ({"blrt": 9, "group": "school"}, "independent respondents"),
         ({"blrt": 9, "weight": "w"}, "at most 5,000,000 respondents"),
     ],
 )
 def test_what_cannot_be_tested_is_refused(options, message):
-    frame = planted("cccc").assign(w=100_000)
+    frame = planted("cccc").assign(w=100_000, school=np.arange(200) // 10)
     with pytest.raises(partita.InputError, match=message):
         partita.select_classes(frame, k=2, no_store=True, **options)

@@ -82,7 +82,7 @@ def test_an_empty_class_is_degenerate_and_never_wins():
     table = table_of(np.random.default_rng(0).integers(3, size=(200, 5)))
     search = search_of(table, 2)
     empty = search.random_starts(1)
-    empty[0, 0] = 1, 1e-10
+    empty[0, :2] = 1, 1e-10
     search.race(empty, 1e-3)
     assert search.best.degenerate
     search.run_exactly(1, 1e-8)

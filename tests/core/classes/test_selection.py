@@ -66,6 +66,17 @@ def test_a_selected_run_is_bootstrapped_stored_and_applied_like_any_other(cli, c
         pd.testing.assert_frame_equal(pd.read_csv(name), expected, atol=1e-3)
 
 
-def test_correlated_columns_are_refused():
-    with pytest.raises(partita.InputError, match="covariance=diagonal"):
-        selected(planted("xxx"), k=2, set={"covariance": "full"})
+def test_a_full_covariance_drops_a_column_that_only_echoes_another():
+    """Raftery and Dean's criterion: the dropped column is a regression on the kept ones."""
+    frame = planted("xx", n=500)
+    frame["x2"] = frame["x0"] + np.random.default_rng(1).normal(size=500)
+    options = {"k": 2, "set": {"covariance": "full"}, "bootstrap": 0, "no_store": True}
+    fit = partita.select_classes(frame, select_variables=True, **options)[2]
+    assert fit.run.own.artifacts["kept"] == ["x0", "x1"]
+    design = np.column_stack([np.ones(500), frame[["x0", "x1"]]])
+    variance = np.linalg.lstsq(design, frame["x2"])[1][0] / 500
+    kept = partita.select_classes(frame[["x0", "x1"]], **options)[2].metrics
+    regression = -250 * (np.log(2 * np.pi * variance) + 1)
+    assert fit.metrics["loglik"] == pytest.approx(kept["loglik"] + regression, abs=1e-3)
+    assert fit.metrics["n_params"] == kept["n_params"] + 4
+    assert fit.findings["selection"].set_index("item")["bic_gain"]["x2"] < 0

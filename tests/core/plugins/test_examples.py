@@ -37,7 +37,13 @@ def study(files):
 
 def test_they_keep_their_contracts(cli_json, files):
     checked = cli_json("plugins", "check", *files)["plugins"]
-    assert [each["kind"] for each in checked] == ["coefficient", "criterion", "model", "index"]
+    assert [each["kind"] for each in checked] == [
+        "coefficient",
+        "criterion",
+        "model",
+        "structure",
+        "index",
+    ]
     assert all(each["passed"] for each in checked)
 
 

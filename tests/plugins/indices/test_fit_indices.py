@@ -183,7 +183,7 @@ def test_residuals_single_out_a_planted_pair(cli):
 @pytest.mark.parametrize("weights", [None, np.arange(200) % 3 + 1, np.linspace(0.5, 2, 200)])
 def test_cross_validation_of_one_class_uses_the_other_parts_frequencies(weights):
     fit = fitted(table_of(planted("ccc"), weights), Categorical(), 1)
-    parts, patterns = held_out.split(fit, 4, np.random.default_rng(0)), fit.patterns.table
+    parts, patterns = held_out.split(fit, "", 4, np.random.default_rng(0)), fit.patterns.table
     assert_allclose(parts.sum(axis=0), patterns.weights)
     expected = 0.0
     for part, column in product(parts, patterns.columns):

@@ -65,9 +65,8 @@ def test_a_fit_is_a_fixed_point_of_em(case, k):
     codes, weights = case
     table = table_of(codes, weights)
     k = min(k, len(np.unique(codes, axis=0)))
-    outcome = fitted(table, k, starts=8, tol=1e-9)
-    shares = outcome.artifacts["shares"]
-    items = by_item(table, outcome.artifacts["parameter.probabilities"])
+    fit, outcome = ClassSpec(model=MODEL, k=k, starts=8, tol=1e-9).fit(table)
+    shares, items = fit.shares, by_item(table, fit.parameters["probabilities"])
     loglik, *following = plain_step(codes, weights, shares, items)
     assert_allclose(outcome.metrics["loglik"], loglik, rtol=1e-10, atol=1e-6)
     assert (np.diff(shares) <= 0).all()

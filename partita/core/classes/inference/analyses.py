@@ -143,7 +143,8 @@ class _OfCovariates(Analysis):
 class OfOneStep(_OfCovariates):
     def __init__(self, fit: ClassFit, weights: Floats, odds: Odds) -> None:
         self.odds, self._span = odds, fit.latent.layout.spans["coefficients"]
-        logits = fit.latent.layout.blocks[0].coordinates(fit.solution.structure["coefficients"]).T
+        coefficients = fit.solution.structure["coefficients"]
+        logits = np.asarray(np.linalg.solve(odds.design.whitening, coefficients).T, np.float64)
         matrix = odds.design.whitened(fit.patterns.table)
         self.values = odds.values(logits, matrix, fit.by_pattern(weights))
 

@@ -136,7 +136,8 @@ def test_an_outcome_that_few_have_is_not_quoted():
         ({"covariates": "agee"}, "Did you mean 'age'"),
         ({"outcomes": "code"}, "600 categories"),
         ({"outcomes": "same"}, "has one value"),
-        ({"group": "same"}, "same group"),
+        ({"group": "same"}, "has 1 group"),
+        ({"group": "region"}, "10 or more .* --covariates"),
         ({"group": "gaps"}, "missing in 3 rows"),
         ({"group": "school,region"}, "one column"),
         ({"group": "school", "errors": "opg"}, "simple random sample"),
@@ -145,8 +146,6 @@ def test_an_outcome_that_few_have_is_not_quoted():
         ({"errors": "bootstrap", "error_resamples": 3}, "from 20"),
         ({"covariate_method": "bch"}, "needs --covariates"),
         ({"covariates": "age", "reference_class": 4}, "from 1 to 3"),
-        ({"covariates": "age", "covariate_method": "one-step", "outcomes": "score"}, "items alone"),
-        ({"covariates": "age", "covariate_method": "one-step", "blrt": 20}, "items alone"),
     ],
 )
 def test_what_cannot_be_analysed_is_refused_before_fitting(options, message):

@@ -113,7 +113,8 @@ def test_robust_errors_are_the_jackknife_of_the_whole_analysis(method):
         search.race(fit.latent.layout.pack(fit.solution)[None], 1e-13)
         again = fit.at(*search.solution())
         vars(again)["answer_labels"] = fit.answer_labels  # the rule of assignment stays
-        return np.concatenate([each.values for _, each in spec._analyses(again, weights)])
+        values = np.concatenate([each.values for _, each in spec._analyses(again, weights)])
+        return values[fit.latent.layout.family.start :]  # the structure's are reported further on
 
     nudges = [0.01 * table.weights * (frame["school"] == school) for school in range(12)]
     slopes = [(estimates(table.weights + n) - estimates(table.weights - n)) / 0.02 for n in nudges]
