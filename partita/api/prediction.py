@@ -96,6 +96,8 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
     if how.export is not None:
         check_export(how.export, inputs, force=how.force)
     reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}
+    if structure := run.spec["fields"].get("structure"):
+        reading["group"] = registry.restored(structure).unit_column
     table = _with_answers(code_like(data, dataset.variables, **reading))
     rows = classes_frame(run, table, registry, dataset)
     _warn_of_other_code(run, registry)

@@ -59,7 +59,7 @@ CLAIMS = {
     "cutting": lambda tree: stat_at(tree, 4) < stat_at(tree, 3) > stat_at(tree, 2),
     "noise": lambda tree: min(metric(tree, "stat")) > 4 and min(metric(tree, "p_value")) > 0.2,
     "likelihood": lambda fits: (
-        [2.5 * r["metrics"]["best_replicated"] > r["metrics"]["n_starts"] for r in fits["runs"]]
+        [5 * r["metrics"]["best_replicated"] > r["metrics"]["n_starts"] for r in fits["runs"]]
         == [True, True, False, False]
     ),
     "fit-and-separation": lambda fits: (

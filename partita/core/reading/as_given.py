@@ -47,6 +47,7 @@ def code_like(
     variables: Sequence[Variable],
     *,
     extras: Sequence[Variable] = (),
+    group: str | None = None,
     usual_id: str | None = None,
     asks: bool = False,
     **options: Any,
@@ -57,6 +58,7 @@ def code_like(
     as missing, and a line that starts with "Unseen" in the notes names it. Rows with no answer
     stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
     `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
+    `group` names a column of people or schools, which are new and so are coded afresh.
     """
     loaded = LoadedInput(data, ReadOptions.of(options), new_rows=True)
     wanted = [*variables, *extras]
@@ -72,6 +74,10 @@ def code_like(
         _coded_like(answers[name], variable, loaded.notes)
         for name, variable in zip(names, wanted, strict=True)
     ]
+    if group is not None:
+        members = loaded.answers(_matched_names(loaded, [Variable(name=group, kind="nominal")])[0])
+        codes = np.where((codes := members.coded().positions) == MISSING, np.nan, codes)
+        columns.append(Column(name=group, kind="continuous", values=codes))
     id_name = loaded.declared_id() or (loaded.header.find(usual_id) if usual_id else None)
     if id_name is None and not loaded.has_named_index:
         id_name = guess_id(loaded, (), answers)

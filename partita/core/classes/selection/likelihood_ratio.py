@@ -122,7 +122,7 @@ def respondents(fit: ClassFit) -> Table:
     """The modelled table with a row for each respondent, as a template for simulated samples."""
     if fit.source.weighting != "survey":
         return fit.patterns.table.unfolded()
-    return fit.table.take(np.argsort(fit.patterns.of_row, kind="stable"))
+    return fit.table if fit.table.unit == "row" else fit.patterns.table
 
 
 def _undefined(reason: str) -> Outcome:
