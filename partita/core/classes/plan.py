@@ -149,7 +149,7 @@ class ClassPlan(InferenceOptions, Plan):
 
     def _structures(self, table: Table, registry: Registry) -> list[Structure]:
         covariates, group = tuple(table.named(self.one_step_covariates())), self.group_column()
-        names = grid.names(self.structure) or ["logit" if covariates else "shares"]
+        names = parsing.names(self.structure) or ["logit" if covariates else "shares"]
         found = [registry.find(Structure, name) for name in names]
         for each in found:
             if covariates and "covariates" not in each.fields():
