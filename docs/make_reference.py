@@ -1,4 +1,4 @@
-"""Write reference.md from the commands' help and the public names' docstrings."""
+"""Write reference.md, and the keywords that editors complete, from the declared options."""
 
 import inspect
 from collections import Counter
@@ -8,8 +8,19 @@ import click
 
 import partita
 from partita.cli.main import main
+from partita.core.options import signatures
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
 
 PAGE = Path(__file__).with_name("reference.md")
+KEYWORDS = Path(signatures.__file__).with_name("keywords.py")
+KEYWORDS_OPENING = '''\
+"""The keywords of the public functions, for editors. Written by docs/make_reference.py."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+'''
 OPENING = """\
 # Reference
 
@@ -19,7 +30,8 @@ Results go to standard output; notes and progress go to standard error. The exit
 done, 1 if a run or a check failed or the output's pipe was closed, 2 for bad input or usage, and
 130 when interrupted.
 
-An option is given once, with commas between its values, unless it is marked as repeatable.
+A list takes commas between its values. Lists of names, and options marked as repeatable, can be
+given several times, and add up.
 
 `--json` prints one strict JSON document, with null for what is undefined. `classes`, `tree`,
 `table`, `sweep` and `runs` share this shape, to which each adds its own keys:
@@ -35,7 +47,8 @@ PYTHON = """\
 Functions take a path, a DataFrame or an array, and the command's options as keywords:
 `--survey-weight` is `survey_weight`. Options such as `covariates` and `weight` take the names of
 columns, not their values. Functions store their runs as the command does, unless `no_store=True`.
-Estimators store nothing. `help()` of a name or of a result says more.
+Estimators store nothing. `help()` of a name or of a result says more. Bad input raises
+`InputError`, whose `options` are the keywords that its message names.
 
 Files are written by a result's methods:
 
@@ -95,5 +108,27 @@ def page():
     return "\n".join(part for part in parts if part)
 
 
+def typed_dict(name, classes, bases=()):
+    fields = [
+        f"    {each.name}: {signatures.annotation(each)}".replace("'", '"')
+        for each in signatures.keywords_of(*classes)
+    ]
+    head = f"class {name}({', '.join(bases) or 'TypedDict'}, total=False):"
+    return "\n".join(["", "", head, *(fields or ["    pass"]), ""])
+
+
+def keywords():
+    """A TypedDict for each function with `takes`, under the function's name in capitals."""
+    shared = {ReadOptions: "Reading", RunOptions: "Running"}
+    parts = [KEYWORDS_OPENING, *(typed_dict(name, [each]) for each, name in shared.items())]
+    for name in partita.__all__:
+        if classes := getattr(getattr(partita, name), "option_classes", None):
+            own = [each for each in classes if each not in shared]
+            bases = [shared[each] for each in classes if each in shared]
+            parts.append(typed_dict(name.title().replace("_", ""), own, bases))
+    return "".join(parts)
+
+
 if __name__ == "__main__":
+    KEYWORDS.write_text(keywords(), encoding="utf-8")
     PAGE.write_text(page(), encoding="utf-8")

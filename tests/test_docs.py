@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from docs.make_reference import KEYWORDS, keywords
 from docs.make_reference import page as page_of_reference
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,4 +53,5 @@ def test_the_examples_run(page, tmp_path):
 
 
 def test_the_reference_is_current():
+    assert KEYWORDS.read_text(encoding="utf-8") == keywords()
     assert (ROOT / "docs" / "reference.md").read_text(encoding="utf-8") == page_of_reference()

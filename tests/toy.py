@@ -1,17 +1,17 @@
 """A small analysis for testing the runner and the store apart from the real ones."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from partita.api.analysis import conduct
 from partita.core.data.table import Column, Table
-from partita.core.experiment.grid import seeds
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Outcome
 from partita.core.experiment.spec import Spec
-from partita.core.parsing import whole_numbers
+from partita.core.options import kinds
+from partita.core.options.analyses import GridOptions
+from partita.core.options.declaration import declare
 
 computed = []
 """Every spec that was computed in this process."""
@@ -75,18 +75,17 @@ class ToyStability(Spec):
         )
 
 
-@dataclass(frozen=True, kw_only=True)
 class ToyPlan(Plan):
     analysis = "toy"
-    k: Any = "1-4"
-    seed: Any = 0
-    bootstrap: int = 0
+    k = declare(kinds.Wholes(1, 1000), "Classes.", default=[1, 2, 3, 4])
+    seed = GridOptions.seed
+    bootstrap = declare(kinds.Whole(0, 1000), "Resamples.", default=0)
 
     def grid(self, table, registry):
         return [
             ToySpec(k=k, seed=seed, shape="odd" if k % 2 else "even")
-            for k in whole_numbers(self.k, "k", 1, 1000)
-            for seed in seeds(self.seed)
+            for k in self.k
+            for seed in self.seed
         ]
 
     def follow_ups(self, table, registry, runs):

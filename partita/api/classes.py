@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -18,12 +18,17 @@ from partita.api.studies import OfRuns, row_index
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.estimation.stored import restore_fit
 from partita.core.classes.naming import Names, class_labels
+from partita.core.classes.options import ClassOptions
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.choice import k_of, misfit
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
 from partita.core.experiment.plugin_files import loaded_plugin_files
 from partita.core.experiment.run import Experiment, Run
+from partita.core.options import keywords
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
+from partita.core.options.signatures import takes
 from partita.core.plugins.registry import Registry
 from partita.report import document
 from partita.report.classes.builder import description, findings
@@ -44,14 +49,14 @@ _HEADLINE = [
 ]
 
 
-def select_classes(data: Any, **options: Any) -> ClassStudy:
+@takes(ClassOptions, ReadOptions, RunOptions)
+def select_classes(data: Any, **options: Unpack[keywords.SelectClasses]) -> ClassStudy:
     """Fit latent classes for each k, recommend one, and store the runs.
 
-    `data` is a path, a DataFrame or an array. The keywords are the options of
-    `partita classes`: `k`, `model`, `bootstrap`, `starts`, `tol`, `seed`, `set`, `index`;
-    `covariates`, `outcomes`, `errors`, `group` and their methods;
-    those for reading, such as `columns` and `weight`; and `store`, `no_store`, `name`, `jobs`
-    and `plugin`.
+    Parameters
+    ----------
+    data : path, DataFrame or array
+        A row for each respondent, or for each pattern of answers with a `weight`.
     """
     return ClassStudy(*conduct(ClassPlan, data, options), store_of(options))
 

@@ -1,23 +1,32 @@
 """`partita.inspect`: how a table is read, column by column."""
 
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from partita.core.data.inspection import TableDescription
 from partita.core.errors import InputError
 from partita.core.messages import option
+from partita.core.options import keywords
+from partita.core.options.reading import ReadOptions
+from partita.core.options.signatures import takes
 from partita.core.reading import read_table
 from partita.report.document import Document
 from partita.report.inspection import document
 from partita.report.result import Documented
 
 
-def inspect(data: Any, *, group: str | None = None, **options: Any) -> "Inspection":
+@takes(ReadOptions)
+def inspect(
+    data: Any, *, group: str | None = None, **options: "Unpack[keywords.Inspect]"
+) -> "Inspection":
     """Read `data` as an analysis would, and describe it. Nothing is stored.
 
-    `group` names a column such as a school, for each column's intraclass correlation. The other
-    keywords are the reading options.
+    Parameters
+    ----------
+    data : path, DataFrame or array
+    group : str
+        A column such as a school, for each column's intraclass correlation.
     """
     table = read_table(data, extras=[] if group is None else [group], **options)
     if len(table.extras) > 1:

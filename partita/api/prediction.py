@@ -2,15 +2,13 @@
 
 import logging
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
 
-from partita.api.analysis import split_options
 from partita.api.export import check_export, write_frame
 from partita.api.export.classes import classes_frame
 from partita.core.classes.model.fit import covariates_of
@@ -18,39 +16,21 @@ from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.plugin_files import require_plugins
 from partita.core.experiment.run import Run
-from partita.core.plugins.registry import Registry, paths_of
+from partita.core.options import keywords
+from partita.core.options.declaration import split_options
+from partita.core.options.reading import FileOptions
+from partita.core.options.running import PredictOptions
+from partita.core.options.signatures import takes
+from partita.core.parsing import each
+from partita.core.plugins.registry import Registry
 from partita.core.plugins.versions import plugin_version
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
-from partita.core.reading.options import each
 from partita.core.version import __version__
 from partita.core.wording import counted
 from partita.store import Store
 
 log = logging.getLogger("partita")
-
-
-@dataclass(frozen=True, kw_only=True)
-class PredictOptions:
-    store: str | Path | None = None
-    plugin: str | Path | Sequence[str | Path] = ()
-    export: str | Path | None = None
-    force: bool = False
-
-
-@dataclass(frozen=True, kw_only=True)
-class NewRowOptions:
-    """The reading options that belong to the new file. The others are the fitted run's."""
-
-    id: str | None = None
-    missing: Any = ()
-    keep: Any = ()
-    sheet: str | int | None = None
-    header: str | int | None = None
-    separator: str | None = None
-    widths: str | int | Sequence[int] | None = None
-    decimal: str | None = None
-    encoding: str | None = None
 
 
 @dataclass(frozen=True)
@@ -59,12 +39,19 @@ class Prediction:
     notes: tuple[str, ...]
 
 
-def predict(run: int, data: Any, **options: Any) -> pd.DataFrame:
+@takes(FileOptions, PredictOptions)
+def predict(run: int, data: Any, **options: "Unpack[keywords.Predict]") -> pd.DataFrame:
     """The class and posterior probabilities of each row of `data` under a stored run's model.
 
     Columns are matched by name and answers by label, after the run's own missing codes, recoding
-    and reversing. An answer that the model never saw counts as missing, with a warning. The
-    keywords are the options of `partita predict`. A DataFrame's index is kept.
+    and reversing. An answer that the model never saw counts as missing, with a warning.
+
+    Parameters
+    ----------
+    run : int
+        The id of a run of `select_classes`.
+    data : path, DataFrame or array
+        The new rows. A DataFrame's index is kept.
     """
     prediction = predict_rows(run, data, options)
     for line in prediction.notes:
@@ -78,7 +65,7 @@ def predict(run: int, data: Any, **options: Any) -> pd.DataFrame:
 
 
 def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Prediction:
-    given, reading = split_options(options, PredictOptions, NewRowOptions)
+    given, reading = split_options(options, PredictOptions, FileOptions)
     how = PredictOptions(**given)
     store = Store(how.store)
     run = store.run(run_id)
@@ -89,10 +76,10 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
         )
     dataset = store.dataset(run)
     settings = (store.settings(each.id) for each in store.list_experiments(run.id))
-    registry = Registry(plugins := paths_of(how.plugin))
+    registry = Registry(how.plugin)
     parts = (run.spec["fields"].get(name) for name in ("model", "structure"))
     require_plugins(list(filter(None, parts)), registry, settings)
-    inputs = [data, dataset.origin, *plugins]
+    inputs = [data, dataset.origin, *how.plugin]
     if how.export is not None:
         check_export(how.export, inputs, force=how.force)
     reading = _reading(dataset, reading) | {"extras": covariates_of(run.own)}

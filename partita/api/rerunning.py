@@ -1,10 +1,10 @@
 """`partita.rerun`: compute stored runs again, and say whether the results are the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Unpack
 
-from partita.api.analysis import RunOptions, split_options
+from partita.api.analysis import runner_for
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, read_again
@@ -15,6 +15,10 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.experiment.spec import restore_spec
 from partita.core.messages import option
+from partita.core.options import keywords
+from partita.core.options.declaration import split_options
+from partita.core.options.running import ComputeOptions, RunOptions
+from partita.core.options.signatures import takes
 from partita.core.plugins.registry import Registry
 from partita.core.wording import counted, listed
 from partita.report.document import Document
@@ -53,12 +57,24 @@ class Rerun(Documented):
         return Document(self.headline, self.details)
 
 
+@takes(ComputeOptions)
 def rerun(
-    run: int | None = None, *, experiment: int | str | None = None, data: Any = None, **options: Any
+    run: int | None = None,
+    *,
+    experiment: int | str | None = None,
+    data: Any = None,
+    **options: "Unpack[keywords.Rerun]",
 ) -> Rerun:
     """Repeat a run or an experiment with its follow-ups. The store is not changed.
 
-    `data` replaces a file that has moved, or data from memory; it must have the same content.
+    Parameters
+    ----------
+    run : int
+        The id of a run.
+    experiment : int | str
+        The id or the name of an experiment, instead.
+    data : path, DataFrame or array
+        Replaces a file that has moved, or data from memory. It must have the same content.
     """
     how = RunOptions(**split_options(options, RunOptions)[0])
     store = Store(how.store)
@@ -74,7 +90,7 @@ def rerun(
     for fingerprint, table in tables.items():
         own = (s for s, r in zip(specs, stored, strict=True) if r.fingerprint == fingerprint)
         parts.append(Part(table, Repetition(specs=tuple(own)), registry))
-    with replace(how, store=None, no_store=True).runner(registry) as runner:
+    with runner_for(how.replace(store=None, no_store=True), registry) as runner:
         runner.conduct(parts, name="", analysis="", settings={}, conclude=lambda _: Conclusion())
     repeated = {part.table.fingerprint: part.enrolled for part in parts}
     pairs = [(r, repeated[r.fingerprint][s]) for r, s in zip(stored, specs, strict=True)]

@@ -1,16 +1,18 @@
 """Data whose clusters are known."""
 
 from dataclasses import fields
-from typing import Any
+from typing import Unpack
 
 import numpy as np
 
 from partita.core.errors import InputError, unknown_name
-from partita.core.parsing import whole_number
+from partita.core.options import keywords
+from partita.core.options.signatures import takes
 from partita.core.simulation import paper
 from partita.core.simulation.classes import Classes
 from partita.core.simulation.counts import Counts
 from partita.core.simulation.design import Design, Simulated
+from partita.core.simulation.options import SimulationOptions
 from partita.core.simulation.survey import Survey
 from partita.core.wording import listed
 
@@ -27,20 +29,23 @@ DESIGNS: dict[str, type[Design]] = {
 }
 
 
-def simulate(design: str = "classes", *, seed: int = 0, **options: Any) -> Simulated:
+@takes(SimulationOptions)
+def simulate(design: str = "classes", **options: "Unpack[keywords.Simulate]") -> Simulated:
     """Draw a DataFrame and, apart from it, its true clusters: `data, truth = simulate(k=4)`.
 
-    Designs and their options: "classes" (n, k, items, categories, separation, missing);
-    "counts", a frequency table (n, k, items, separation); "survey" (n, missing); and "paper-a" to
-    "paper-f" (n), from Lezhnina and Kismihók (2022).
+    Parameters
+    ----------
+    design : str
+        "classes", which takes every option; "counts", a frequency table (n, k, items, separation);
+        "survey" (n, missing); or "paper-a" to "paper-f" (n), from Lezhnina and Kismihók (2022).
     """
     if design not in DESIGNS:
         raise unknown_name("design", str(design), DESIGNS)
-    known = [field.name for field in fields(DESIGNS[design])]
+    known = [*(field.name for field in fields(DESIGNS[design])), "seed"]
     if unknown := [name for name in options if name not in known]:
         raise InputError(
-            f"The design {design!r} has no option {unknown[0]!r}. It takes "
-            f"{listed([*known, 'seed'])}."
+            f"The design {design!r} has no option {unknown[0]!r}. It takes {listed(known)}."
         )
-    rng = np.random.default_rng(whole_number(seed, "seed", 0, 2**32 - 1))
-    return DESIGNS[design](**options).draw(rng)
+    asked = SimulationOptions(**options)
+    of_design = asked.replace(seed=None).given()
+    return DESIGNS[design](**of_design).draw(np.random.default_rng(asked.seed))

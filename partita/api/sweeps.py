@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from partita.api.agreement import Robustness, robustness
-from partita.api.analysis import RunOptions, concluded, plugin_settings, table_for
+from partita.api.analysis import concluded, plugin_settings, runner_for, table_for
 from partita.api.reporting import Reportable
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.runner import Part
-from partita.core.experiment.sweeps.study import Study, read_study
+from partita.core.experiment.sweeps.study import Study, StudyOptions, read_study, spelling_of
 from partita.core.experiment.values import as_json
-from partita.core.plugins.registry import Registry, paths_of
+from partita.core.options import keywords
+from partita.core.options.analyses import analyses
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
+from partita.core.options.signatures import takes
+from partita.core.plugins.registry import Registry
 from partita.core.wording import counted
 from partita.report.document import Document
 from partita.report.result import Documented
@@ -101,27 +106,41 @@ class Sweep(Reportable):
 
 
 @overload
-def sweep(study: StudySource = ..., *, dry_run: Literal[False] = ..., **options: Any) -> Sweep: ...
-@overload
-def sweep(study: StudySource = ..., *, dry_run: Literal[True], **options: Any) -> Forecast: ...
 def sweep(
-    study: StudySource | None = None, *, dry_run: bool = False, **options: Any
+    study: StudySource = ..., *, dry_run: Literal[False] = ..., **options: Unpack[keywords.Sweep]
+) -> Sweep: ...
+@overload
+def sweep(
+    study: StudySource = ..., *, dry_run: Literal[True], **options: Unpack[keywords.Sweep]
+) -> Forecast: ...
+@takes(*analyses().values(), ReadOptions, StudyOptions, RunOptions)
+def sweep(
+    study: StudySource | None = None, *, dry_run: bool = False, **options: Unpack[keywords.Sweep]
 ) -> Sweep | Forecast:
-    """Run and store a study: a TOML file, or a dict with its keys. Only what is missing is done.
+    """Run and store a study. Only what the store lacks is done. Keywords replace the study's keys.
 
-    Keywords replace the study's keys, or say where and how to run: `store`, `no_store`, `name`,
-    `jobs`, `scheduler`, `plugin`, `retry_failed`. With `dry_run`, the runs are only counted.
+    Parameters
+    ----------
+    study : path or dict
+        A TOML file, or a dict with its keys.
+    dry_run : bool
+        Only check the study and count its runs.
     """
-    running = {f.name: options.pop(f.name) for f in fields(RunOptions) if f.name in options}
-    written = read_study({} if study is None else study, options)
+    with spelling_of(study):
+        return _sweep({} if study is None else study, dry_run, options)
+
+
+def _sweep(study: StudySource, dry_run: bool, options: Mapping[str, Any]) -> Sweep | Forecast:
+    running = {name: v for name, v in options.items() if name in RunOptions.declared}
+    written = read_study(study, {name: v for name, v in options.items() if name not in running})
     unstored = {"store": None} if running.get("no_store") else {}
     how = RunOptions(**{**written.running, **unstored, **running})
-    registry = Registry([*written.running.get("plugin", ()), *paths_of(how.plugin)])
+    registry = Registry([*written.running.get("plugin", ()), *how.plugin])
     parts = _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)
     settings = {"study": written.path, "parts": [_settings(part) for part in parts]}
-    with how.runner(registry) as runner:
+    with runner_for(how, registry) as runner:
         experiment = runner.conduct(
             parts,
             name=how.name or f"sweep {Path(written.path).name}".strip(),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -13,19 +13,26 @@ from partita.api.studies import OfRuns
 from partita.core.contingency.fitted_cells import cells_of
 from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.model import all_of_order, reduced
+from partita.core.contingency.options import TableOptions
 from partita.core.contingency.plan import TablePlan
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.run import Experiment, Run
+from partita.core.options import keywords
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
+from partita.core.options.signatures import takes
 from partita.report.table.reasons import findings
 
 
-def analyse_table(data: Any, **options: Any) -> TableStudy:
+@takes(TableOptions, ReadOptions, RunOptions)
+def analyse_table(data: Any, **options: Unpack[keywords.AnalyseTable]) -> TableStudy:
     """Test a contingency table, fit log-linear models to it, and store the runs.
 
-    `data` is a path, a DataFrame or an array: raw rows, a long table with `weight`, or a two-way
-    table of counts. The keywords are the options of `partita table`: `model`, `search`, `layout`;
-    those for reading, such as `columns`; and `store`, `no_store`, `name` and `jobs`.
+    Parameters
+    ----------
+    data : path, DataFrame or array
+        Raw rows, a long table with `weight`, or a two-way table of counts.
     """
     return TableStudy(*conduct(TablePlan, data, options))
 

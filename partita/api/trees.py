@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -18,8 +18,13 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Experiment, Run
 from partita.core.numerics.arrays import Floats
+from partita.core.options import keywords
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
+from partita.core.options.signatures import takes
 from partita.core.parsing import whole_number
 from partita.core.trees.fitted import FittedTree, method_names
+from partita.core.trees.options import TreeOptions
 from partita.core.trees.plan import TreePlan
 from partita.core.trees.validation.component_scores import cluster_scores
 from partita.core.trees.validation.group_scores import group_scores
@@ -28,13 +33,14 @@ from partita.core.wording import listed
 NEWICK_ENDINGS = ".nwk", ".newick", ".tre", ".tree"
 
 
-def cluster_variables(data: Any, **options: Any) -> TreeStudy:
+@takes(TreeOptions, ReadOptions, RunOptions)
+def cluster_variables(data: Any, **options: Unpack[keywords.ClusterVariables]) -> TreeStudy:
     """Build trees of the variables, put the best forward, and store the runs.
 
-    `data` is a path, a DataFrame or an array. The keywords are the options of `partita tree`:
-    `coefficient`, `criterion`, `scale`, `k`, `of`, `matrix`, `n`, `bootstrap`, `permutations`,
-    `groups`, `seed`, `set`, `index`; those for reading, such as `columns` and `weight`; and
-    `store`, `no_store`, `name`, `jobs` and `plugin`.
+    Parameters
+    ----------
+    data : path, DataFrame or array
+        Rows of answers, a table of counts, or similarities with `matrix`.
     """
     return TreeStudy(*conduct(TreePlan, data, options))
 

@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import sys
-from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -17,11 +16,6 @@ from partita.core.messages import as_command, spelling
 from partita.core.version import __version__
 
 INTERRUPTED = 130
-_LISTS = {
-    *("columns", "exclude", "keep", "covariates", "outcomes", "where", "sort", "show"),
-    *("model", "coefficient", "criterion", "scale", "index", "export"),
-}
-"""Options whose repeats users would expect to add up. Of the others, the last one counts."""
 
 
 class BadInput(click.ClickException):
@@ -41,11 +35,14 @@ class Commands(click.Group):
         command: click.Command = import_module(f"{commands.__name__}.{cmd_name}").command
         return command
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary(name)) for name in self.list_commands(ctx)])
+
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
-        if not ctx.resilient_parsing and not args[0].startswith("-"):
-            if (command := self.get_command(ctx, args[0])) is None:
-                raise unknown_name("command", args[0], self.list_commands(ctx))
-            _refuse_repeats(command, args[1:])
+        is_name = not ctx.resilient_parsing and not args[0].startswith("-")
+        if is_name and args[0] not in self.list_commands(ctx):
+            raise unknown_name("command", args[0], self.list_commands(ctx))
         return super().resolve_command(ctx, args)
 
     def main(self, *args: Any, **how: Any) -> Any:
@@ -76,16 +73,10 @@ class Commands(click.Group):
             os._exit(INTERRUPTED)
 
 
-def _refuse_repeats(command: click.Command, args: list[str]) -> None:
-    """click would keep the last value alone, and so run another analysis than was asked for."""
-    with suppress(click.UsageError):  # The command reports these itself.
-        given = command.make_parser(click.Context(command)).parse_args(args)[2]
-        for option in given:
-            if option.name in _LISTS and not option.multiple and given.count(option) > 1:
-                raise InputError(
-                    f"{option.opts[-1]} is given twice. Give it once: a list takes commas, and "
-                    "conditions are joined by 'and'."
-                )
+def summary(name: str) -> str:
+    """The first line of a command's docstring. To import them all would build every option."""
+    with open(f"{commands.__path__[0]}/{name}.py", encoding="utf-8") as file:  # noqa: PTH123
+        return file.read().partition("def command(")[2].split('"""')[1].partition("\n")[0]
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from partita.core.experiment.run import Experiment
-from partita.core.messages import spelled_within
+from partita.core.messages import has_marks, spelled_within
 from partita.core.wording import counted, listed
 
 if TYPE_CHECKING:
@@ -18,7 +18,10 @@ RUN_FAILED = 1
 
 
 def print_json(document: Mapping[str, Any]) -> None:
-    click.echo(json.dumps(spelled_within(document), allow_nan=False))
+    dumped = json.dumps(document, allow_nan=False)
+    if has_marks(dumped):  # It is rare, and a large sweep is slow to walk through.
+        dumped = json.dumps(spelled_within(document), allow_nan=False)
+    click.echo(dumped)
 
 
 def _subject(experiment: Experiment, table: "Table | None", robustness: bool) -> "Subject":

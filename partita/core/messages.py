@@ -2,11 +2,10 @@
 
 `option("survey_weight", "w")` gives a mark to put in any text. `spelled` turns the marks into
 `--survey-weight w`, `survey_weight="w"` or a study file's key, and leaves all else as it is.
+The command's help loads this module, so it imports json and shlex only where it uses them.
 """
 
-import json
 import re
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,7 +16,7 @@ Spelling: TypeAlias = Callable[[str, Any], str]
 
 # Unicode keeps these noncharacters for a program's own use, and `repr` escapes them.
 _OPEN, _CLOSE = "\ufdd0", "\ufdd1"
-_MARK = re.compile(f"{_OPEN}([a-z_]+):([0-9a-f]*){_CLOSE}")
+_MARK = f"{_OPEN}([a-z_]+):([0-9a-f]*){_CLOSE}"
 
 
 def option(name: str, value: Any = None, /, **pairs: Any) -> str:
@@ -25,6 +24,8 @@ def option(name: str, value: Any = None, /, **pairs: Any) -> str:
 
     The value is encoded, so nothing that is done to the text around the mark can change it.
     """
+    import json
+
     return f"{_OPEN}{name}:{json.dumps(pairs or value, default=str).encode().hex()}{_CLOSE}"
 
 
@@ -33,6 +34,8 @@ def flag(name: str) -> str:
 
 
 def as_command(name: str, value: Any) -> str:
+    import shlex
+
     if value is None or value is True:
         return flag(name)
     if isinstance(value, Mapping):
@@ -60,6 +63,8 @@ def joined(value: Any) -> str:
 
 
 def _quoted(text: str) -> str:
+    import json
+
     return json.dumps(text, ensure_ascii=False)
 
 
@@ -104,7 +109,7 @@ def spelled(text: object, how: Spelling | None = None) -> str:
     if _OPEN not in (source := marked(text)):
         return source
     spell = how or current_spelling()
-    message = Message(_MARK.sub(lambda mark: spell(mark[1], _value(mark[2])), source))
+    message = Message(re.sub(_MARK, lambda mark: spell(mark[1], _value(mark[2])), source))
     message.marked = source
     return message
 
@@ -112,6 +117,11 @@ def spelled(text: object, how: Spelling | None = None) -> str:
 def spelled_within(value: Any, how: Spelling | None = None) -> Any:
     """The same for every text in nested lists and mappings."""
     return map_texts(value, lambda text: spelled(text, how))
+
+
+def has_marks(dumped: str) -> bool:
+    """Whether JSON text may hold an option that is not yet spelled."""
+    return ascii(_OPEN).strip("'") in dumped
 
 
 def map_texts(value: Any, change: Callable[[str], str]) -> Any:
@@ -126,10 +136,12 @@ def map_texts(value: Any, change: Callable[[str], str]) -> Any:
 
 def options_in(text: object) -> tuple[str, ...]:
     """The names of the options that a message mentions, in order."""
-    return tuple(dict.fromkeys(name for name, _ in _MARK.findall(marked(text))))
+    return tuple(dict.fromkeys(name for name, _ in re.findall(_MARK, marked(text))))
 
 
 def _value(encoded: str) -> Any:
+    import json
+
     try:
         return json.loads(bytes.fromhex(encoded))
     except ValueError:  # a store may have been edited

@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from partita.core.errors import InputError
+from partita.core.messages import option
 
 MOST_RUNS = 1_000_000
 NUMBER = re.compile(r"[+-]?(\d{1,30}\.?\d{0,30}|\.\d{1,30})(e[+-]?\d{1,2})?", re.I | re.ASCII)
@@ -17,31 +18,49 @@ def names(given: str | Iterable[str] | None) -> list[str]:
     return list(dict.fromkeys(str(part) for part in list_items(given)))
 
 
-def whole_numbers(given: object, option: str, low: int, high: int) -> list[int]:
+def whole_numbers(given: object, what: str, low: int, high: int) -> list[int]:
     """3, "1-8", "2,4" or range(1, 9) as a list without repeats."""
     found: list[int] = []
     for part in list_items(given):
         ends = _SPAN.fullmatch(part) if isinstance(part, str) else None
         first, last = ends.groups() if ends else (part, part)
-        first, last = (whole_number(end, option, low, high) for end in (first, last))
+        first, last = (whole_number(end, what, low, high) for end in (first, last))
         if last < first:
-            raise InputError(
-                f"The range {part!r} of {option} runs backwards: write {last}-{first}."
-            )
+            raise InputError(f"The range {part!r} of {what} runs backwards: write {last}-{first}.")
         refuse_too_many(len(found) + last - first + 1)
         found += range(first, last + 1)
     if not found:
-        raise InputError(f"{option} is empty. Give a number such as 3, or a range such as 1-8.")
+        raise InputError(f"{what} is empty. Give a number such as 3, or a range such as 1-8.")
     return list(dict.fromkeys(found))
 
 
-def whole_number(given: object, option: str, low: int, high: int) -> int:
+def whole_number(given: object, what: str, low: int, high: int) -> int:
     value = scalar(given) if isinstance(given, str) else given
     if isinstance(value, Real) and not isinstance(value, bool):
         number: Any = value
         if low <= number <= high and number % 1 == 0:
             return int(number)
-    raise InputError(f"{option} must be a whole number from {low} to {high:,}, not {given!r}.")
+    raise InputError(f"{what} must be a whole number from {low} to {high:,}, not {given!r}.")
+
+
+def assignments(options: Iterable[str]) -> dict[str, str]:
+    """The NAME=VALUES of a repeated option. A name given twice gets both lists."""
+    found: dict[str, str] = {}
+    for pair in options:
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals or not name:
+            raise InputError(
+                f"{option('set')} takes NAME=VALUES, such as epsilon=0:1:0.1, not {pair!r}."
+            )
+        found[name] = f"{found[name]},{text}" if name in found else text
+    return found
+
+
+def each(given: Any) -> list[Any]:
+    """A repeatable option's values, whether there is none, one or several."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 def list_items(given: object) -> list[Any]:

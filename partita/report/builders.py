@@ -38,8 +38,6 @@ class Builder:
     """The keys that the analysis adds to a finished run's JSON object."""
     function: str
     """The name in `partita` of the Python function that does the analysis."""
-    repeated_options: Sequence[str] = ()
-    """Its options that a command takes once for each value, and not as a list with commas."""
 
 
 def has_builder(analysis: str) -> bool:

@@ -1,16 +1,19 @@
 """The command, or the Python call, that gives the same runs again."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from partita.core.messages import flag
+from partita.core.options.analyses import analyses
+from partita.core.options.declaration import Option, offered
+from partita.core.options.kinds import Flag
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
 from partita.report.builders import builder_of
 from partita.report.subject import Subject
 from partita.report.values import param_text
-
-_REPEATED = {"missing", "type", "reverse", "recode", "plugin"}
-"""Options that are given once for each value. Others take a list with commas."""
 
 
 def repeating(part: Subject) -> str:
@@ -25,10 +28,11 @@ def repeating(part: Subject) -> str:
     }
     if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
         options["reverse"] = _reversals(scales)
-    if part.dataset.origin and all(_fits_a_command(*option) for option in options.items()):
+    declared = offered("command", analyses()[part.analysis], ReadOptions, RunOptions)
+    typed = [_words(declared.get(name), value) for name, value in options.items()]
+    if part.dataset.origin and None not in typed:
         source = f"./{part.source}" if part.source.startswith("-") else part.source
-        repeated = _REPEATED.union(builder.repeated_options)
-        words = [word for option in options.items() for word in _words(*option, repeated)]
+        words = [word for each in typed for word in each or ()]
         return shlex.join(["partita", part.analysis, source, *words])
     data = repr(part.source) if part.dataset.origin else "data"
     arguments = ", ".join([data, *(f"{name}={value!r}" for name, value in options.items())])
@@ -45,30 +49,11 @@ def _reversals(scales: Mapping[str, Any]) -> list[str]:
     return [",".join(columns) + scale for scale, columns in by_scale.items()]
 
 
-def _fits_a_command(name: str, value: Any) -> bool:
-    if isinstance(value, Mapping):
-        return name == "set" and all(_fits_a_command("", each) for each in value.values())
-    if isinstance(value, list):
-        has_commas = name not in _REPEATED and any("," in str(each) for each in value)
-        return not has_commas and not any(isinstance(each, list | Mapping) for each in value)
-    return value is not False or not name
-
-
-def _words(name: str, value: Any, repeated: set[str]) -> Iterator[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is True:
-        yield flag
-        return
-    if isinstance(value, Mapping):
-        values = [f"{key}={_joined(each)}" for key, each in value.items()]
-    elif isinstance(value, list) and name in repeated:
-        values = list(map(str, value))
-    else:
-        values = [_joined(value)]
-    for each in values:
-        yield from (flag, each)
-
-
-def _joined(value: Any) -> str:
-    values = value if isinstance(value, list) else [value]
-    return ",".join(str(each).lower() if isinstance(each, bool) else str(each) for each in values)
+def _words(declared: Option | None, value: Any) -> list[str] | None:
+    """None if no command can give that value."""
+    if declared is None:
+        return None
+    if isinstance(declared.kind, Flag):
+        return [flag(declared.name)] if value else []
+    texts = declared.kind.words(value)
+    return texts and [word for text in texts for word in (flag(declared.name), text)]

@@ -2,7 +2,6 @@ import contextlib
 import sqlite3
 import struct
 import zlib
-from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -134,9 +133,9 @@ def test_a_missing_key_or_file_is_named(cli):
 @pytest.mark.parametrize("analysis", ["classes", "tree", "table"])
 def test_any_value_of_any_key_gives_a_study_or_an_input_error(analysis):
     answers(20).to_csv("a.csv", index=False)
-    keys = [field.name for field in fields(plan_class(analysis))]
+    keys = list(plan_class(analysis).declared)
     if analysis == "classes":
-        keys += [field.name for field in fields(ReadOptions)]
+        keys += ReadOptions.declared
         keys += ["data", "analysis", "name", "plugin", "store", "jobs"]
     values = ["-1", "nan", "true", "'x'", "''", "[]", "[1, 'a']", "[[1]]", "{a = 1}", "2020-01-01"]
     faults, accepted = [], set()

@@ -14,8 +14,8 @@ from partita.cli.main import main
     ("words", "message"),
     [
         (
-            ["classes", "a.csv", "--covariates", "a", "--covariates=b"],
-            "--covariates is given twice",
+            ["classes", "a.csv", "--export", "a.csv", "--export=b.csv"],
+            "--export is given twice",
         ),
         (["inspect", "a.csv", "--where", "a > 1", "--where", "b > 1"], "--where is given twice"),
         (["clases"], "Did you mean 'classes'"),
@@ -41,6 +41,12 @@ def test_output_is_utf_8_whatever_the_code_page():
     line = [sys.executable, "-m", "partita", "classes", "--help"]
     output = subprocess.check_output(line, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert "k − 1" in output.decode()
+
+
+def test_help_lists_each_command_with_its_summary(cli):
+    listed = " ".join(cli("--help").stdout.split())
+    for name in main.list_commands(None):
+        assert f"{name} {main.get_command(None, name).get_short_help_str(200)}" in listed
 
 
 def test_help_imports_nothing_heavy():

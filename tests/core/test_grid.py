@@ -37,7 +37,7 @@ def test_a_range_is_exact_in_decimals(first, step, steps, digits):
 def test_variants_cross_the_parameters_that_a_plugin_has():
     found = grid.variants([Knobs], {"epsilon": "0,1", "steps": "1:2:1", "other": 3})
     assert [(v.epsilon, v.steps) for v in found] == [(0, 1), (0, 2), (1, 1), (1, 2)]
-    assert grid.assignments(["a=1", "b = 2", "a=3"]) == {"a": "1,3", "b": "2"}
+    assert parsing.assignments(["a=1", "b = 2", "a=3"]) == {"a": "1,3", "b": "2"}
 
 
 @pytest.mark.parametrize(

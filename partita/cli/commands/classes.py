@@ -4,49 +4,30 @@ from typing import Any
 
 import click
 
-from partita.cli.inference_options import inference_options
-from partita.cli.options import given, grid_options, json_option, running_options
-from partita.cli.reading_options import reading_options
-from partita.cli.report_options import report_options, reporter
+from partita.cli.options import (
+    ONCE,
+    Grouped,
+    given,
+    json_option,
+    options_of,
+)
+from partita.cli.reporting import reporter
+from partita.core.classes.options import ClassOptions
 from partita.core.errors import InputError
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import ReportOptions, RunOptions
 
 
-@click.command("classes")
+@click.command("classes", cls=Grouped)
 @click.argument("file")
-@click.option("--k", metavar="N|N-M", help="Numbers of classes to try.  [default: 1-10]")
+@options_of(ClassOptions, ReadOptions, RunOptions)
 @click.option(
-    "--model",
-    metavar="NAMES",
-    help="categorical, gaussian, poisson, mixed.  [default: by the columns' types]",
+    "--export",
+    metavar="FILE",
+    help="Write each row's class: .csv, .xlsx, .sav or .parquet.",
+    **ONCE,
 )
-@click.option("--structure", metavar="NAMES", help="A plugin's way to distribute the classes.")
-@click.option(
-    "--bootstrap",
-    type=int,
-    metavar="N",
-    help="Resamples for stability; 0 skips it.  [default: 100]",
-)
-@click.option(
-    "--starts", type=int, metavar="N", help="Exactly N random starts, instead of the search."
-)
-@click.option(
-    "--tol", type=float, metavar="X", help="A start ends when a step gains less log-likelihood."
-)
-@click.option(
-    "--blrt", type=int, metavar="N", help="Test each k against k − 1 on N simulated samples."
-)
-@click.option(
-    "--select-variables", is_flag=True, help="Leave out items that do not separate the classes."
-)
-@click.option("--truth", metavar="COL", help="Known labels to compare the classes with.")
-@inference_options
-@reading_options
-@grid_options
-@running_options
-@click.option(
-    "--export", metavar="FILE", help="Write each row's class: .csv, .xlsx, .sav or .parquet."
-)
-@report_options
+@options_of(ReportOptions)
 @json_option
 def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find latent classes of respondents, and recommend how many.

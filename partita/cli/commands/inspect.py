@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from partita.cli.options import given, json_option
-from partita.cli.reading_options import reading_options
+from partita.cli.options import given, json_option, options_of
+from partita.core.options.reading import ReadOptions
 
 
 @click.command("inspect")
 @click.argument("file")
 @click.option("--group", metavar="COL", help="Give intraclass correlations within these groups.")
-@reading_options
+@options_of(ReadOptions)
 @json_option
 def command(file: str, as_json: bool, **options: Any) -> None:
     """See how a file is read: types, answers and what is missing.

@@ -83,7 +83,7 @@ def check(as_json: bool, **options: Any) -> None:
     from partita.api.checking.selection import check_many
     from partita.cli.output import print_json
     from partita.cli.progress import waiting
-    from partita.core.experiment.grid import assignments
+    from partita.core.parsing import assignments
     from partita.report.plugins import check_document
     from partita.report.render.terminal import print_document
 

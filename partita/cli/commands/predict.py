@@ -4,21 +4,19 @@ from typing import Any
 
 import click
 
-from partita.cli.options import force_option, given, json_option, plugin_option, store_option
-from partita.cli.reading_options import file_options, id_option, keep_option, missing_option
+from partita.cli.options import (
+    given,
+    json_option,
+    options_of,
+)
+from partita.core.options.reading import FileOptions
+from partita.core.options.running import PredictOptions
 
 
 @click.command("predict")
 @click.argument("run", metavar="ID", type=int)
 @click.argument("file")
-@click.option("--export", metavar="FILE", help="Write every row to .csv, .xlsx, .sav or .parquet.")
-@force_option
-@id_option
-@missing_option
-@keep_option
-@file_options
-@store_option
-@plugin_option
+@options_of(PredictOptions, FileOptions)
 @json_option
 def command(run: int, file: str, as_json: bool, **options: Any) -> None:
     """Classify new rows with a stored model.

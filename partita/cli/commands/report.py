@@ -4,15 +4,16 @@ from typing import Any
 
 import click
 
-from partita.cli.options import plugin_option, store_option
-from partita.cli.report_options import report_options, reporter
+from partita.cli.options import options_of, plugin_option, store_option
+from partita.cli.reporting import reporter
+from partita.core.options.running import ReportOptions
 
 
 @click.command("report")
 @click.argument("experiment", metavar="[ID]", required=False)
 @click.option("--run", type=int, metavar="ID", help="Show this run instead of the recommended one.")
 @click.option("--data", metavar="FILE", help="Where the data are now, if they have moved.")
-@report_options
+@options_of(ReportOptions)
 @click.option("-o", "--output", metavar="FILE", help="The same as --report.")
 @store_option
 @plugin_option

@@ -5,21 +5,20 @@ from typing import Any
 import click
 
 from partita.cli.options import (
-    executing_options,
     experiment_option,
     given,
     json_option,
-    store_option,
+    options_of,
 )
+from partita.core.options.running import ComputeOptions
 
 
 @click.command("rerun")
 @click.argument("run", metavar="[ID]", type=int, required=False)
 @experiment_option
 @click.option("--data", metavar="FILE", help="The data, if their file has moved.")
-@executing_options
+@options_of(ComputeOptions)
 @json_option
-@store_option
 def command(as_json: bool, **options: Any) -> None:
     """Compute a stored run or experiment again, and check it.
 

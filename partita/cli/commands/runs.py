@@ -7,20 +7,25 @@ from typing import Any
 
 import click
 
-from partita.cli.options import experiment_option, json_option, store_option
+from partita.cli.options import (
+    ONCE,
+    experiment_option,
+    json_option,
+    store_option,
+)
 
 _SHOWN_BY_DEFAULT = 50
 
 
 @click.command("runs")
 @click.option(
-    "--where", metavar="FILTER", help="Such as \"k >= 3 and criterion in ('sl', 'avl')\"."
+    "--where", metavar="FILTER", help="Such as \"k >= 3 and criterion in ('sl', 'avl')\".", **ONCE
 )
-@click.option("--sort", metavar="NAMES", help="Such as bic, or -asw for the highest first.")
+@click.option("--sort", metavar="NAMES", help="Such as bic, or -asw for the highest first.", **ONCE)
 @click.option("--limit", type=click.IntRange(min=0), metavar="N", help="Only the first N.")
 @click.option("--best", metavar="METRIC", help="Only the best run on each data set.")
 @experiment_option
-@click.option("--show", metavar="NAMES", help="Further metrics for the table.")
+@click.option("--show", metavar="NAMES", help="Further metrics for the table.", **ONCE)
 @click.option("--csv", "as_csv", is_flag=True, help="Print all parameters and metrics as CSV.")
 @json_option
 @store_option

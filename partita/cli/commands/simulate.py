@@ -5,25 +5,18 @@ from typing import Any
 
 import click
 
-from partita.cli.options import force_option, given
+from partita.cli.options import ONCE, force_option, given, options_of
+from partita.core.simulation.options import SimulationOptions
 
 
 @click.command("simulate")
 @click.argument("design", default="classes")
-@click.option("--n", type=int, metavar="N", help="Rows.  [default: 1000; counts: 30]")
-@click.option("--k", type=int, metavar="N", help="Classes or clusters.  [default: 3; counts: 4]")
-@click.option("--items", type=int, metavar="N", help="Columns.  [default: 8; counts: 16]")
-@click.option("--categories", type=int, metavar="N", help="Answers to an item.  [default: 4]")
+@options_of(SimulationOptions)
 @click.option(
-    "--separation",
-    type=float,
-    metavar="X",
-    help="From 0, pure noise, to 1, no overlap.  [default: 0.6]",
-)
-@click.option("--missing", type=float, metavar="SHARE", help="Answers to leave blank, as in 0.05.")
-@click.option("--seed", type=int, metavar="N", help="Seed of all random numbers.  [default: 0]")
-@click.option(
-    "--export", metavar="FILE", help="Write .csv, .xlsx, .sav or .parquet.  [default: print CSV]"
+    "--export",
+    metavar="FILE",
+    help="Write .csv, .xlsx, .sav or .parquet.  [default: print CSV]",
+    **ONCE,
 )
 @click.option("--truth", metavar="FILE", help="Write the true clusters to a file of their own.")
 @force_option

@@ -4,16 +4,22 @@ from typing import Any
 
 import click
 
-from partita.cli.options import given, grid_options, json_option, running_options
-from partita.cli.report_options import report_options, reporter
+from partita.cli.options import (
+    Grouped,
+    given,
+    json_option,
+    options_of,
+)
+from partita.cli.reporting import reporter
+from partita.core.options.analyses import GridOptions
+from partita.core.options.running import ReportOptions, RunOptions
 
 
-@click.command("sweep")
+@click.command("sweep", cls=Grouped)
 @click.argument("study", metavar="STUDY.toml")
+@options_of(GridOptions, RunOptions)
 @click.option("--dry-run", is_flag=True, help="Check the study and count its runs.")
-@grid_options
-@running_options
-@report_options
+@options_of(ReportOptions)
 @json_option
 def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a written-down grid, and say what survives it.
@@ -31,6 +37,7 @@ def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     from partita.api.sweeps import sweep
     from partita.cli import output
     from partita.cli.progress import waiting
+    from partita.core.experiment.sweeps.study import spelling_of
     from partita.report.render.terminal import print_document
 
     write_report = reporter(options, study)
@@ -43,5 +50,6 @@ def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
         return
     with waiting() as progress:
         done = sweep(study, dry_run=False, progress=progress, **given(options))
-    write_report(done.experiment, *done.tables)
-    output.present(done.experiment, done.tables[0], as_json=as_json)
+    with spelling_of(study):
+        write_report(done.experiment, *done.tables)
+        output.present(done.experiment, done.tables[0], as_json=as_json)

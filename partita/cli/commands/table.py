@@ -4,29 +4,20 @@ from typing import Any
 
 import click
 
-from partita.cli.options import given, json_option, running_options
-from partita.cli.reading_options import reading_options
-from partita.cli.report_options import report_options, reporter
+from partita.cli.options import ONCE, Grouped, given, json_option, options_of
+from partita.cli.reporting import reporter
+from partita.core.contingency.options import TableOptions
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import ReportOptions, RunOptions
 
 
-@click.command("table")
+@click.command("table", cls=Grouped)
 @click.argument("file")
+@options_of(TableOptions, ReadOptions, RunOptions)
 @click.option(
-    "--model",
-    metavar="FORMULA",
-    multiple=True,
-    help="A log-linear model: 'a*b + b*c', '.^2', independence or saturated. Repeatable.",
+    "--export", metavar="FILE", help="Write the cells, with fitted counts and residuals.", **ONCE
 )
-@click.option("--search", is_flag=True, help="Also search by BIC.  [default: if no model is named]")
-@click.option(
-    "--layout",
-    metavar="rows|counts",
-    help="Count the file's rows, or take it as a two-way table.  [default: by the data]",
-)
-@click.option("--export", metavar="FILE", help="Write the cells, with fitted counts and residuals.")
-@reading_options
-@running_options
-@report_options
+@options_of(ReportOptions)
 @json_option
 def command(file: str, export: str | None, as_json: bool, **options: Any) -> None:
     """Test a contingency table, and fit log-linear models.

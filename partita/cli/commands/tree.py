@@ -4,46 +4,24 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from partita.cli.options import given, grid_options, json_option, running_options
-from partita.cli.reading_options import reading_options
-from partita.cli.report_options import report_options, reporter
+from partita.cli.options import (
+    Grouped,
+    given,
+    json_option,
+    options_of,
+)
+from partita.cli.reporting import reporter
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import ReportOptions, RunOptions
+from partita.core.trees.options import TreeOptions
 
 if TYPE_CHECKING:
     from partita.api.trees import TreeStudy
 
 
-@click.command("tree")
+@click.command("tree", cls=Grouped)
 @click.argument("file")
-@click.option(
-    "--coefficient",
-    metavar="NAMES",
-    help="affinity, pearson, spearman, polychoric, mixed, jaccard…; for observations a "
-    "distance: euclidean, gower, affinity…  [default: by the data]",
-)
-@click.option(
-    "--criterion",
-    metavar="NAMES",
-    help="vl, ward, fisher, homogeneity…  [default: sl,avb,avl,average,complete]",
-)
-@click.option(
-    "--scale",
-    metavar="NAMES",
-    help="global, local, raw.  [default: raw for classical criteria, else global]",
-)
-@click.option("--k", metavar="N", help="Cut into N clusters.  [default: the best level]")
-@click.option("--of", metavar="WHAT", help="variables or observations.  [default: variables]")
-@click.option("--matrix", is_flag=True, help="FILE is a similarity or correlation matrix.")
-@click.option("--n", metavar="N", help="The number of rows behind a --matrix.")
-@click.option(
-    "--bootstrap", type=int, metavar="N", help="Support for clusters, from N samples at 10 sizes."
-)
-@click.option(
-    "--permutations",
-    type=int,
-    metavar="N",
-    help="Null tables for the p-value; 0 skips it.  [default: up to 199, where cheap]",
-)
-@click.option("--groups", metavar="COL", help="Show which of these groups favour each cluster.")
+@options_of(TreeOptions, ReadOptions, RunOptions)
 @click.option(
     "--members", is_flag=True, help="List each variable's link to its own and the nearest cluster."
 )
@@ -55,10 +33,7 @@ if TYPE_CHECKING:
     help="Write memberships (.csv, .xlsx, .sav…) or the tree (.nwk). Repeatable.",
 )
 @click.option("--export-scores", metavar="FILE", help="Write each row's score on each cluster.")
-@report_options
-@reading_options
-@grid_options
-@running_options
+@options_of(ReportOptions)
 @json_option
 def command(
     file: str,

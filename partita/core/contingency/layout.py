@@ -5,20 +5,17 @@ from math import prod
 import numpy as np
 
 from partita.core.data.table import Column, Table
-from partita.core.errors import InputError, unknown_name
+from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.reading.contents import TOP_OF_RATING_SCALES, identifies_respondents
 from partita.core.wording import counted, listed
 
-LAYOUTS = ("rows", "counts")
 _FEW_ROWS = 12
 
 
 def layout_of(table: Table, wanted: str | None) -> str:
     """Whether the rows are respondents or patterns of answers, or categories with counts."""
     if wanted is not None:
-        if wanted not in LAYOUTS:
-            raise unknown_name("layout", str(wanted), LAYOUTS)
         return wanted
     if table.weighting != "none":
         return "rows"

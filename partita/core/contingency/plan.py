@@ -1,7 +1,6 @@
 """The plan of a table analysis: which log-linear models to fit, and their comparison."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from partita.core.contingency.crosstabs import crosstab
@@ -9,6 +8,7 @@ from partita.core.contingency.formula import formula_of, parse_models
 from partita.core.contingency.layout import layout_of, ways_in
 from partita.core.contingency.loglinear import upper_tail
 from partita.core.contingency.model import Model, all_of_order, contains, effects, reduced
+from partita.core.contingency.options import TableOptions
 from partita.core.contingency.search import searched_models
 from partita.core.contingency.spec import TableSpec
 from partita.core.data.table import Table
@@ -22,17 +22,10 @@ from partita.core.plugins.registry import Registry
 MOST_MODELS = 100
 
 
-@dataclass(frozen=True, kw_only=True)
-class TablePlan(Plan):
-    analysis = "table"
-    model: str | Sequence[str] | None = None
-    search: bool = False
-    """Search by BIC beside the named models. It is implied by three ways and no model."""
-    layout: str | None = None
-
+class TablePlan(TableOptions, Plan):
     def reading_defaults(self) -> dict[str, Any]:
         """Keep a column of equal counts, which is part of a two-way table."""
-        return {"keep": "constant"}
+        return {"keep": ["constant"]}
 
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
         layout = layout_of(table, self.layout)
@@ -47,7 +40,7 @@ class TablePlan(Plan):
 
     def _named(self, offered: tuple[str, ...], layout: str) -> tuple[tuple[str, ...], list[Model]]:
         """The variables that the models name, and each model with the main effects of all."""
-        if self.model is None or len(offered) < 2:
+        if not self.model or len(offered) < 2:
             return offered, []
         models = parse_models(self.model, offered)
         if len(models) > MOST_MODELS:
@@ -86,3 +79,6 @@ def _comparisons(table: Table, runs: Mapping[TableSpec, Run]) -> list[dict[str, 
                 test | {"p_value": upper_tail(g2, df), "adds": formula_of(added, larger.ways)}
             )
     return tests
+
+
+PLAN = TablePlan

@@ -8,14 +8,10 @@ from typing import Any, TypeVar
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.messages import option
-from partita.core.parsing import NUMBER, list_items, refuse_too_many, scalar, whole_numbers
+from partita.core.parsing import NUMBER, list_items, refuse_too_many, scalar
 from partita.core.plugins.base import Plugin, Scalar
 
 P = TypeVar("P", bound=Plugin)
-
-
-def seeds(given: object) -> list[int]:
-    return whole_numbers(given, "seed", 0, 2**32 - 1)
 
 
 def values(given: object, name: str) -> list[Scalar]:
@@ -34,23 +30,8 @@ def values(given: object, name: str) -> list[Scalar]:
     return list(dict.fromkeys(found))
 
 
-def assignments(options: Iterable[str]) -> dict[str, str]:
-    """The NAME=VALUES of a repeated option. A name given twice gets both lists."""
-    found: dict[str, str] = {}
-    for each in options:
-        name, equals, text = (part.strip() for part in each.partition("="))
-        if not equals or not name:
-            raise InputError(
-                f"{option('set')} takes NAME=VALUES, such as epsilon=0:1:0.1, not {each!r}."
-            )
-        found[name] = f"{found[name]},{text}" if name in found else text
-    return found
-
-
 def check_parameter_names(plugins: Iterable[type[Plugin]], settings: Mapping[str, object]) -> None:
     """Refuse a name in `settings` that none of the plugins has."""
-    if not isinstance(settings, Mapping):
-        raise InputError(f"'set' must map parameter names to values, not be {settings!r}.")
     known = {name: None for plugin in plugins for name in plugin.fields()}
     for name in settings:
         if name not in known:

@@ -1,12 +1,11 @@
 """What sweeps and comparisons need to know of an analysis's finished runs."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from importlib import import_module
 from typing import ClassVar
 
 from partita.core.experiment.metrics import Better
-from partita.core.experiment.plan import ANALYSES
 from partita.core.experiment.run import Conclusion, Run
+from partita.core.options.analyses import analyses, module_of
 from partita.core.plugins.base import Plugin
 
 _WITHOUT_INDEX: dict[str, Better] = {"loglik": "higher", "p_value": "lower"}
@@ -54,16 +53,16 @@ class Traits:
 
 def traits_of(analysis: str) -> Traits:
     """The defaults for a follow-up, which has no partition of its own."""
-    if analysis not in ANALYSES:
+    if analysis not in analyses():
         return Traits()
-    found: Traits = import_module(f"{ANALYSES[analysis].rsplit('.', 2)[0]}.traits").TRAITS
+    found: Traits = module_of(analysis, "traits").TRAITS
     return found
 
 
 def directions(plugins: Iterable[type[Plugin]]) -> dict[str, Better]:
     """Which end is better, for the plugins that are indices and for the analyses' own metrics."""
     found = dict(_WITHOUT_INDEX)
-    for analysis in ANALYSES:
+    for analysis in analyses():
         found |= traits_of(analysis).judged_by
     for plugin in plugins:
         if plugin.kind == "index" and (better := getattr(plugin, "better", None)):

@@ -12,11 +12,12 @@ import numpy as np
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools
+from partita.core.options.reading import ReadOptions
+from partita.core.parsing import each
 from partita.core.reading import limits
 from partita.core.reading.missing import FILE_MARKERS, is_marker, is_off_scale, matching
 from partita.core.reading.notes import Notes
 from partita.core.reading.numerals import is_ambiguous, is_number, marks_shown, number_in
-from partita.core.reading.options import ReadOptions, each
 from partita.core.reading.raw_columns import Cells, Sheet, folded, tidy
 from partita.core.reading.scales import scale_order
 from partita.core.reading.selection import Header

@@ -9,13 +9,13 @@ import numpy as np
 from partita.core.data.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import kinds, recoding
 from partita.core.reading.answers import Interpreter
 from partita.core.reading.column_choice import guess_id
 from partita.core.reading.free_text import masked, quoted
 from partita.core.reading.loading import LoadedInput, load_rows
 from partita.core.reading.notes import Notes
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, folded, mapped, numeral
 from partita.core.reading.selection import Header
 from partita.core.reading.undeclared_codes import refuse_undeclared_codes
@@ -31,7 +31,7 @@ def table_as_given(data: Any, weights: Any = None, types: Any = None) -> Table:
     `types` is one kind for all columns, or a mapping from names to kinds. Whole `weights` are
     frequencies, others are sampling weights, and rows with a weight of 0 stay.
     """
-    options = ReadOptions.of({"type": types})
+    options = ReadOptions(type=types)
     sheet = load_rows(data, options)
     header = Header([cells.name for cells in sheet.columns])
     interpreter = Interpreter(sheet, header, options, asks=False)
@@ -60,7 +60,7 @@ def code_like(
     `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
     `group` names a column of people or schools, which are new and so are coded afresh.
     """
-    loaded = LoadedInput(data, ReadOptions.of(options), new_rows=True)
+    loaded = LoadedInput(data, ReadOptions(**options), new_rows=True)
     wanted = [*variables, *extras]
     names = _matched_names(loaded, wanted)
     answers = {name: loaded.answers(name) for name in names}

@@ -8,10 +8,10 @@ import numpy as np
 from partita.core.data.table import Roster
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Bools
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import margins, recoding, roles
 from partita.core.reading.answers import Interpreter
 from partita.core.reading.notes import Notes
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, Sheet
 from partita.core.reading.selection import Header
 from partita.core.reading.sources import load

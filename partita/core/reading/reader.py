@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.options import keywords
+from partita.core.options.reading import ReadOptions
+from partita.core.options.signatures import takes
 from partita.core.progress import Progress
 from partita.core.reading import free_text, kinds, limits, margins, recoding, respondents, roles
 from partita.core.reading.column_choice import ColumnChoice
@@ -17,7 +20,6 @@ from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
 from partita.core.reading.loading import LoadedInput, any_answer
 from partita.core.reading.notes import Notes, summary_line
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells
 from partita.core.reading.scale_ends import scale_ends
 from partita.core.reading.undeclared_codes import refuse_undeclared_codes
@@ -25,22 +27,30 @@ from partita.core.reading.weights import frequency_column, rescaled, weights_in
 from partita.core.wording import counted
 
 
+@takes(ReadOptions)
 def read_table(
     data: Any,
     *,
     extras: Sequence[str] = (),
     required: Sequence[str] = (),
     progress: Progress | None = None,
-    **options: Any,
+    **options: "Unpack[keywords.ReadTable]",
 ) -> Table:
     """Read a path ("-" is standard input), a DataFrame or an array.
 
-    The keywords are the fields of ReadOptions. Columns named in `extras` are read beside those
-    that are analysed; so are those in `required`, and rows that lack one of them are left out.
-    Each decision made on the way is a line in the table's `notes`. Imputing reports its
-    `progress`.
+    Each decision made on the way is a line in the table's `notes`.
+
+    Parameters
+    ----------
+    data : path, DataFrame or array
+    extras : Sequence[str]
+        Columns to read beside those that are analysed.
+    required : Sequence[str]
+        The same, but rows that lack one of them are left out.
+    progress : Callable[[str, float, int], None]
+        Called while imputing.
     """
-    loaded = LoadedInput(data, ReadOptions.of(options))
+    loaded = LoadedInput(data, ReadOptions(**options))
     beside, needed = map(loaded.header.separated, ([extras, required], required))
     return _Reading(loaded, beside, needed).table(progress)
 

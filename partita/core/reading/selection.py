@@ -8,7 +8,7 @@ from typing import Any
 
 from partita.core.data.names import as_texts, split_names
 from partita.core.errors import unknown_name
-from partita.core.reading.options import each
+from partita.core.parsing import each
 from partita.core.reading.raw_columns import folded
 
 

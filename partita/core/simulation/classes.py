@@ -14,7 +14,6 @@ from partita.core.simulation.design import (
     members,
     numbered,
     shape,
-    share,
     true_classes,
 )
 
@@ -40,15 +39,15 @@ class Classes(Design):
         k = whole_number(self.k, "k", 1, 100)
         n, items = shape(self.n, self.items, least_rows=k)
         categories = whole_number(self.categories, "categories", 2, 100)
-        separation = share(self.separation, "separation")
-        missing = share(self.missing, "missing", 0.99)
         modes = _modes(k, items, categories, rng)
         labels = members((1,) * k, n, rng)
         columns = {}
         for name, mode in zip(numbered("item_", items), modes.T, strict=True):
             at_random = rng.integers(categories, size=n)
-            codes = np.where(rng.random(n) < separation, mode[labels], at_random) + 1
-            columns[name] = pd.arrays.IntegerArray(codes.astype(np.int16), rng.random(n) < missing)
+            codes = np.where(rng.random(n) < self.separation, mode[labels], at_random) + 1
+            columns[name] = pd.arrays.IntegerArray(
+                codes.astype(np.int16), rng.random(n) < self.missing
+            )
         return Simulated(pd.DataFrame(columns), true_classes(labels))
 
 

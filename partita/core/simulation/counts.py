@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from partita.core.parsing import whole_number
-from partita.core.simulation.design import Design, Simulated, members, numbered, shape, share
+from partita.core.simulation.design import Design, Simulated, members, numbered, shape
 
 _TYPICAL_COUNT = 100
 _SPREAD_OF_TOTALS, _SPREAD_OF_OWN = 0.25, 0.4
@@ -28,12 +28,12 @@ class Counts(Design):
     def draw(self, rng: np.random.Generator) -> Simulated:
         n, items = shape(self.n, self.items, least_rows=2)
         k = whole_number(self.k, "k", 1, items)
-        separation = share(self.separation, "separation")
         labels = members((1,) * k, items, rng)
         of_cluster = rng.normal(0, _SPREAD_OF_OWN, (n, k))[:, labels]
         own = rng.normal(0, _SPREAD_OF_OWN, (n, items))
         totals = rng.normal(0, _SPREAD_OF_TOTALS, (n, 1)) + rng.normal(0, _SPREAD_OF_TOTALS, items)
-        rates = _TYPICAL_COUNT * np.exp(totals + separation * of_cluster + (1 - separation) * own)
+        profiles = self.separation * of_cluster + (1 - self.separation) * own
+        rates = _TYPICAL_COUNT * np.exp(totals + profiles)
         names = pd.Index(numbered("column_", items), name="column")
         data = pd.DataFrame(rng.poisson(rates), columns=list(names))
         data.insert(0, "row", numbered("row_", n))

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -29,12 +28,6 @@ class Design(ABC):
 
     @abstractmethod
     def draw(self, rng: np.random.Generator) -> Simulated: ...
-
-
-def share(given: object, option: str, high: float = 1) -> float:
-    if isinstance(given, Real) and 0 <= float(given) <= high:
-        return float(given)
-    raise InputError(f"{option} must be a number from 0 to {high:g}, not {given!r}.")
 
 
 def shape(n: object, items: object, least_rows: int = 1) -> tuple[int, int]:

@@ -11,7 +11,6 @@ from partita.core.simulation.design import (
     members,
     numbered,
     shape,
-    share,
     true_classes,
 )
 
@@ -57,13 +56,12 @@ class Survey(Design):
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         n, _ = shape(self.n, sum(map(len, TOPICS.values())), least_rows=20)
-        missing = share(self.missing, "missing", 0.99)
         sizes, means = zip(*_CLASSES.values(), strict=True)
         labels = members(sizes, n, rng)
         data = pd.DataFrame({"respondent": numbered("R", n)})
         for standing, items in zip(np.array(means)[labels].T, TOPICS.values(), strict=True):
             for name, (weight, ease) in items.items():
                 codes = np.digitize(ease + weight * standing + rng.normal(0, 0.9, n), _THRESHOLDS)
-                codes[rng.random(n) < missing] = -1
+                codes[rng.random(n) < self.missing] = -1
                 data[name] = pd.Categorical.from_codes(codes, pd.Index(ANSWERS), ordered=True)
         return Simulated(data, true_classes(labels).set_axis(pd.Index(data["respondent"])))

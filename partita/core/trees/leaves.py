@@ -14,8 +14,9 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.trees.agglomeration.criterion import MOST_LEAVES, Criterion, Proximities
+from partita.core.trees.agglomeration.criterion import Criterion, Proximities
 from partita.core.trees.agglomeration.keys import keys_of_z
+from partita.core.trees.options import MOST_LEAVES
 from partita.core.trees.ranking import Ranking, Scores, rank, score
 from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
 from partita.core.trees.similarity.matrix import Similarity

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from partita.core import parsing
 from partita.core.data.table import Table
-from partita.core.errors import InputError, unknown_name
+from partita.core.errors import InputError
 from partita.core.experiment import grid
 from partita.core.messages import option
 from partita.core.plugins.registry import Registry
@@ -16,19 +15,12 @@ from partita.core.trees.options import TreeOptions
 from partita.core.trees.similarity.coefficient import Coefficient
 from partita.core.trees.similarity.default_coefficient import auto_coefficient
 from partita.core.trees.similarity.distances import auto_distance
-from partita.core.trees.similarity.matrix import SCALES
 from partita.core.wording import listed
 
 AUTO = "auto"
 _OF_VARIABLES = "sl", "avb", "avl", "average", "complete"
 _OF_OBSERVATIONS = "ward", "average", "complete"
 _FREE_FAMILIES = "vl", "lance-williams"
-
-
-def is_of_observations(of: object) -> bool:
-    if of not in ("variables", "observations"):
-        raise unknown_name(f"kind of tree ({option('of')})", str(of), ["variables", "observations"])
-    return of == "observations"
 
 
 def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list[Coefficient]:
@@ -38,7 +30,7 @@ def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list
             f"{option('matrix', True)}, or drop it."
         )
     found: list[Coefficient] = []
-    for name in parsing.names(options.coefficient) or [AUTO]:
+    for name in options.coefficient or [AUTO]:
         presets: dict[str, Any] = {}
         if options.matrix:
             name, presets = _ready_matrix(options, name)
@@ -48,7 +40,7 @@ def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list
             raise InputError(
                 f"For a table that is a similarity matrix, use the option {option('matrix', True)}."
             )
-        found += grid.variants([registry.find(Coefficient, name)], presets | _settings(options))
+        found += grid.variants([registry.find(Coefficient, name)], presets | options.set)
     return found
 
 
@@ -58,23 +50,23 @@ def distances(options: TreeOptions, table: Table) -> list[str]:
             f"A {option('matrix', True)} has no observations to cluster. Drop "
             f"{option('of', 'observations')}."
         )
-    names = parsing.names(options.coefficient) or [AUTO]
+    names = options.coefficient or [AUTO]
     return [auto_distance(table)[0] if name == AUTO else name for name in names]
 
 
 def basis_of_default(options: TreeOptions, table: Table) -> str:
     """The kind of data that chose the coefficient or distance; empty where the user did."""
-    if options.matrix or parsing.names(options.coefficient) not in ([], [AUTO]):
+    if options.matrix or options.coefficient not in ([], [AUTO]):
         return ""
-    return (auto_distance(table) if is_of_observations(options.of) else auto_coefficient(table))[-1]
+    return (auto_distance(table) if options.is_of_observations else auto_coefficient(table))[-1]
 
 
 def criteria(options: TreeOptions, registry: Registry) -> list[tuple[Criterion, str]]:
     """Each criterion on each of the asked scales that it can work on, or else on its default."""
-    named, asked = parsing.names(options.criterion), _scales(options)
+    named, asked = options.criterion, _scales(options)
     found: list[tuple[Criterion, str]] = []
     for name in named or _default_criteria(options, registry):
-        variants = grid.variants([registry.find(Criterion, name)], _settings(options))
+        variants = grid.variants([registry.find(Criterion, name)], options.set)
         # One scale for all, so that a sweep of a parameter changes nothing else.
         common = [s for s in variants[0].scales if all(s in each.scales for each in variants)]
         scales = [scale for scale in asked if scale in common] if asked else common[:1]
@@ -89,19 +81,11 @@ def criteria(options: TreeOptions, registry: Registry) -> list[tuple[Criterion, 
     return found
 
 
-def _settings(options: TreeOptions) -> dict[str, Any]:
-    if not isinstance(options.set, dict):
-        grid.check_parameter_names([], options.set)
-    return dict(options.set)
-
-
 def _default_criteria(options: TreeOptions, registry: Registry) -> Sequence[str]:
-    if is_of_observations(options.of):
+    if options.is_of_observations:
         return _OF_OBSERVATIONS
     offered = registry.offered(Criterion)
-    wanted = {
-        name for name in _settings(options) for f in _FREE_FAMILIES if name in offered[f].fields()
-    }
+    wanted = {name for name in options.set for f in _FREE_FAMILIES if name in offered[f].fields()}
     if wanted:
         return [next(name for name in _FREE_FAMILIES if wanted <= offered[name].fields().keys())]
     # On the raw scale, sl is single linkage; avb and avl drop out.
@@ -109,11 +93,8 @@ def _default_criteria(options: TreeOptions, registry: Registry) -> Sequence[str]
 
 
 def _scales(options: TreeOptions) -> list[str]:
-    asked = parsing.names(options.scale)
-    for scale in asked:
-        if scale not in SCALES:
-            raise unknown_name("scale", scale, SCALES)
-    if is_of_observations(options.of):
+    asked = options.scale
+    if options.is_of_observations:
         if asked not in ([], ["raw"]):
             raise InputError(
                 f"Observations have distances and no probabilities. Drop {option('scale')}."
@@ -128,7 +109,7 @@ def _scales(options: TreeOptions) -> list[str]:
 
 
 def _wrong_scale(name: str, scales: Sequence[str], options: TreeOptions) -> InputError:
-    if is_of_observations(options.of):
+    if options.is_of_observations:
         return InputError(
             f"Criterion {name!r} needs probabilities, which only trees of variables have. For "
             f"observations, use a classical criterion such as {listed(_OF_OBSERVATIONS)}."
@@ -151,5 +132,4 @@ def _ready_matrix(options: TreeOptions, name: str) -> tuple[str, dict[str, Any]]
             f"{option('coefficient')}. To keep the signs of its correlations, add "
             f"{option('set', absolute=False)}."
         )
-    n = 0 if options.n is None else parsing.whole_number(options.n, "n", 3, 10**12)
-    return "matrix", {"n": n, "absolute": True}
+    return "matrix", {"n": options.n or 0, "absolute": True}

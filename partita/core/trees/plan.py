@@ -1,21 +1,20 @@
 """The plan of a tree analysis: its grid of trees, their follow-ups and the conclusion."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from partita.core import parsing
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment import grid
+from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.messages import option
 from partita.core.plugins.index import Index, chosen_indices
 from partita.core.plugins.registry import Registry
 from partita.core.trees import methods
-from partita.core.trees.agglomeration.criterion import MOST_LEAVES
 from partita.core.trees.conclusion import best_of, conclude
 from partita.core.trees.options import TreeOptions
 from partita.core.trees.spec import TreeSpec
@@ -23,25 +22,21 @@ from partita.core.trees.validation import significance
 from partita.core.trees.validation.interpretation import Interpretation
 from partita.core.trees.validation.support import Support
 
-_MOST_SAMPLES = 1_000_000
 _FEWEST_DRAWS = 6
 _MOST_TESTED = 150
 _MOST_EXPLAINED, _WIDEST_EXPLAINED = 10, 500
 """With more trees or variables, only the best tree's clusters get their `Interpretation`."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class TreePlan(TreeOptions):
-    analysis = "tree"
-
+class TreePlan(TreeOptions, Plan):
     def extra_columns(self) -> tuple[str, ...]:
         return (self.groups,) if self.groups else ()
 
     def reading_defaults(self) -> dict[str, Any]:
-        return {"keep": "constant,empty,codes"} if self.matrix else {}
+        return {"keep": ["constant", "empty", "codes"]} if self.matrix else {}
 
     def grid(self, table: Table, registry: Registry) -> Sequence[TreeSpec]:
-        of_rows = methods.is_of_observations(self.of)
+        of_rows = self.is_of_observations
         measures = (
             methods.distances(self, table)
             if of_rows
@@ -54,7 +49,7 @@ class TreePlan(TreeOptions):
             *indices,
         ]
         grid.check_parameter_names({type(plugin): None for plugin in plugins}, self.set)
-        cuts = [None] if self.k is None else parsing.whole_numbers(self.k, "k", 1, MOST_LEAVES)
+        cuts: Sequence[int | None] = self.k or [None]
         specs = [
             TreeSpec(
                 **{"distance" if of_rows else "coefficient": measure},
@@ -65,21 +60,21 @@ class TreePlan(TreeOptions):
                 seed=seed,
             )
             for measure, seed, (criterion, scale), k in grid.crossed(
-                measures, grid.seeds(self.seed), criteria, cuts
+                measures, self.seed, criteria, cuts
             )
         ]
         self._check_follow_ups(table, specs[0])
         return specs
 
     def indices(self, registry: Registry) -> tuple[Index, ...]:
-        if parsing.names(self.index) == ["none"]:
+        if self.index == ["none"]:
             if self.k is None:
                 raise InputError(
                     f"With {option('index', 'none')} there is no best level. Give the cut with "
                     f"{option('k')}."
                 )
             return ()
-        of_rows = methods.is_of_observations(self.of)
+        of_rows = self.is_of_observations
         scoring = ["of_tree", "of_partition"] if of_rows else ["of_tree"]
         return chosen_indices(registry, self.index, self.set, scoring)
 
@@ -96,7 +91,7 @@ class TreePlan(TreeOptions):
             wanted += [
                 Interpretation(tree=s, is_counts=is_counts) for s in (done if is_cheap else [best])
             ]
-        if samples := self._samples():
+        if samples := self.bootstrap:
             wanted += [Support(tree=spec, bootstrap=samples) for spec in done]
         for seed in dict.fromkeys(spec.seed for spec in done):
             wanted += self._tests(table, {s: run for s, run in done.items() if s.seed == seed})
@@ -109,7 +104,7 @@ class TreePlan(TreeOptions):
         tested = [spec for spec, run in runs.items() if run.own.metrics.get("stat") is not None]
         if self.matrix or not tested:
             return []
-        times = self._permutations()
+        times = self.permutations
         if times is None:
             times = significance.affordable_permutations(table, tested)
         if not times:
@@ -124,24 +119,16 @@ class TreePlan(TreeOptions):
     def _null(self, table: Table) -> str:
         if self.matrix:
             return significance.COLUMNS
-        of_profiles = "affinity" in parsing.names(self.coefficient)
+        of_profiles = "affinity" in self.coefficient
         key = of_profiles, table.row_labels is None
         return table.shared.get(
             "tree null", key, lambda: significance.null_of(table, compares_profiles=of_profiles)
         )
 
-    def _samples(self) -> int:
-        return parsing.whole_number(self.bootstrap or 0, "bootstrap", 0, _MOST_SAMPLES)
-
-    def _permutations(self) -> int | None:
-        if self.permutations is None:
-            return None
-        return parsing.whole_number(self.permutations, "permutations", 0, _MOST_SAMPLES)
-
     def _check_follow_ups(self, table: Table, spec: TreeSpec) -> None:
         asked = {
-            "bootstrap": self._samples(),
-            "permutations": self._permutations(),
+            "bootstrap": self.bootstrap,
+            "permutations": self.permutations,
             "groups": self.groups,
         }
         for name in filter(asked.get, asked):
@@ -164,3 +151,6 @@ class TreePlan(TreeOptions):
                 f"{self.groups!r} cannot be used here. If its numbers are codes, add "
                 f"{option('type', NAME='nominal')}."
             )
+
+
+PLAN = TreePlan

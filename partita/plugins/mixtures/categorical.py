@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.wording import listed
 from partita.plugins.mixtures.independent import Independent
 
@@ -26,5 +27,6 @@ class Categorical(Independent):
         if numeric := [repr(column.name) for column in table.columns if not column.is_categorical]:
             raise InputError(
                 f"Model 'categorical' needs categories, but {listed(numeric)} hold measurements. "
-                "Leave them out with --exclude, set their type with --type, or use --model mixed."
+                f"Leave them out with {option('exclude')}, set their type with {option('type')}, "
+                f"or use {option('model', 'mixed')}."
             )

@@ -10,6 +10,7 @@ import numpy as np
 from partita.core.classes.model.compiled import Exchange, FamilyKernel
 from partita.core.classes.model.layout import Parameters
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.lanes import lane_array
 from partita.core.wording import counted, listed
@@ -22,7 +23,7 @@ from partita.plugins.mixtures.normals import Normals
 MOST_CORRELATED = 100
 _SINGULAR = 100 * LEAST_VARIANCE
 """Missing values carry the floor over from step to step, so a collapse ends somewhat above it."""
-_OTHERWISE = "or use --set covariance=diagonal."
+_OTHERWISE = f"or use {option('set', covariance='diagonal')}."
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class CorrelatedNormals(Normals):
             raise InputError(
                 f"A full covariance takes at most {MOST_CORRELATED} measurements, and fewer than "
                 f"there are rows; here are {len(columns)} in {counted(self.coded.rows, 'row')}. "
-                f"Choose some with --columns, {_OTHERWISE}"
+                f"Choose some with {option('columns')}, {_OTHERWISE}"
             )
         complete = standard[~np.isnan(standard).any(axis=1)]
         if len(complete) > 2 * len(columns) > 2:
@@ -43,8 +44,8 @@ class CorrelatedNormals(Normals):
                 involved = np.flatnonzero(np.abs(directions[:, 0]) > 0.01)
                 raise InputError(
                     f"One of {listed(repr(columns[j].name) for j in involved)} follows exactly "
-                    "from the others, as a total does from its parts, so a full covariance has no "
-                    f"maximum. Leave one out with --exclude, {_OTHERWISE}"
+                    "from the others, as a total does from its parts, so a full covariance has "
+                    f"no maximum. Leave one out with {option('exclude')}, {_OTHERWISE}"
                 )
 
     def spreads(self, variances: Floats) -> Parameters:

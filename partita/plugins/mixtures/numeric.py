@@ -6,6 +6,7 @@ import numpy as np
 
 from partita.core.data.table import Column, Kind, Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.plugins.base import parameter
 from partita.plugins.mixtures.correlated import CorrelatedNormals
 from partita.plugins.mixtures.encoding import Encoding
@@ -83,8 +84,9 @@ class Poisson(Independent):
         for column in counts.columns:
             if len(wrong := column.values[(column.values < 0) | (column.values % 1 > 0)]):
                 raise InputError(
-                    f"Model 'poisson' needs whole numbers from 0, but column {column.name!r} holds "
-                    f"{wrong[0]:g}. Leave it out with --exclude, or use --model mixed."
+                    f"Model 'poisson' needs whole numbers from 0, but column {column.name!r} "
+                    f"holds {wrong[0]:g}. Leave it out with {option('exclude')}, or use "
+                    f"{option('model', 'mixed')}."
                 )
         return counts
 
@@ -94,7 +96,7 @@ def _as_numbers(table: Table, kind: Kind, model: str) -> Table:
         if column.kind == "nominal" and not column.scores and len(column.categories) > 2:
             raise InputError(
                 f"Model {model!r} needs numbers, but column {column.name!r} holds words with no "
-                "order. Leave it out with --exclude, or use --model mixed."
+                f"order. Leave it out with {option('exclude')}, or use {option('model', 'mixed')}."
             )
         values = np.asarray(column.numbers())
         return Column(name=column.name, label=column.label, kind=kind, values=values)

@@ -89,5 +89,4 @@ BUILDER = Builder(
     run_entries=run_entries,
     run_json=run_json,
     function="analyse_table",
-    repeated_options=("model",),
 )

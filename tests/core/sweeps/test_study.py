@@ -2,7 +2,6 @@
 
 import json
 import math
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -10,8 +9,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import partita
-from partita.core.experiment.grid import assignments
 from partita.core.experiment.plan import plan_class
+from partita.core.parsing import assignments
 from partita.core.reading import ReadOptions
 from tests.api.test_sweeps import answers
 
@@ -87,7 +86,7 @@ def test_one_fault_in_a_sound_study_is_refused_and_named(study, data):
 
 @pytest.mark.parametrize("analysis", ["classes", "tree", "table"])
 def test_any_keys_and_values(analysis):
-    names = [each.name for kind in (plan_class(analysis), ReadOptions) for each in fields(kind)]
+    names = [*plan_class(analysis).declared, *ReadOptions.declared]
     study = {"analysis": analysis, "data": "a.csv", "columns": "q0..q2"}
 
     @given(st.dictionaries(st.sampled_from([*names, "data", "name", "jobs"]), values, max_size=2))

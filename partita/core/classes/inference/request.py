@@ -1,23 +1,18 @@
 """The options of `partita classes` that ask for inference, checked before anything is fitted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
-from partita.core import parsing
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.spec import ONE_STEP, InferenceSpec
 from partita.core.classes.model.covariates import Design, check_categories
+from partita.core.classes.options import DEFAULT_RESAMPLES, InferenceOptions
 from partita.core.data.names import as_texts
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
-from partita.core.errors import InputError, unknown_name
-
-THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
-ERRORS = ("analytic", "robust", "opg", "bootstrap")
-DEFAULT_RESAMPLES = 500
-FEWEST_RESAMPLES = 20
-MOST_RESAMPLES = 100_000
+from partita.core.errors import InputError
+from partita.core.messages import option
+from partita.core.parsing import whole_number
 
 _NEEDS = {
     "covariate_method": "covariates",
@@ -26,40 +21,27 @@ _NEEDS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class InferenceOptions:
-    covariates: Any = None
-    covariate_method: Any = None
-    reference_class: Any = None
-    outcomes: Any = None
-    outcome_method: Any = None
-    errors: Any = None
-    error_resamples: Any = None
-    group: Any = None
-
+class InferenceRequest(InferenceOptions):
     def inference_columns(self) -> list[str]:
         """As given: only the data can say which commas separate names."""
         return as_texts([self.covariates, self.outcomes, self.group])
 
-    def group_column(self) -> str | None:
-        return next(iter(as_texts(self.group)), None)
-
     def one_step_covariates(self) -> list[str]:
         """Those that take part in fitting the classes, which they do only when told to."""
-        return as_texts(self.covariates) if self._covariate_method() == ONE_STEP else []
+        return self.covariates if self.covariate_method == ONE_STEP else []
 
     def check_inference(self, table: Table, class_counts: Sequence[int]) -> None:
         if len(table.named(self.group)) > 1:
-            raise InputError("--group takes one column. Of nested groups, name the largest unit.")
-        for option, needed in _NEEDS.items():
-            if getattr(self, option) is not None and not table.named(getattr(self, needed)):
-                raise InputError(
-                    f"--{option.replace('_', '-')} needs --{needed}. Name some columns."
-                )
+            raise InputError(
+                f"{option('group')} takes one column. Of nested groups, name the largest unit."
+            )
+        for name, needed in _NEEDS.items():
+            if getattr(self, name) is not None and not table.named(getattr(self, needed)):
+                raise InputError(f"{option(name)} needs {option(needed)}. Name some columns.")
         if self.error_resamples is not None and self._errors(table) != "bootstrap":
-            raise InputError("--error-resamples needs --errors bootstrap.")
+            raise InputError(f"{option('error_resamples')} needs {option('errors', 'bootstrap')}.")
         if self.reference_class is not None:
-            parsing.whole_number(self.reference_class, "reference_class", 1, max(class_counts))
+            whole_number(self.reference_class, option("reference_class"), 1, max(class_counts))
         if covariates := table.named(self.covariates):
             Design.of(table, covariates)
         for name in table.named(self.outcomes):
@@ -79,51 +61,37 @@ class InferenceOptions:
             yield InferenceSpec(fitted=fitted, **choices)
 
     def reference(self) -> int:
-        return parsing.whole_number(self.reference_class or 1, "reference_class", 1, 100)
+        return self.reference_class or 1
 
     def _choices(self, table: Table) -> dict[str, Any]:
-        errors, resamples = self._errors(table), None
-        if errors == "bootstrap":
-            given = DEFAULT_RESAMPLES if self.error_resamples is None else self.error_resamples
-            resamples = parsing.whole_number(
-                given, "error_resamples", FEWEST_RESAMPLES, MOST_RESAMPLES
-            )
-        outcome_method = _one_of(self.outcome_method or "bch", "outcome method", THREE_STEP_METHODS)
+        errors = self._errors(table)
+        resamples = (self.error_resamples or DEFAULT_RESAMPLES) if errors == "bootstrap" else None
         covariates = tuple(table.named(self.covariates)) or None
         outcomes = tuple(table.named(self.outcomes)) or None
         return {
             "errors": errors,
             "resamples": resamples,
-            "group": self.group_column(),
+            "group": self.group,
             "of_parameters": self.errors is not None
-            or bool(self.group_column() and not (covariates or outcomes)),
+            or bool(self.group and not (covariates or outcomes)),
             "covariates": covariates,
-            "covariate_method": covariates and self._covariate_method(),
+            "covariate_method": covariates and (self.covariate_method or "ml"),
             "reference_class": self.reference(),
             "outcomes": outcomes,
-            "outcome_method": outcomes and outcome_method,
+            "outcome_method": outcomes and (self.outcome_method or "bch"),
         }
 
-    def _covariate_method(self) -> str:
-        methods = (*THREE_STEP_METHODS, ONE_STEP)
-        return _one_of(self.covariate_method or "ml", "covariate method", methods)
-
     def _errors(self, table: Table) -> str:
-        errors = _one_of(self.errors or "analytic", "kind of standard errors", ERRORS)
-        if Sampling.of(table, self.group_column()).is_simple:
+        errors = self.errors or "analytic"
+        if Sampling.of(table, self.group).is_simple:
             return errors
         if errors == "opg":
             raise InputError(
-                "--errors opg takes respondents for a simple random sample, which is wrong with "
-                "sampling weights or groups. Use --errors robust or bootstrap."
+                f"{option('errors', 'opg')} takes respondents for a simple random sample, which "
+                f"is wrong with sampling weights or groups. Use {option('errors', 'robust')} or "
+                "bootstrap."
             )
         return "robust" if errors == "analytic" else errors
-
-
-def _one_of(given: Any, what: str, choices: Sequence[str]) -> str:
-    if (name := str(given).strip().lower()) not in choices:
-        raise unknown_name(what, str(given), choices)
-    return name
 
 
 def _check_outcome(table: Table, name: str) -> None:

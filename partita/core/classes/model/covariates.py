@@ -10,6 +10,7 @@ import numpy as np
 
 from partita.core.data.table import MISSING, Column, Table, Variable
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.numerals import is_number
@@ -108,13 +109,14 @@ def check_categories(column: Column, role: str, respondents: int) -> None:
     if words and count - len(words) > max(len(words), 1 if is_slip else MOST_CODES):
         raise InputError(
             f"The {role} {column.name!r} holds numbers, but also {listed(map(repr, words), 3)}. "
-            "Correct those cells, or declare them with --missing."
+            f"Correct those cells, or declare them with {option('missing')}."
         )
     if count > min(MOST_CATEGORIES, max(2, respondents // 2)):
         raise InputError(
-            f"The {role} {column.name!r} has {count:,} categories for {respondents:,} respondents, "
-            f"and at most {MOST_CATEGORIES}, of two or more respondents on average, can be "
-            "compared. Join some with --recode; a school or a site belongs under --group."
+            f"The {role} {column.name!r} has {count:,} categories for {respondents:,} "
+            f"respondents, and at most {MOST_CATEGORIES}, of two or more respondents on average, "
+            f"can be compared. Join some with {option('recode')}; a school or a site belongs "
+            f"under {option('group')}."
         )
 
 

@@ -15,6 +15,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.lanes import LANES
 from partita.core.numerics.parallel import parallel_map
@@ -32,23 +33,26 @@ def check_testable(fitted: ClassSpec, table: Table, group: str | None) -> None:
     for part in (fitted.model, fitted.structure):
         if not part.writes("draw"):
             raise InputError(
-                f"--blrt simulates data, but {part.kind} {part.name!r} has no method draw. "
-                "Add it to the plugin, or leave --blrt out."
+                f"{option('blrt')} simulates data, but {part.kind} {part.name!r} has no method "
+                f"draw. Add it to the plugin, or leave {option('blrt')} out."
             )
     if group not in (None, fitted.structure.unit_column):
         raise InputError(
-            f"--blrt simulates independent respondents, and those who share a value of {group!r} "
-            "are not, so it would reject too often. Go by BIC and stability, or leave out --group."
+            f"{option('blrt')} simulates independent respondents, and those who share a value of "
+            f"{group!r} are not, so it would reject too often. Go by BIC and stability, or leave "
+            f"out {option('group')}."
         )
     if fitted.select_variables:
         raise InputError(
-            "--blrt tests k on fixed items, but --select-variables chooses them for each k. "
-            "Select first, then test with the dropped items in --exclude."
+            f"{option('blrt')} tests k on fixed items, but {option('select_variables', True)} "
+            "chooses them for each k. Select first, then test with the dropped items in "
+            f"{option('exclude')}."
         )
     if table.n > MOST_SIMULATED:
         raise InputError(
-            f"--blrt simulates at most {MOST_SIMULATED:,} respondents, and the data have "
-            f"{table.n:,}. At that size the test rejects any k; go by BIC and stability instead."
+            f"{option('blrt')} simulates at most {MOST_SIMULATED:,} respondents, and the data "
+            f"have {table.n:,}. At that size the test rejects any k; go by BIC and stability "
+            "instead."
         )
 
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from partita.core.data.table import MISSING, Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Ints
 
 TRUTH_INDICES = ("truth_ari", "truth_nmi", "truth_accuracy")
@@ -15,7 +16,7 @@ def known_labels(table: Table, name: str) -> tuple[Ints, tuple[str, ...]]:
     column = table.column(name)
     answered, codes, labels = column.answered(), column.values, column.categories
     if not answered.any():
-        raise InputError(f"--truth needs known labels, but column {name!r} is empty.")
+        raise InputError(f"{option('truth')} needs known labels, but column {name!r} is empty.")
     if not column.is_categorical:
         codes = np.full(table.rows, MISSING)
         found, codes[answered] = np.unique(column.values[answered], return_inverse=True)
@@ -23,7 +24,8 @@ def known_labels(table: Table, name: str) -> tuple[Ints, tuple[str, ...]]:
     # The cross-table is stored, so identifiers and measurements must not pass for labels.
     if len(labels) > min(MOST_LABELS, table.weights[answered].sum() / 2):
         raise InputError(
-            f"--truth needs a few known groups, but column {name!r} has more than {MOST_LABELS} "
-            "values or few that repeat. Name a column of groups, or form some with --recode."
+            f"{option('truth')} needs a few known groups, but column {name!r} has more than "
+            f"{MOST_LABELS} values or few that repeat. Name a column of groups, or form some with "
+            f"{option('recode')}."
         )
     return codes, labels

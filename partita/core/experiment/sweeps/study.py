@@ -2,18 +2,34 @@
 
 import os
 import tomllib
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.plan import Plan, plan_class
-from partita.core.reading import ReadOptions
+from partita.core.messages import as_key, current_spelling, spelling
+from partita.core.options import kinds
+from partita.core.options.analyses import analyses
+from partita.core.options.declaration import Options, declare, offered
+from partita.core.options.reading import ReadOptions
+from partita.core.options.running import RunOptions
 
-_RUNNING_KEYS: dict[str, Any] = {"name": str, "store": str | Path, "jobs": int, "plugin": list}
+_RUNNING_KEYS = offered("study", RunOptions)
 _MOST_BYTES = 2**20
+
+
+class StudyOptions(Options):
+    """The keys that only a study has. `read_study` checks them."""
+
+    analysis: str | None = declare(kinds.Text(), "The name of the analysis, as its command has it.")
+    data: Any = declare(
+        kinds.Data(),
+        "A path or a DataFrame, or a list of them or of dicts with `file` and options.",
+    )
 
 
 @dataclass(frozen=True)
@@ -45,6 +61,25 @@ def read_study(source: str | Path | Mapping[str, Any], overrides: Mapping[str, A
         return _study(_merged(keys, overrides), path.parent, str(path))
     except InputError as error:
         raise InputError(f"In {source}: {error.marked}") from error
+
+
+@contextmanager
+def spelling_of(source: object) -> Iterator[None]:
+    """For a study file, spell options as its keys, but for those that it cannot hold."""
+    if not isinstance(source, str | Path):
+        yield
+        return
+    keys, otherwise = offered("study", *analyses().values(), ReadOptions), current_spelling()
+
+    def spell(name: str, value: Any) -> str:
+        return (as_key if name in keys else otherwise)(name, value)
+
+    try:
+        with spelling(spell):
+            yield
+    except InputError as error:
+        error.spelling = spell
+        raise
 
 
 def _load(path: Path) -> dict[str, Any]:
@@ -88,12 +123,7 @@ def _study(keys: dict[str, Any], folder: Path, path: str) -> Study:
 
 
 def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
-    if isinstance(keys.get("plugin"), str | Path):
-        keys["plugin"] = [keys["plugin"]]
-    for key, value in keys.items():
-        if not isinstance(value, _RUNNING_KEYS[key]):
-            wanted = "a whole number" if key == "jobs" else "a text in quotes"
-            raise InputError(f"{key!r} must be {wanted}, not {value!r}.")
+    keys = RunOptions(**keys).given()
     if "plugin" in keys:
         keys["plugin"] = [_beside(folder, file) for file in keys["plugin"]]
     if "store" in keys and "://" not in str(keys["store"]):
@@ -107,7 +137,7 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
     plan, data = plan_class(str(keys.pop("analysis"))), keys.pop("file")
     if not hasattr(data, "shape") and not isinstance(data, Table):
         data = _beside(folder, data)
-    planning, reading = ([field.name for field in fields(kind)] for kind in (plan, ReadOptions))
+    planning, reading = (list(offered("study", each)) for each in (plan, ReadOptions))
     for key in keys:
         if key not in planning + reading:
             choices = [*planning, *reading, *_RUNNING_KEYS]

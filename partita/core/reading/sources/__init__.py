@@ -7,9 +7,9 @@ from typing import Any
 
 from partita.core.errors import InputError
 from partita.core.messages import option
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import limits
 from partita.core.reading.layout import name_columns
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet
 from partita.core.reading.sources.delimited import read_delimited
 from partita.core.reading.sources.frames import read_memory

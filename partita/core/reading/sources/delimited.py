@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from partita.core.errors import InputError
 from partita.core.messages import option
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import limits
 from partita.core.reading.layout import EMPTY, HEAD_ROWS, find_layout
 from partita.core.reading.notes import Notes
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet, tidy
 from partita.core.reading.sources.fixed_width import (
     HOW_TO_STATE,

@@ -6,8 +6,8 @@ from itertools import accumulate, pairwise
 
 from partita.core.errors import InputError
 from partita.core.messages import option
+from partita.core.parsing import each
 from partita.core.reading import limits
-from partita.core.reading.options import each
 from partita.core.wording import listed
 
 HOW_TO_STATE = (

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import limits
 from partita.core.reading.layout import HEAD_ROWS, NAMELESS, find_layout
 from partita.core.reading.missing import FAR_CODES
 from partita.core.reading.notes import Notes
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, Sheet, compact, numeral, tidy
 
 _EXACT = 2**53

@@ -11,8 +11,8 @@ import numpy as np
 
 from partita.core.errors import InputError
 from partita.core.messages import option
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import limits
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Cells, Sheet, folded, numeral, tidy
 from partita.core.reading.scales import scale_order
 from partita.core.reading.sources.frames import from_frame

@@ -8,8 +8,8 @@ from typing import Any
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.messages import option
+from partita.core.options.reading import ReadOptions
 from partita.core.reading import limits
-from partita.core.reading.options import ReadOptions
 from partita.core.reading.raw_columns import Sheet, folded
 from partita.core.reading.sources.frames import from_grid
 

@@ -17,10 +17,10 @@ from partita.core.plugins.base import Plugin
 from partita.core.trees.agglomeration.engine import GRAIN, record_update
 from partita.core.trees.agglomeration.keys import keys_of_tails, log_tail
 from partita.core.trees.agglomeration.rules import Number, Recurrence, Rule
+from partita.core.trees.options import MOST_LEAVES
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import transform
 
-MOST_LEAVES = 20_000
 _PROBED_SIZES = (1.0, 1.0, 1.0), (2.0, 1.0, 3.0), (7.0, 4.0, 2.0)
 _LOG_SAFE = -300.0
 _ROUNDING = 1e-12

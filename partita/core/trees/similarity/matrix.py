@@ -17,7 +17,7 @@ from partita.core.trees.similarity.pairs import answered, ratio, shared_rows, tr
 
 T = TypeVar("T")
 
-SCALES = ("global", "local", "raw")
+
 _RANKED_DECIMALS = 10
 
 

@@ -1,27 +1,14 @@
-"""The options that ask for a page or for plots, and what a command does with them."""
+"""What a command does with the options that ask for a page or for plots."""
 
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-import click
-
-from partita.cli.options import force_option, together
+from partita.cli.options import given
+from partita.core.options.running import ReportOptions
 
 if TYPE_CHECKING:
     from partita.core.data.table import Table
     from partita.core.experiment.run import Experiment, Run
-
-report_options = together(
-    click.option(
-        "--report", metavar="FILE", help="Write a self-contained page (.html), or LaTeX (.tex)."
-    ),
-    click.option("--plots", metavar="DIR", help="Save every plot in this folder."),
-    click.option("--plot-format", metavar="png,svg,pdf", help="For --plots.  [default: png]"),
-    click.option(
-        "--row-names", is_flag=True, help="Name rows in the page and plots, if they are no people."
-    ),
-    force_option,
-)
 
 
 def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
@@ -29,11 +16,8 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
 
     Call it before the long work, and its result afterwards, with the experiment and its tables.
     """
-    page, folder, formats, row_names, force = (
-        options.pop(name) for name in ("report", "plots", "plot_format", "row_names", "force")
-    )
-    if formats and folder is None:
-        raise click.UsageError("--plot-format needs --plots DIR.")
+    asked = ReportOptions(**given({name: options.pop(name) for name in ReportOptions.declared}))
+    page, folder, formats, force = asked.report, asked.plots, asked.plot_format, asked.force
     if page is None and folder is None:
         return lambda *results, **which: None
     from partita.cli.terminal import note
@@ -51,7 +35,7 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
         from partita.report.files import save_plots, write_report
         from partita.report.subject import UNNAMED_ROWS, Subject
 
-        subject = Subject(experiment, tables, chosen, tuple(plugins), row_names)
+        subject = Subject(experiment, tables, chosen, tuple(plugins), asked.row_names)
         if any(part.hides_row_names for part in subject.parts):
             note(UNNAMED_ROWS)
         if folder is not None:

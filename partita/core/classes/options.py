@@ -1,0 +1,91 @@
+"""The options of `partita classes`."""
+
+from partita.core.options import kinds
+from partita.core.options.analyses import AnalysisOptions, GridOptions
+from partita.core.options.declaration import Options, declare
+
+DEFAULT_MOST_CLASSES = 10
+MOST_CLASSES = 100
+MOST_STARTS = 100_000
+DEFAULT_RESAMPLES, FEWEST_RESAMPLES, MOST_RESAMPLES = 500, 20, 100_000
+THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
+
+
+class InferenceOptions(Options):
+    heading = "Covariates, outcomes and errors"
+
+    covariates: list[str] = declare(
+        kinds.Columns(), "Columns that predict who is in each class.", default=[], basic=True
+    )
+    covariate_method: str | None = declare(
+        kinds.Choice(*THREE_STEP_METHODS, "one-step"),
+        "ml, bch, uncorrected, or one-step, which lets them shape the classes.",
+        otherwise="ml",
+        metavar="NAME",
+    )
+    reference_class: int | None = declare(
+        kinds.Whole(1, MOST_CLASSES), "The class that odds ratios are against.", otherwise="1"
+    )
+    outcomes: list[str] = declare(
+        kinds.Columns(), "Columns to compare between the classes.", default=[], basic=True
+    )
+    outcome_method: str | None = declare(
+        kinds.Choice(*THREE_STEP_METHODS),
+        "bch, ml or uncorrected.",
+        otherwise="bch",
+        metavar="NAME",
+    )
+    errors: str | None = declare(
+        kinds.Choice("analytic", "robust", "opg", "bootstrap"),
+        "Give all estimates standard errors: analytic, robust, opg or bootstrap.",
+        metavar="KIND",
+    )
+    error_resamples: int | None = declare(
+        kinds.Whole(FEWEST_RESAMPLES, MOST_RESAMPLES),
+        "Resamples for bootstrap errors.",
+        otherwise=str(DEFAULT_RESAMPLES),
+    )
+    group: str | None = declare(
+        kinds.Column(), "The school or site in which respondents were sampled."
+    )
+
+
+class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
+    analysis = "classes"
+
+    k: list[int] | None = declare(
+        kinds.Wholes(1, MOST_CLASSES),
+        "Numbers of classes to try.",
+        otherwise=f"1-{DEFAULT_MOST_CLASSES}",
+        basic=True,
+    )
+    model: list[str] = declare(
+        kinds.Names(plugins="model"),
+        "categorical, gaussian, poisson, mixed.",
+        default=[],
+        otherwise="by the columns' types",
+    )
+    structure: list[str] = declare(
+        kinds.Names(plugins="structure"), "A plugin's way to distribute the classes.", default=[]
+    )
+    bootstrap: int = declare(
+        kinds.Whole(0, MOST_RESAMPLES), "Resamples for stability; 0 skips it.", default=100
+    )
+    starts: int | None = declare(
+        kinds.Whole(1, MOST_STARTS), "Exactly N random starts, instead of the search."
+    )
+    tol: float | None = declare(
+        kinds.Number(0), "A start ends when a step gains less log-likelihood."
+    )
+    blrt: int = declare(
+        kinds.Whole(0, MOST_RESAMPLES),
+        "Test each k against k − 1 on N simulated samples.",
+        default=0,
+    )
+    select_variables: bool = declare(
+        kinds.Flag(), "Leave out items that do not separate the classes.", default=False
+    )
+    truth: str | None = declare(kinds.Column(), "Known labels to compare the classes with.")
+
+
+OPTIONS = ClassOptions

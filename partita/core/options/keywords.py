@@ -1,0 +1,159 @@
+"""The keywords of the public functions, for editors. Written by docs/make_reference.py."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Literal, TypedDict
+
+
+class Reading(TypedDict, total=False):
+    columns: str | Iterable[Hashable] | None
+    exclude: str | Iterable[Hashable]
+    weight: str | int | None
+    survey_weight: str | int | None
+    type: str | float | Iterable[str | float] | Mapping[str, Any]
+    reverse: str | float | Iterable[str | float] | Mapping[str, Any]
+    recode: str | float | Iterable[str | float] | Mapping[str, Any]
+    where: str | None
+    impute: Literal["forest"] | None
+    id: str | int | None
+    missing: str | float | Iterable[str | float] | Mapping[str, Any]
+    keep: str | Iterable[str]
+    sheet: str | int | None
+    header: str | int | Iterable[int] | None
+    separator: str | None
+    widths: str | int | Iterable[int] | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+
+
+class Running(TypedDict, total=False):
+    name: str | None
+    no_store: bool
+    retry_failed: bool
+    jobs: int | None
+    scheduler: str | None
+    progress: Callable[[str, float, int], None] | None
+    store: str | Path | None
+    plugin: str | Path | Iterable[str | Path]
+
+
+class AnalyseTable(Reading, Running, total=False):
+    model: str | Iterable[str]
+    search: bool
+    layout: Literal["rows", "counts"] | None
+
+
+class ClusterVariables(Reading, Running, total=False):
+    coefficient: str | Iterable[str]
+    criterion: str | Iterable[str]
+    scale: str | Iterable[str]
+    k: int | str | Iterable[int] | None
+    of: Literal["variables", "observations"]
+    matrix: bool
+    n: int | None
+    bootstrap: int
+    permutations: int | None
+    groups: str | int | None
+    set: Mapping[str, Any]
+    index: str | Iterable[str]
+    seed: int | str | Iterable[int]
+
+
+class Inspect(Reading, total=False):
+    pass
+
+
+class Predict(TypedDict, total=False):
+    id: str | int | None
+    missing: str | float | Iterable[str | float] | Mapping[str, Any]
+    keep: str | Iterable[str]
+    sheet: str | int | None
+    header: str | int | Iterable[int] | None
+    separator: str | None
+    widths: str | int | Iterable[int] | None
+    decimal: Literal[".", ","] | None
+    encoding: str | None
+    export: str | Path | None
+    force: bool
+    store: str | Path | None
+    plugin: str | Path | Iterable[str | Path]
+
+
+class ReadTable(Reading, total=False):
+    pass
+
+
+class Rerun(TypedDict, total=False):
+    jobs: int | None
+    scheduler: str | None
+    progress: Callable[[str, float, int], None] | None
+    store: str | Path | None
+    plugin: str | Path | Iterable[str | Path]
+
+
+class SelectClasses(Reading, Running, total=False):
+    k: int | str | Iterable[int] | None
+    model: str | Iterable[str]
+    structure: str | Iterable[str]
+    bootstrap: int
+    starts: int | None
+    tol: float | None
+    blrt: int
+    select_variables: bool
+    truth: str | int | None
+    covariates: str | Iterable[Hashable]
+    covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
+    reference_class: int | None
+    outcomes: str | Iterable[Hashable]
+    outcome_method: Literal["ml", "bch", "uncorrected"] | None
+    errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
+    error_resamples: int | None
+    group: str | int | None
+    set: Mapping[str, Any]
+    index: str | Iterable[str]
+    seed: int | str | Iterable[int]
+
+
+class Simulate(TypedDict, total=False):
+    n: int | None
+    k: int | None
+    items: int | None
+    categories: int | None
+    separation: float | None
+    missing: float | None
+    seed: int
+
+
+class Sweep(Reading, Running, total=False):
+    k: int | str | Iterable[int] | None
+    model: str | Iterable[str] | None
+    structure: str | Iterable[str]
+    bootstrap: int | None
+    starts: int | None
+    tol: float | None
+    blrt: int
+    select_variables: bool
+    truth: str | int | None
+    covariates: str | Iterable[Hashable]
+    covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
+    reference_class: int | None
+    outcomes: str | Iterable[Hashable]
+    outcome_method: Literal["ml", "bch", "uncorrected"] | None
+    errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
+    error_resamples: int | None
+    group: str | int | None
+    set: Mapping[str, Any]
+    index: str | Iterable[str]
+    seed: int | str | Iterable[int]
+    search: bool
+    layout: Literal["rows", "counts"] | None
+    coefficient: str | Iterable[str]
+    criterion: str | Iterable[str]
+    scale: str | Iterable[str]
+    of: Literal["variables", "observations"]
+    matrix: bool
+    n: int | None
+    permutations: int | None
+    groups: str | int | None
+    analysis: str | None
+    data: Any

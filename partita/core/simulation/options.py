@@ -1,0 +1,26 @@
+"""The options of `partita simulate`. Each design takes some, and may narrow their limits."""
+
+from partita.core.options import kinds
+from partita.core.options.declaration import Options, declare
+
+
+class SimulationOptions(Options):
+    heading = "The design"
+
+    n: int | None = declare(
+        kinds.Whole(1, 10_000_000), "Rows.", otherwise="1000; counts: 30", basic=True
+    )
+    k: int | None = declare(
+        kinds.Whole(1, 20_000), "Classes or clusters.", otherwise="3; counts: 4", basic=True
+    )
+    items: int | None = declare(kinds.Whole(1, 20_000), "Columns.", otherwise="8; counts: 16")
+    categories: int | None = declare(kinds.Whole(2, 100), "Answers to an item.", otherwise="4")
+    separation: float | None = declare(
+        kinds.Number(0, 1), "From 0, pure noise, to 1, no overlap.", otherwise="0.6", basic=True
+    )
+    missing: float | None = declare(
+        kinds.Number(0, 0.99), "Answers to leave blank, as in 0.05.", metavar="SHARE"
+    )
+    seed: int = declare(
+        kinds.Whole(0, 2**32 - 1), "Seed of all random numbers.", default=0, otherwise="0"
+    )
