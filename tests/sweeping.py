@@ -30,7 +30,7 @@ def sweep_busily(address, gate, saved, **options):
         with saved.open("a") as log:
             log.writelines(f"{run.key}\n" for run in runs)
 
-    execution.BEAT_SECONDS = 0.002
+    execution.UPDATE_SECONDS = 0.002
     toy.ToySpec.compute, StoreRecorder.save = compute_slowly, save_and_tell
     gate.wait()
     toy.experiment(store=address, jobs=1, **options)

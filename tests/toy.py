@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.api.analysis import conduct
+from partita.api.analysis import run_analysis
 from partita.core.data.table import Column, Table
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Outcome
@@ -99,7 +99,7 @@ class ToyPlan(Plan):
 
 
 def experiment(data=None, **options):
-    return conduct(ToyPlan, table() if data is None else data, options)[0]
+    return run_analysis(ToyPlan, table() if data is None else data, options)[0]
 
 
 def plain(value):

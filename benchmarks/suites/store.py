@@ -9,7 +9,7 @@ import pandas as pd
 
 from benchmarks.harness import PARTITA, command_seconds, faster, run_peer, timed, within
 from partita import Store
-from partita.api.analysis import conduct
+from partita.api.analysis import run_analysis
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Outcome
 from partita.core.experiment.spec import Spec
@@ -55,7 +55,7 @@ class Many(Plan):
 def write(store, count, further=0):
     """Through the whole runner, so hashing the keys and handing out the tasks count too."""
     data = pd.DataFrame({"x": [0.5, 1.5, 2.7], "y": [1.1, 0.2, 0.4]})
-    conduct(Many, data, {"store": store, "count": count, "further": further})
+    run_analysis(Many, data, {"store": store, "count": count, "further": further})
 
 
 def rows():

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from partita.core.data.table import Table
-from partita.core.experiment.executors.threads import Executor, Threads
+from partita.core.experiment.executors.contract import Executor
+from partita.core.experiment.executors.threads import Threads
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.recording import Recorder, Unrecorded
 from partita.core.experiment.run import Conclusion, Experiment
@@ -69,7 +70,7 @@ def plugin_settings(registry: Registry) -> dict[str, Any]:
     return {"plugin": list(digests), "plugin_sha256": digests} if digests else {}
 
 
-def conduct(
+def run_analysis(
     plan_class: type[Plan], data: Any, options: Mapping[str, Any]
 ) -> tuple[Experiment, Table]:
     """Read `data`, then run and store one analysis of it."""
@@ -81,7 +82,7 @@ def conduct(
     settings = plan.settings() | plugin_settings(registry)
     name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"
     with runner_for(how, registry) as runner:
-        experiment = runner.conduct(
+        experiment = runner.run(
             [part],
             name=name,
             analysis=plan.analysis,

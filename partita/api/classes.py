@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 import pandas as pd
 
-from partita.api.analysis import conduct
+from partita.api.analysis import run_analysis
 from partita.api.naming import name_classes, store_of
 from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
@@ -58,7 +58,7 @@ def select_classes(data: Any, **options: Unpack[keywords.SelectClasses]) -> Clas
     data : path, DataFrame or array
         A row for each respondent, or for each pattern of answers with a `weight`.
     """
-    return ClassStudy(*conduct(ClassPlan, data, options), store_of(options))
+    return ClassStudy(*run_analysis(ClassPlan, data, options), store_of(options))
 
 
 @dataclass(frozen=True, repr=False)

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from partita.core.data.table import Table
-from partita.core.experiment.executors.threads import Task, Threads
+from partita.core.experiment.executors.contract import Task
+from partita.core.experiment.executors.threads import Threads
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
 from partita.core.parsing import whole_number
@@ -22,8 +23,8 @@ def seed_of(random_state: int | np.random.RandomState | None) -> int:
 def compute(table: Table, spec: Spec, jobs: int | None, *needed: Outcome) -> Outcome:
     spec.check(table)
     threads = Threads(None if jobs in (None, -1) else whole_number(jobs, "jobs", 1, 1024))
-    with closing(threads.perform([Task(table, spec, needed)])) as beats:
-        result = next(beat.finished[0] for beat in beats if beat.finished)
+    with closing(threads.perform([Task(table, spec, needed)])) as updates:
+        result = next(update.finished[0] for update in updates if update.finished)
     if result.error:
         raise RuntimeError(f"The fit failed: {result.error}")
     return result.outcome

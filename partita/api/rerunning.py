@@ -7,13 +7,13 @@ from typing import Any, Unpack
 from partita.api.analysis import runner_for
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.experiment.origins import DataUnavailableError, read_again
+from partita.core.experiment.origins import DataUnavailableError, Inputs
 from partita.core.experiment.plan import plan_class
 from partita.core.experiment.plugin_files import require_plugins
 from partita.core.experiment.reproduction import Repetition, differing, plugins_in
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
-from partita.core.experiment.spec import restore_spec
+from partita.core.experiment.spec import Spec, restore_spec
 from partita.core.messages import option
 from partita.core.options import keywords
 from partita.core.options.declaration import split_options
@@ -85,15 +85,20 @@ def rerun(
     for analysis in {each.analysis.partition(".")[0] for each in stored}:
         plan_class(analysis)  # its import makes its specs known
     specs = [restore_spec(each.spec, registry) for each in stored]
-    tables = _tables(stored, datasets, data)
-    parts = []
-    for fingerprint, table in tables.items():
-        own = (s for s, r in zip(specs, stored, strict=True) if r.fingerprint == fingerprint)
-        parts.append(Part(table, Repetition(specs=tuple(own)), registry))
+    try:
+        tables = list(map(Inputs(datasets, data).of, stored))
+    except DataUnavailableError as fault:
+        raise DataUnavailableError(
+            f"{fault.marked} Give the original data with {option('data', 'FILE')}."
+        ) from None
+    by_table: dict[Table, list[Spec]] = {}
+    for table, spec in zip(tables, specs, strict=True):
+        by_table.setdefault(table, []).append(spec)
+    parts = [Part(t, Repetition(specs=tuple(own)), registry) for t, own in by_table.items()]
     with runner_for(how.replace(store=None, no_store=True), registry) as runner:
-        runner.conduct(parts, name="", analysis="", settings={}, conclude=lambda _: Conclusion())
-    repeated = {part.table.fingerprint: part.enrolled for part in parts}
-    pairs = [(r, repeated[r.fingerprint][s]) for r, s in zip(stored, specs, strict=True)]
+        runner.run(parts, name="", analysis="", settings={}, conclude=lambda _: Conclusion())
+    repeated = {part.table: part.enrolled for part in parts}
+    pairs = [(r, repeated[t][s]) for r, t, s in zip(stored, tables, specs, strict=True)]
     return Rerun(
         runs=len(pairs),
         differences={then.id: found for then, now in pairs if (found := _differences(then, now))},
@@ -136,24 +141,3 @@ def _stored(
     if not (runs := [each for each in runs if each.status != "pending"]):
         raise InputError("No result is stored yet. Repeat the command that began the experiment.")
     return runs, datasets, holders
-
-
-def _tables(runs: Sequence[Run], datasets: Sequence[Dataset], data: Any) -> dict[str, Table]:
-    """Each table from `data` if that holds it, else from any file in which it was ever found."""
-    wanted = dict.fromkeys(run.fingerprint for run in runs)
-    sources = [None] if data is None else [data] if len(wanted) == 1 else [data, None]
-    tables = {}
-    for fingerprint in wanted:
-        faults = []
-        described = [each for each in datasets if each.fingerprint == fingerprint]
-        for source, dataset in ((source, each) for source in sources for each in described):
-            try:
-                tables[fingerprint] = read_again(dataset, source)
-                break
-            except DataUnavailableError as fault:
-                faults.append(fault)
-        else:
-            raise DataUnavailableError(
-                f"{faults[-1].marked} Give the original data with {option('data', 'FILE')}."
-            )
-    return tables

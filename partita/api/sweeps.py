@@ -141,7 +141,7 @@ def _sweep(study: StudySource, dry_run: bool, options: Mapping[str, Any]) -> Swe
         return _forecast(parts, how)
     settings = {"study": written.path, "parts": [_settings(part) for part in parts]}
     with runner_for(how, registry) as runner:
-        experiment = runner.conduct(
+        experiment = runner.run(
             parts,
             name=how.name or f"sweep {Path(written.path).name}".strip(),
             analysis="sweep",
@@ -172,8 +172,12 @@ def _parts(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
 
 
 def _settings(part: Part) -> dict[str, Any]:
-    table = part.table.fingerprint
-    return {"analysis": part.plan.analysis, "fingerprint": table, "settings": part.plan.settings()}
+    return {
+        "analysis": part.plan.analysis,
+        "fingerprint": part.table.fingerprint,
+        "settings": part.plan.settings(),
+        "checksum": part.table.checksum,
+    }
 
 
 def _forecast(parts: Sequence[Part], how: RunOptions) -> Forecast:
@@ -189,6 +193,7 @@ def _conclude(parts: Sequence[Part]) -> Conclusion:
     details = [
         {"data": part.table.origin, "fingerprint": part.table.fingerprint, **as_json(vars(found))}
         | {"runs": [run.id for run in part.runs().values()]}
+        | {"follow_ups": [run.id for run in part.enrolled.values() if run.describes]}
         for part, found in zip(parts, each, strict=True)
     ]
     only = each[0] if len(each) == 1 else Conclusion()

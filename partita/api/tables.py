@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from partita.api.analysis import conduct
+from partita.api.analysis import run_analysis
 from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns
 from partita.core.contingency.fitted_cells import cells_of
@@ -34,7 +34,7 @@ def analyse_table(data: Any, **options: Unpack[keywords.AnalyseTable]) -> TableS
     data : path, DataFrame or array
         Raw rows, a long table with `weight`, or a two-way table of counts.
     """
-    return TableStudy(*conduct(TablePlan, data, options))
+    return TableStudy(*run_analysis(TablePlan, data, options))
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,7 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from partita.api.analysis import conduct
+from partita.api.analysis import run_analysis
 from partita.api.export import atomic_write, by_input_row, check_export, check_target, write_frame
 from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
@@ -42,7 +42,7 @@ def cluster_variables(data: Any, **options: Unpack[keywords.ClusterVariables]) -
     data : path, DataFrame or array
         Rows of answers, a table of counts, or similarities with `matrix`.
     """
-    return TreeStudy(*conduct(TreePlan, data, options))
+    return TreeStudy(*run_analysis(TreePlan, data, options))
 
 
 def check_tree_export(

@@ -84,10 +84,10 @@ def _data(dataset: Dataset) -> Iterator[str]:
 
 def _options(experiment: Experiment) -> Iterator[str]:
     """Each data set with its options; only a sweep has several."""
-    datasets = {each.fingerprint: each for each in experiment.datasets}
-    whole = {"fingerprint": experiment.datasets[0].fingerprint, "settings": experiment.settings}
+    datasets = {each.checksum: each for each in experiment.datasets}
+    whole = {"checksum": experiment.datasets[0].checksum, "settings": experiment.settings}
     for part in experiment.settings.get("parts", [whole]):
-        yield from _data(datasets[part["fingerprint"]])
+        yield from _data(datasets[part["checksum"]])
         if given := {k: v for k, v in part["settings"].items() if k != "plugin_sha256"}:
             yield f"Options: {options_text(given)}"
 

@@ -59,21 +59,27 @@ class Subject:
         parts = []
         asked, found = whole.settings["parts"], whole.conclusion.details["parts"]
         for plan, answer in zip(asked, found, strict=True):
-            table, ids = plan["fingerprint"], set(answer["runs"])
+            table, ids = plan["checksum"], {*answer["runs"], *answer["follow_ups"]}
+            # Parts may share a run, and each has only the follow-ups that it asked for.
+            runs = tuple(
+                replace(run, follow_ups=tuple(each for each in run.follow_ups if each.id in ids))
+                for run in whole.runs
+                if run.id in ids
+            )
             part = replace(
                 whole,
                 analysis=plan["analysis"],
                 settings=plan["settings"]
                 | {n: v for n, v in whole.settings.items() if n.startswith("plugin")},
-                datasets=tuple(each for each in whole.datasets if each.fingerprint == table),
-                runs=tuple(run for run in whole.runs if run.id in ids),
+                datasets=tuple(each for each in whole.datasets if each.checksum == table),
+                runs=runs,
                 conclusion=Conclusion(
                     recommended=answer["recommended"],
                     reasons=tuple(answer["reasons"]),
                     details=answer["details"],
                 ),
             )
-            chosen = self.chosen if self.chosen and self.chosen.id in ids else None
+            chosen = next((run for run in runs if self.chosen and run.id == self.chosen.id), None)
             parts.append(replace(self, experiment=part, chosen=chosen, is_of_sweep=True))
         return sorted(parts, key=lambda part: part.chosen is None)
 
@@ -107,7 +113,7 @@ class Subject:
     @cached_property
     def shown(self) -> Run | None:
         run = self.chosen or self.experiment.recommended
-        return run and anonymous(run, self.dataset)
+        return run and anonymous(run)
 
     @property
     def run(self) -> Run:
@@ -118,7 +124,7 @@ class Subject:
     @cached_property
     def _table_or_fault(self) -> Table | str:
         for table in self.tables:
-            if table.fingerprint == self.dataset.fingerprint:
+            if table.checksum == self.dataset.checksum:
                 return table
         if not self.may_read:
             return "They were not read."

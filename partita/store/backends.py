@@ -22,7 +22,7 @@ _READ_ONLY = (
     f"{option('no_store', True)}."
 )
 _GONE = "it was deleted or changed while in use. Repeat the command."
-_SQLITE_TROUBLES = {
+_SQLITE_CAUSES = {
     sqlite3.SQLITE_FULL: _FULL,
     sqlite3.SQLITE_READONLY: _READ_ONLY,
     sqlite3.SQLITE_IOERR: "its disk is full or failing. Finished runs are kept: free some space "
@@ -45,7 +45,7 @@ _SQLITE_TROUBLES = {
     sqlite3.SQLITE_CONSTRAINT: _GONE,
     sqlite3.SQLITE_ERROR: _GONE,
 }
-_POSTGRES_TROUBLES = {
+_POSTGRES_CAUSES = {
     "53100": _FULL,
     "25006": _READ_ONLY,
     "42501": _READ_ONLY,
@@ -64,13 +64,13 @@ class Backend(Protocol):
     def transaction(
         self, *, writes: bool, foreign_keys: bool = True
     ) -> AbstractContextManager[Connection]:
-        """Writers take turns; a reader sees one state throughout."""
+        """Open a transaction. Writers take turns; a reader sees one state throughout."""
 
-    def trouble(self, error: DBAPIError) -> str | None:
+    def explain(self, error: DBAPIError) -> str | None:
         """The cause and the fix in words, or None if the error is a bug."""
 
     def back_up(self, revision: str) -> None:
-        """Called before a migration, while no one else can write."""
+        """Copy the store before a migration, while no one else can write."""
 
     def compact(self) -> None:
         """Free the space of deleted rows."""
@@ -97,13 +97,13 @@ def backend_at(address: str) -> Backend:
 
 
 def sqlite_uri(path: PurePath) -> str:
-    """SQLite refuses a URI with a host, so a Windows server's name goes into the path."""
+    """The file's URI. SQLite refuses a host, so a Windows server's name goes into the path."""
     rest = path.as_uri().removeprefix("file://")
     return f"file://{rest}" if rest.startswith("/") else f"file:////{rest}"
 
 
 class SqliteFile:
-    """Keeps the rollback journal: in WAL mode a copy of the one file would lack recent runs."""
+    """A store in one file. It has no WAL, with which a copy would lack recent runs."""
 
     def __init__(self, path: str) -> None:
         if path == ":memory:":
@@ -130,16 +130,16 @@ class SqliteFile:
         if writes and self.exists() and not self._path.stat().st_mode & 0o222:
             raise InputError(f"Cannot use the store {self.name}: {_READ_ONLY}")
         if self.exists() and self._path.stat().st_size == 1:  # SQLite would take it for empty.
-            trouble = _SQLITE_TROUBLES[sqlite3.SQLITE_NOTADB]
-            raise InputError(f"Cannot use the store {self.name}: {trouble}")
+            cause = _SQLITE_CAUSES[sqlite3.SQLITE_NOTADB]
+            raise InputError(f"Cannot use the store {self.name}: {cause}")
         with (self._writer if writes else self._reader).begin() as connection:
             connection.exec_driver_sql(f"PRAGMA foreign_keys = {foreign_keys:d}")
             connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
             yield connection
 
-    def trouble(self, error: DBAPIError) -> str | None:
+    def explain(self, error: DBAPIError) -> str | None:
         code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
-        found = _SQLITE_TROUBLES.get(code)
+        found = _SQLITE_CAUSES.get(code)
         return f"{found} ({error.orig})" if found == _GONE else found
 
     def back_up(self, revision: str) -> None:
@@ -181,8 +181,8 @@ class Postgres:
                 connection.execute(select(func.pg_advisory_xact_lock(_WRITE_LOCK)))
             yield connection
 
-    def trouble(self, error: DBAPIError) -> str | None:
-        if known := _POSTGRES_TROUBLES.get(getattr(error.orig, "sqlstate", "")):
+    def explain(self, error: DBAPIError) -> str | None:
+        if known := _POSTGRES_CAUSES.get(getattr(error.orig, "sqlstate", "")):
             return known
         if isinstance(error, OperationalError) or error.statement is None:
             said = str(error.orig).strip().partition("\n")[0]
@@ -190,7 +190,7 @@ class Postgres:
         return None
 
     def back_up(self, revision: str) -> None:
-        """Left to the server's keeper; a migration that fails is rolled back whole."""
+        """Do nothing: backups are the server's, and a failed migration is rolled back."""
 
     def compact(self) -> None:
         with self._engine.execution_options(isolation_level="AUTOCOMMIT").connect() as connection:

@@ -95,9 +95,9 @@ class Database:
         try:
             yield
         except DBAPIError as error:
-            if (trouble := self.backend.trouble(error)) is None:
+            if (cause := self.backend.explain(error)) is None:
                 raise
-            raise InputError(f"Cannot use the store {self.backend.name}: {trouble}") from None
+            raise InputError(f"Cannot use the store {self.backend.name}: {cause}") from None
         except json.JSONDecodeError as error:
             raise InputError(
                 f"Cannot use the store {self.backend.name}: a record in it is damaged. Restore a "

@@ -22,7 +22,8 @@ class Deletion:
     """Runs that stay because another experiment uses them."""
 
 
-def foresee(connection: Connection, experiments: Iterable[int | str]) -> Deletion:
+def preview(connection: Connection, experiments: Iterable[int | str]) -> Deletion:
+    """Count what `delete` would remove."""
     rows = [lookup.experiment_row(connection, each) for each in experiments]
     for row in rows:
         if true_status(row) == "running":
@@ -35,7 +36,7 @@ def foresee(connection: Connection, experiments: Iterable[int | str]) -> Deletio
 
 
 def delete(connection: Connection, experiments: Iterable[int | str]) -> Deletion:
-    deletion = foresee(connection, experiments)
+    deletion = preview(connection, experiments)
     ids = list(deletion.names)
     # A follow-up's results are filed under a run that may stay.
     for table in (schema.scalar, schema.series, schema.artifact):

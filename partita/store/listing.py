@@ -153,7 +153,7 @@ def _read_metrics(
 
 
 def _order(sort: str | Sequence[str] | None, fields: Fields) -> list[ColumnElement[Any]]:
-    """ "bic", "-asw", "asw desc" or several of them. Runs that lack the value come last."""
+    """The SQL order for "bic", "-asw" or "asw desc". Runs that lack the value come last."""
     keys = sort.split(",") if isinstance(sort, str) else [*map(str, sort or ())]
     if len(keys) > _MOST_SORT_KEYS:
         raise InputError(f"{option('sort')} takes at most {_MOST_SORT_KEYS} names. Give fewer.")

@@ -7,8 +7,8 @@ from typing import Any
 
 from partita.core.experiment.run import ExperimentStatus
 
-SIGN_OF_LIFE = timedelta(seconds=10)
-_GIVEN_UP_AFTER = 3 * SIGN_OF_LIFE
+HEARTBEAT = timedelta(seconds=10)
+_TIMEOUT = 3 * HEARTBEAT
 
 
 def now() -> datetime:
@@ -35,7 +35,7 @@ def _is_alive(process: Mapping[str, Any], last_seen: datetime) -> bool:
     import psutil
 
     if process["host"] != platform.node():
-        return now() - last_seen < _GIVEN_UP_AFTER
+        return now() - last_seen < _TIMEOUT
     try:
         found = psutil.Process(process["pid"])
         is_same = abs(found.create_time() - process["born"]) < 2

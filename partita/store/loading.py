@@ -17,6 +17,8 @@ from partita.store.liveness import true_status
 from partita.store.remarks import read_class_names
 from partita.store.scalars import from_exact, read_params, whole_if_possible
 
+_DATASETS = select(schema.dataset, schema.experiment.c.version).join(schema.experiment)
+
 
 def load_experiment(connection: Connection, wanted: int | str | None) -> Experiment:
     row = lookup.experiment_row(connection, wanted)
@@ -24,7 +26,7 @@ def load_experiment(connection: Connection, wanted: int | str | None) -> Experim
     members = select(link.run_id).filter_by(experiment_id=row.id).order_by(link.position)
     ids = list(connection.scalars(members))
     runs = load_runs(connection, ids)
-    datasets = schema.dataset.select().filter_by(experiment_id=row.id).order_by("id")
+    datasets = _DATASETS.where(schema.dataset.c.experiment_id == row.id).order_by("id")
     return Experiment(
         id=row.id,
         name=row.name,
@@ -53,7 +55,7 @@ def load_datasets(connection: Connection, run: Run) -> list[Dataset]:
     """The run's table as each of its experiments read it, the latest first."""
     link, dataset = schema.experiment_run.c, schema.dataset.c
     holders = select(link.experiment_id).filter_by(run_id=run.id)
-    query = schema.dataset.select().filter_by(fingerprint=run.fingerprint)
+    query = _DATASETS.where(dataset.fingerprint == run.fingerprint)
     query = query.where(dataset.experiment_id.in_(holders)).order_by(dataset.id.desc())
     return [_dataset(row) for row in connection.execute(query)]
 
@@ -73,6 +75,9 @@ def load_runs(connection: Connection, ids: Iterable[int]) -> dict[int, Run]:
             key=row.key,
             analysis=row.analysis,
             fingerprint=row.fingerprint,
+            extras=tuple(row.extras),
+            checksum=row.checksum,
+            fit_key=row.fit_key,
             params=params[row.id],
             spec=row.spec,
             describes=row.describes,
@@ -116,6 +121,7 @@ def _metric(value: float | None, exact: str | None) -> float | None:
 def _dataset(row: Any) -> Dataset:
     return Dataset(
         fingerprint=row.fingerprint,
+        checksum=row.checksum,
         origin=row.origin,
         reading=row.reading,
         n=whole_if_possible(row.n),
@@ -123,4 +129,5 @@ def _dataset(row: Any) -> Dataset:
         weighting=row.weighting,
         variables=tuple(map(Variable.from_json, row.variables)),
         notes=tuple(row.notes),
+        version=row.version,
     )

@@ -1,4 +1,4 @@
-"""From the ids and names that users type to rows, or to a message that says where to look."""
+"""Looking up runs and experiments by the ids and names that users type."""
 
 from numbers import Integral
 from typing import Any

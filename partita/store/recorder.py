@@ -1,4 +1,4 @@
-"""Writing an experiment as it runs: the store's side of `core.recording.Recorder`."""
+"""Writing an experiment as it runs: the store's side of `core.experiment.recording.Recorder`."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -18,6 +18,7 @@ from partita.store.arrays import encode_artifact, encode_levels
 from partita.store.batches import insert, rows_among
 from partita.store.database import Database
 from partita.store.loading import load_runs
+from partita.store.remarks import inherit_class_names
 from partita.store.scalars import number_columns, scalar_columns
 
 
@@ -63,12 +64,16 @@ class StoreRecorder:
             fields = {(p["name"], "number" if p["text"] is None else "text") for p in params}
             self._add_fields(connection, fields)
             self._link(connection, experiment, [ids[run.key] for run in runs])
+            names = inherit_class_names(connection, {ids[run.key]: run.fit_key for run in new})
         with self._database.reading() as connection:
             stored = load_runs(connection, known.values())
-        return [stored.get(ids[run.key]) or replace(run, id=ids[run.key]) for run in runs]
+        for run in new:
+            at = ids[run.key]
+            stored[at] = replace(run, id=at, class_names=names.get(at, {}))
+        return [stored[ids[run.key]] for run in runs]
 
     def save(self, runs: Sequence[Run]) -> None:
-        if not runs and liveness.now() - self._last_seen < liveness.SIGN_OF_LIFE:
+        if not runs and liveness.now() - self._last_seen < liveness.HEARTBEAT:
             return
         # Encoded first, so that other processes wait for the writing alone.
         results = {
@@ -143,6 +148,7 @@ def _dataset_row(experiment: int, dataset: Dataset) -> dict[str, Any]:
     return {
         "experiment_id": experiment,
         "fingerprint": dataset.fingerprint,
+        "checksum": dataset.checksum,
         "name": Path(dataset.origin).name,
         "origin": dataset.origin,
         "n": float(dataset.n),
@@ -158,7 +164,7 @@ def _dataset_row(experiment: int, dataset: Dataset) -> dict[str, Any]:
 
 
 def _run_row(run: Run) -> dict[str, Any]:
-    names = "key", "analysis", "fingerprint", "describes", "spec"
+    names = "key", "analysis", "fingerprint", "extras", "checksum", "fit_key", "describes", "spec"
     return {name: getattr(run, name) for name in names} | _ending(run)
 
 

@@ -1,7 +1,7 @@
 """What users add to runs and experiments: tags, notes and the names of classes."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TypeAlias
@@ -82,6 +82,30 @@ def read_class_names(connection: Connection, runs: Iterable[int]) -> dict[int, d
 
 
 def write_class_names(connection: Connection, run: int, names: dict[int, str]) -> None:
+    """Name the classes of the run, and of those that hold the same fit with other indices."""
+    stored = schema.run.c
+    fit_key = connection.scalar(select(stored.fit_key).filter_by(id=run))
+    same = select(stored.id).filter_by(fit_key=fit_key)
+    for each in connection.scalars(same).all() if fit_key else [run]:
+        _replace_class_names(connection, each, names)
+
+
+def inherit_class_names(
+    connection: Connection, fit_keys: Mapping[int, str | None]
+) -> dict[int, dict[int, str]]:
+    """Give new runs, by their ids, the names that the same fit has in another run."""
+    stored = schema.run.c
+    named = select(stored.fit_key, stored.id).join(schema.class_name)
+    keys = set(filter(None, fit_keys.values()))
+    sources: dict[str | None, int] = dict(rows_among(connection, named, stored.fit_key, keys))
+    names = read_class_names(connection, sources.values())
+    found = {run: dict(names[sources[key]]) for run, key in fit_keys.items() if key in sources}
+    for run, each in found.items():
+        _replace_class_names(connection, run, each)
+    return found
+
+
+def _replace_class_names(connection: Connection, run: int, names: dict[int, str]) -> None:
     connection.execute(schema.class_name.delete().filter_by(run_id=run))
     rows = [
         {"run_id": run, "number": int(number), "position": position, "name": str(name)}

@@ -20,7 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "partita_version"
 
 
@@ -98,6 +98,7 @@ dataset = _numbered(
     _required("reading", Json),
     _required("notes", Json),
     _required("variables", Json),
+    Column("checksum", Text),
 )
 
 run = _numbered(
@@ -111,6 +112,9 @@ run = _numbered(
     _required("seconds", Double),
     Column("undefined", Json),
     _required("spec", Json),
+    Column("extras", Json),
+    Column("checksum", Text),
+    Column("fit_key", Text, index=True),
 )
 
 experiment_run = Table(

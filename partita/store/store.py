@@ -160,7 +160,7 @@ class Store:
     def delete(self, *experiments: int | str, dry_run: bool = False) -> deleting.Deletion:
         """Delete experiments and the runs that no other uses, and free their space."""
         with self._database.reading() as connection:
-            deletion = deleting.foresee(connection, experiments)
+            deletion = deleting.preview(connection, experiments)
         if deletion.names and not dry_run:
             with self._database.writing() as connection:
                 deletion = deleting.delete(connection, deletion.names)
@@ -182,6 +182,6 @@ class Store:
 
 
 def _several(names: str | Iterable[str]) -> list[str]:
-    """Commas separate tags, as they do the values of other options."""
+    """Split tags at commas, as the values of other options are."""
     given = [names] if isinstance(names, str) else names
     return [tag.strip() for each in given for tag in str(each).split(",")]

@@ -14,7 +14,7 @@ _FIRST, _LAST = ("id", "analysis", "data", "status"), ("seconds", "tags", "error
 
 
 def tabulate(runs: Sequence[ListedRun]) -> dict[str, list[Any]]:
-    """None stands where a run lacks a value. A name that is both means the metric, if any."""
+    """The runs' values by name, None where lacking. A metric hides a parameter of its name."""
     own = {name: [getattr(run, name) for run in runs] for name in _FIRST + _LAST}
     own["tags"] = [", ".join(run.tags) for run in runs]
     params = dict.fromkeys(name for run in runs for name in run.params)

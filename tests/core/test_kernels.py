@@ -22,6 +22,17 @@ def test_a_change_to_a_called_kernel_in_another_file_is_not_stale():
     assert list(Path("cache").rglob("*outer*.nbi"))
 
 
+def test_a_cache_that_names_a_module_which_has_moved_is_replaced():
+    environment = os.environ | {"NUMBA_CACHE_DIR": "cache"}
+    for home in ("before", "after"):
+        pair = "import typing\nclass Pair(typing.NamedTuple):\n    a: int\n    b: int\n"
+        Path(f"{home}.py").write_text(pair)
+        use = "@kernel\ndef total(pair):\n    return pair.a + pair.b\nprint(total(Pair(1, 2)))"
+        Path("user.py").write_text(f"{HEAD}from {home} import Pair\n{use}")
+        assert subprocess.check_output([sys.executable, "user.py"], env=environment).strip() == b"3"
+        Path(f"{home}.py").unlink()
+
+
 def test_a_kernel_runs_where_no_cache_can_be_kept():
     names = {}
     exec(compile("def double(x):\n    return 2 * x", "no such file", "exec"), names)

@@ -102,19 +102,19 @@ class TwoStages(toy.ToyPlan):
         return first + [Doubling(of=spec) for spec in first if runs[spec.fit].follow_ups]
 
 
-def conducted(*plans):
+def run_plans(*plans):
     parts = [Part(toy.table(), plan, Registry()) for plan in plans]
-    return Runner(recorder=Store().recorder()).conduct(parts, name="", analysis="toy", settings={})
+    return Runner(recorder=Store().recorder()).run(parts, name="", analysis="toy", settings={})
 
 
 def test_a_follow_up_of_a_follow_up_is_shown_with_the_first_run():
-    made = conducted(TwoStages(k=2, bootstrap=10))
+    made = run_plans(TwoStages(k=2, bootstrap=10))
     assert [run.metrics["doubled"] for run in made.runs] == [pytest.approx(0.208)]
     assert toy.plain(Store().experiment(1)) == toy.plain(made)
 
 
 def test_parts_that_share_a_run_compute_it_once():
-    made = conducted(toy.ToyPlan(k="2-3", bootstrap=10), toy.ToyPlan(k="3-4"))
+    made = run_plans(toy.ToyPlan(k="2-3", bootstrap=10), toy.ToyPlan(k="3-4"))
     assert [len(run.follow_ups) for run in made.runs] == [1, 1, 0]
     assert len(toy.computed) == 5
     assert toy.plain(Store().experiment(1)) == toy.plain(made)

@@ -20,6 +20,7 @@ import pandas as pd
 
 import partita
 from partita.core.experiment.spec import _SPEC_CLASSES
+from partita.core.messages import as_command, spelling
 
 RELEASES = Path(__file__).with_name("releases")
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
@@ -107,7 +108,7 @@ def kinds_of_run():
 
 def main():
     os.environ.pop("PARTITA_STORE", None)
-    with TemporaryDirectory() as folder, contextlib.chdir(folder):
+    with TemporaryDirectory() as folder, contextlib.chdir(folder), spelling(as_command):
         here = str(Path.cwd())
         expected = json.dumps(as_json(fill()), separators=(",", ":"))
         with contextlib.closing(sqlite3.connect("partita.db")) as connection:

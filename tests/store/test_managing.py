@@ -77,7 +77,7 @@ def test_a_silent_experiment_on_another_machine_is_interrupted(store, sql, monke
     assert store.experiment(running).status == "running"
     sql("UPDATE experiment SET last_seen = '2001-01-01 00:00:00.000000'")
     assert store.experiment(running).status == "interrupted"
-    monkeypatch.setattr("partita.store.recorder.liveness.SIGN_OF_LIFE", timedelta(0))
+    monkeypatch.setattr("partita.store.recorder.liveness.HEARTBEAT", timedelta(0))
     recorder.save([])
     assert store.experiment(running).status == "running"
 

@@ -25,6 +25,21 @@ def assert_holds(found, expected):
         assert found == expected
 
 
+def as_migrated(value):
+    """A spec of 0.1.0 as it is described today. Its store has no one-step fit."""
+    if isinstance(value, list):
+        return list(map(as_migrated, value))
+    if not isinstance(value, dict):
+        return value
+    value = {name: as_migrated(each) for name, each in value.items()}
+    fields = value.get("fields", {})
+    if fields and value["analysis"] == "classes":
+        assert fields.pop("covariates") is None
+    if fields and value["analysis"] == "classes.inference":
+        fields |= {name: fields[name].split(",") for name in ("covariates", "outcomes")}
+    return value
+
+
 def test_this_release_has_its_store():
     assert (RELEASES / f"{__version__}.sql").exists(), "run python -m tests.store.release"
 
@@ -34,7 +49,8 @@ def test_the_store_of_each_release_opens_whole(script, cli, cli_json):
     with closing(sqlite3.connect("partita.db")) as connection:
         connection.executescript(script.read_text("utf-8"))
     expected, store = json.loads(script.with_suffix(".json").read_text("utf-8")), Store()
-    assert_holds(as_json([store.experiment(each["id"]) for each in expected]), expected)
+    found = as_json([store.experiment(each["id"]) for each in expected])
+    assert_holds(found, as_migrated(expected) if script.stem == "0.1.0" else expected)
     for experiment in expected:
         cli("show", "--experiment", experiment["id"])
         assert len(cli_json("show", "--experiment", experiment["id"])["runs"]) > 0

@@ -10,7 +10,7 @@ from partita.api.checking.verdict import BreachError, ContractError, judged
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.parallel import one_blas_thread
-from partita.core.plugins.admission import BASE_OF_KIND, objection
+from partita.core.plugins.admission import BASE_OF_KIND, class_problem
 from partita.core.plugins.base import Plugin
 from partita.core.reading import read_table
 from partita.report.plugins import Clause, Verdict
@@ -58,7 +58,7 @@ def examine(plugin: Plugin | type[Plugin], data: Any = None) -> Verdict:
 
 
 def _declaration(plugin: object, cls: type[Plugin]) -> str:
-    if fault := objection(cls.kind, cls):
+    if fault := class_problem(cls.kind, cls):
         raise BreachError(f"It would be left out: {fault}.")
     if plugin is cls:
         try:

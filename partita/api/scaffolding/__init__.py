@@ -8,7 +8,7 @@ from string import Template
 from partita.api.catalogue import kind_named
 from partita.api.folders import claim_folder
 from partita.core.errors import InputError
-from partita.core.plugins.admission import BASE_OF_KIND, name_objection
+from partita.core.plugins.admission import BASE_OF_KIND, name_problem
 from partita.core.plugins.registry import Registry
 
 _USES = {
@@ -54,7 +54,7 @@ def _check_name(kind: str, name: str) -> None:
         raise InputError(
             f"{name!r} cannot name a package. Use small letters a to z and digits, as in my_{kind}."
         )
-    if fault := name_objection(kind, name):
+    if fault := name_problem(kind, name):
         raise InputError(f"{fault[0].upper()}{fault[1:]}.")
     if name in Registry().of_kind(kind):
         raise InputError(f"The {kind} name {name!r} is taken. Choose another.")

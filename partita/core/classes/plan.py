@@ -19,9 +19,10 @@ from partita.core.errors import InputError
 from partita.core.experiment import grid
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Run
+from partita.core.experiment.scoring import chosen_indices
 from partita.core.experiment.spec import Spec
 from partita.core.messages import option
-from partita.core.plugins.index import Index, chosen_indices
+from partita.core.plugins.index import Index
 from partita.core.plugins.registry import Registry
 
 _MODEL_OF_KIND = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -16,6 +16,7 @@ from partita.core.data.names import as_texts, split_names
 from partita.core.errors import unknown_name
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.memo import Memo
+from partita.core.version import __version__
 
 Kind: TypeAlias = Literal["nominal", "ordinal", "count", "continuous"]
 Weighting: TypeAlias = Literal["none", "frequency", "survey"]
@@ -91,6 +92,7 @@ class Dataset:
     """What the store keeps of a table: no answer and no identifier."""
 
     fingerprint: str
+    checksum: str
     origin: str
     reading: Mapping[str, Any]
     n: float
@@ -98,6 +100,8 @@ class Dataset:
     weighting: Weighting
     variables: tuple[Variable, ...]
     notes: tuple[str, ...]
+    version: str = __version__
+    """Of the release that read it."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -185,9 +189,24 @@ class Table:
         rows = np.repeat(np.arange(self.rows), np.rint(self.weights).astype(np.intp))
         return replace(self.take(rows), weights=np.ones(len(rows)), weighting="none")
 
+    def with_extras(self, names: Sequence[str]) -> Table:
+        """The table with only those extra columns, made once for the runs that read the same."""
+        by_name = {column.name: column for column in self.extras}
+        kept = tuple(name for name in names if name in by_name)
+
+        def make() -> Table:
+            return replace(self, extras=tuple(by_name[name] for name in kept))
+
+        return self if kept == tuple(by_name) else self.shared.get("extras", kept, make, keep=16)
+
     @cached_property
     def fingerprint(self) -> str:
-        """A hash of everything that a result can depend on."""
+        """A hash of the analysed columns and the weights. Runs that share it can be compared."""
+        return self.with_extras(()).checksum
+
+    @cached_property
+    def checksum(self) -> str:
+        """A hash of everything that a result can depend on, the extra columns too."""
         digest = hashlib.sha256(f"{self.weighting} {len(self.columns)}".encode())
         digest.update(np.ascontiguousarray(self.weights).data)
         for column in self.columns + self.extras:
@@ -200,6 +219,7 @@ class Table:
     def dataset(self) -> Dataset:
         return Dataset(
             fingerprint=self.fingerprint,
+            checksum=self.checksum,
             origin=self.origin,
             reading=self.reading,
             n=self.n,

@@ -1,4 +1,4 @@
-"""The parameters that vary between runs, and the direction of a metric."""
+"""The parameters that vary between runs, and which end of a metric is better."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias

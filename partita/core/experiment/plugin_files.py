@@ -1,4 +1,4 @@
-"""The plugin files that a store names. It may be a colleague's, so none is run on its word."""
+"""Checking that a stored run's plugins are loaded. No file is run because a store names it."""
 
 import re
 from collections.abc import Iterable, Mapping

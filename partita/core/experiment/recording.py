@@ -1,4 +1,4 @@
-"""What the runner needs of a store, and the stand-in for when there is none."""
+"""The contract of a recorder, which stores runs, and one that stores nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -9,7 +9,7 @@ from partita.core.experiment.run import Experiment, Run
 
 
 class Recorder(Protocol):
-    """Called from the coordinating thread only."""
+    """Writes an experiment as it runs. It is called from the coordinating thread only."""
 
     def begin(self, experiment: Experiment) -> int:
         """Record an experiment, which has no id or runs yet, with its datasets. Return its id."""
@@ -21,7 +21,7 @@ class Recorder(Protocol):
         """
 
     def save(self, runs: Sequence[Run]) -> None:
-        """Record enrolled runs that are now done or failed. With none, it is a sign of life."""
+        """Record enrolled runs that are now done or failed. With none, it is a heartbeat."""
 
     def finish(self, experiment: Experiment) -> None:
         """Record the experiment's last status and its conclusion."""
@@ -47,7 +47,7 @@ class Unrecorded:
 
 
 def with_follow_ups(runs: Iterable[Run]) -> tuple[Run, ...]:
-    """Those that are no follow-ups, each once and each with those that describe it."""
+    """The main runs, each once and with its follow-ups attached."""
     describing = defaultdict(list)
     for run in {run.id: run for run in runs}.values():
         describing[run.describes].append(run)

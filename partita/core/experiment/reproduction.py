@@ -19,7 +19,7 @@ TOLERANCE = 1e-6
 
 @dataclass(frozen=True, kw_only=True)
 class Repetition(Plan):
-    """The given specs, after all that they build on."""
+    """The plan that repeats given specs, after all that they build on."""
 
     analysis = "rerun"
     specs: tuple[Spec, ...] = ()

@@ -1,4 +1,4 @@
-"""Results: the same objects whether they were just computed or read from a store."""
+"""Runs and experiments with their results, whether just computed or read from a store."""
 
 from __future__ import annotations
 
@@ -50,7 +50,7 @@ class Outcome:
 
 
 def plain_number(value: float | None) -> float | None:
-    """As JSON takes it: None where it is not finite."""
+    """The value as a JSON number, or None where it is not finite."""
     if value is None or not math.isfinite(value):
         return None
     return int(value) if isinstance(value, Integral) else float(value)
@@ -64,7 +64,13 @@ class Run:
     key: str
     analysis: str
     fingerprint: str
-    """Of the table."""
+    """Of the table's analysed columns."""
+    extras: tuple[str, ...] = ()
+    """The other columns that the run reads."""
+    checksum: str = ""
+    """Of the table with those extras."""
+    fit_key: str | None = None
+    """The same for runs that differ only in how they are scored."""
     params: Mapping[str, Scalar]
     spec: Mapping[str, Any]
     """The spec's description, from which `restore_spec` makes it again."""
@@ -111,7 +117,7 @@ def _assignments(values: Mapping[str, Scalar]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Conclusion:
-    """What an analysis makes of its runs."""
+    """An analysis's recommendation, with its reasons."""
 
     recommended: int | None = None
     """The id of the run that is put forward."""

@@ -1,4 +1,4 @@
-"""The one path from plans to a finished experiment."""
+"""The runner, which turns plans into a finished experiment."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
@@ -7,7 +7,8 @@ from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.experiment.executors.threads import Executor, Result, Task, Threads
+from partita.core.experiment.executors.contract import Executor, Result, Task
+from partita.core.experiment.executors.threads import Threads
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.recording import Recorder, Unrecorded, with_follow_ups
 from partita.core.experiment.run import Conclusion, Experiment, Run
@@ -47,18 +48,23 @@ class Part:
 
     def pending_run(self, spec: Spec) -> Run:
         first = self.enrolled[spec.needs[0]] if spec.needs else None
+        table = spec.input(self.table)
         return Run(
             id=0,
             key=spec.key(self.table),
             analysis=spec.analysis,
             fingerprint=self.table.fingerprint,
+            extras=tuple(column.name for column in table.extras),
+            checksum=table.checksum,
+            fit_key=spec.fit_key(self.table),
             params=spec.params,
             spec=spec.description,
             describes=None if first is None else first.describes or first.id,
         )
 
     def task(self, spec: Spec) -> Task:
-        return Task(self.table, spec, tuple(self.enrolled[need].own for need in spec.needs))
+        needed = tuple(self.enrolled[need].own for need in spec.needs)
+        return Task(spec.input(self.table), spec, needed)
 
 
 def _first_conclusion(parts: Sequence[Part]) -> Conclusion:
@@ -74,7 +80,7 @@ class Runner:
     progress: Progress | None = None
     retry_failed: bool = False
 
-    def conduct(
+    def run(
         self,
         parts: Sequence[Part],
         *,
@@ -83,7 +89,8 @@ class Runner:
         settings: Mapping[str, Any],
         conclude: Callable[[Sequence[Part]], Conclusion] = _first_conclusion,
     ) -> Experiment:
-        datasets = {part.table.fingerprint: part.table.dataset for part in parts}
+        """Compute the parts' grids, then their follow-ups, and record the experiment."""
+        datasets = {part.table.checksum: part.table.dataset for part in parts}
         experiment = Experiment(
             id=0, name=name, analysis=analysis, settings=settings, datasets=(*datasets.values(),)
         )
@@ -117,14 +124,14 @@ class Runner:
             if self._is_due(runs[run.key])
         }
         keys, done = list(tasks), len(runs) - len(tasks)
-        with closing(self.executor.perform(list(tasks.values()))) as beats:
-            for beat in beats if tasks else ():
-                finished = [_finished(runs[keys[at]], got) for at, got in beat.finished.items()]
+        with closing(self.executor.perform(list(tasks.values()))) as updates:
+            for update in updates if tasks else ():
+                finished = [_finished(runs[keys[at]], got) for at, got in update.finished.items()]
                 self.recorder.save(finished)
                 runs |= {run.key: run for run in finished}
                 done += len(finished)
                 if self.progress is not None:
-                    self.progress(wanted[0].analysis, done + beat.under_way, len(runs))
+                    self.progress(wanted[0].analysis, done + update.under_way, len(runs))
         for run, (part, spec) in zip(wanted, stage, strict=True):
             part.enrolled[spec] = runs[run.key]
         return list(runs.values())

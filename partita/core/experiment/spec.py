@@ -5,8 +5,8 @@ from __future__ import annotations
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -15,7 +15,7 @@ import numpy as np
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
-from partita.core.plugins.base import Plugin, Scalar
+from partita.core.plugins.base import COLUMN_FIELDS, Plugin, Scalar
 from partita.core.plugins.registry import Registry
 from partita.core.plugins.versions import plugin_version
 from partita.core.version import __version__
@@ -25,13 +25,23 @@ _SPEC_CLASSES: dict[str, type[Spec]] = {}
 
 @dataclass(frozen=True, kw_only=True)
 class Spec(ABC):
-    """Fields are scalars, plugins, other specs, or tuples of those."""
+    """The choices of one run. Fields are scalars, plugins, other specs, or tuples of those."""
 
     analysis: ClassVar[str]
     """The stored name of this kind of run. A follow-up's is `parent.own`: `classes.stability`."""
 
     name_lists: ClassVar[tuple[str, ...]] = ()
     """Fields that hold tuples of column names. `params` shows each as one text."""
+
+    column_fields: ClassVar[tuple[str, ...]] = COLUMN_FIELDS
+    """The fields that name extra columns. `compute` is given no others."""
+
+    score_fields: ClassVar[tuple[str, ...]] = ()
+    """Fields with tuples of plugins that score the result and cannot change it."""
+
+    unseeded: ClassVar[tuple[str, ...]] = ()
+    """Parameters that leave the random numbers alone. Name a new one here, and a seed goes on
+    giving the results that it gave in earlier releases."""
 
     def __init_subclass__(cls) -> None:
         if "analysis" in vars(cls):
@@ -51,7 +61,7 @@ class Spec(ABC):
 
     @cached_property
     def params(self) -> dict[str, Scalar]:
-        """Flat: a plugin's name under its kind, its fields under theirs, then the scalars."""
+        """The choices as one flat list: a plugin's name under its kind, fields under their own."""
         flat: dict[str, Scalar] = {}
         for name, value in self._values().items():
             if isinstance(value, Plugin):
@@ -70,14 +80,32 @@ class Spec(ABC):
         values = {name: _describe(value) for name, value in self._values().items()}
         return {"analysis": self.analysis, "version": __version__, "fields": values}
 
+    def input(self, table: Table) -> Table:
+        """The table with only the extra columns that this spec, or a part of it, names."""
+        if not table.extras:
+            return table
+        texts = list(_named_columns(self))
+        return table.with_extras(sorted({*texts, *table.named(texts)}))
+
     def key(self, table: Table) -> str:
-        """The same key is computed once."""
-        return _digest([table.fingerprint, self.description])
+        """A hash of the spec and its input. The same key is computed once."""
+        return _digest([self.input(table).checksum, self.description])
+
+    def fit_key(self, table: Table) -> str | None:
+        """The key without the `score_fields`, if there are any. Such runs share class names."""
+        if not self.score_fields:
+            return None
+        blank: dict[str, Any] = dict.fromkeys(self.score_fields, ())
+        return replace(self, **blank).key(table)
 
     def rng(self, *stream: int) -> np.random.Generator:
         """Random numbers that depend on the parameters and `stream`, and on nothing else."""
-        lineage = [self.analysis, self.params, [spec.params for spec in self.needs]]
+        lineage = [self.analysis, self._seeding, [spec._seeding for spec in self.needs]]
         return np.random.default_rng([int(_digest(lineage), 16), *stream])
+
+    @cached_property
+    def _seeding(self) -> dict[str, Scalar]:
+        return {name: value for name, value in self.params.items() if name not in self.unseeded}
 
     def _values(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -93,6 +121,18 @@ def restore_spec(description: Mapping[str, Any], registry: Registry) -> Spec:
             f"This run was made by partita {description['version']} with settings that "
             f"{__version__} does not know. Install that release to repeat it."
         ) from error
+
+
+def _named_columns(value: object, is_name: bool = False) -> Iterator[str]:
+    if isinstance(value, Spec | Plugin):
+        own = value._values() if isinstance(value, Spec) else value.parameters()
+        for name, each in own.items():
+            yield from _named_columns(each, name in value.column_fields)
+    elif isinstance(value, tuple):
+        for each in value:
+            yield from _named_columns(each, is_name)
+    elif is_name and value and isinstance(value, str):
+        yield value
 
 
 def _describe(value: object) -> Any:

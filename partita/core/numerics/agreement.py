@@ -55,7 +55,7 @@ def _pairs_together(table: Floats) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def _ratio(top: Floats, bottom: Floats) -> Floats:
-    """0/0 arises only where both partitions are the same trivial one, so it is 1."""
+    """Divide, with 0/0 = 1: it arises only where both partitions are the same trivial one."""
     defined = np.abs(bottom) > 1e-9 * np.maximum(np.abs(top), 1)
     return np.where(defined, top / np.where(defined, bottom, 1), 1.0)
 

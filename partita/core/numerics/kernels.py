@@ -66,6 +66,14 @@ class _DependencyCache(FunctionCache):  # type: ignore[misc]
         modules = [self._py_func.__module__, *_modules_of_tuples(signature)]
         return super()._index_key(signature, codegen), *map(_digest, modules)
 
+    def load_overload(self, signature: object, target_context: object) -> object:
+        try:
+            return super().load_overload(signature, target_context)
+        except (ImportError, AttributeError):
+            # numba unpickles an old cache before it checks its age, and its types may have moved.
+            self.flush()
+            return None
+
 
 def _modules_of_tuples(argument_types: Any) -> Iterator[str]:
     """Where the named tuples among the arguments, and so their methods, are defined."""

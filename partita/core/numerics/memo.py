@@ -1,4 +1,4 @@
-"""Work that several threads need and only one should do."""
+"""A thread-safe cache that computes each value once."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable

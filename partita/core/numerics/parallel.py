@@ -24,12 +24,12 @@ R = TypeVar("R")
 
 
 class Stopped(BaseException):
-    """Unwinds a run that is no longer wanted."""
+    """Raised inside a run that has been cancelled."""
 
 
 @dataclass
 class Job:
-    """What the code inside one run knows of the runner."""
+    """One run's access to the thread pool, its stop signal and its progress."""
 
     pool: ThreadPoolExecutor
     threads: int
@@ -59,14 +59,14 @@ def available_cores() -> int:
 
 
 def one_blas_thread() -> AbstractContextManager[object]:
-    """BLAS's sums, and so the results, can depend on how many threads it has."""
+    """Limit BLAS to one thread, since its sums can depend on how many it has."""
     limit: AbstractContextManager[object] = _thread_pools(len(sys.modules)).limit(limits=1)
     return limit
 
 
 @lru_cache(maxsize=1)
 def _thread_pools(modules_loaded: int) -> ThreadpoolController:
-    """Finding the libraries takes as long as a small fit, and only an import can add one."""
+    """The BLAS libraries, cached: finding them is slow, and only an import can add one."""
     return ThreadpoolController()
 
 
@@ -77,7 +77,7 @@ def spare_threads() -> int:
 
 
 def checkpoint() -> None:
-    """Call between slices of long work, so that Ctrl-C can stop it."""
+    """Raise Stopped if the run is cancelled. Call it between slices of long work."""
     job = _job.get()
     if job is not None and job.stop.is_set():
         raise Stopped

@@ -1,4 +1,4 @@
-"""What a class must be like before it is offered as a plugin."""
+"""Validating a class before it is offered as a plugin."""
 
 import dataclasses
 import inspect
@@ -25,17 +25,17 @@ _OWN_METRICS = {
 _RESERVED = {"coefficient": {"auto"}, "index": _OWN_METRICS}
 
 
-def objection(kind: str, plugin: object) -> str:
+def class_problem(kind: str, plugin: object) -> str:
     """Why that cannot serve as a plugin of the kind; empty if it can."""
     if not (isinstance(plugin, type) and issubclass(plugin, Plugin) and plugin.kind == kind):
         return f"{plugin!r} is not a subclass of partita.{BASE_OF_KIND[kind]}"
     if not isinstance(getattr(plugin, "name", None), str) or "name" in plugin.fields():
         return f'{plugin.__name__} needs a line name = "…", with no annotation'
-    return name_objection(kind, plugin.name) or _fields_objection(plugin)
+    return name_problem(kind, plugin.name) or _fields_problem(plugin)
 
 
-def name_objection(kind: str, name: str) -> str:
-    """Names stand in comma lists, and an index's in queries, where a hyphen is a minus."""
+def name_problem(kind: str, name: str) -> str:
+    """Why the name is invalid, if so. An index's stands in filters, where a hyphen is a minus."""
     joiners, in_words = ("_", "_") if kind == "index" else ("_-", "_ or -")
     if not re.fullmatch(rf"[^\W\d_][\w{joiners}]*", name):
         return f"the {kind} name {name!r} must be a letter and then letters, digits, {in_words}"
@@ -44,7 +44,7 @@ def name_objection(kind: str, name: str) -> str:
     return ""
 
 
-def _fields_objection(plugin: type[Plugin]) -> str:
+def _fields_problem(plugin: type[Plugin]) -> str:
     options = getattr(plugin, "__dataclass_params__", None)
     annotated = inspect.get_annotations(plugin).values()
     is_undecorated = "__dataclass_params__" not in vars(plugin) and any(

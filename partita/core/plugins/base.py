@@ -13,6 +13,9 @@ from partita.core.errors import InputError, unknown_name
 Scalar: TypeAlias = str | int | float | bool | None
 T = TypeVar("T")
 
+COLUMN_FIELDS = ("truth", "group", "covariates", "outcomes")
+"""The usual names of the fields in which plugins and specs name extra columns."""
+
 
 def parameter(
     default: T, *, low: float = -math.inf, high: float = math.inf, choices: Sequence[str] = ()
@@ -30,6 +33,8 @@ class Plugin:
     name: ClassVar[str]
     bounds: ClassVar[tuple[float, float]] = -math.inf, math.inf
     """The least and greatest value of a coefficient or an index, which `check_plugin` tests."""
+    column_fields: ClassVar[tuple[str, ...]] = COLUMN_FIELDS
+    """The fields that name extra columns. A run is given these columns, and its key covers them."""
 
     @classmethod
     def description(cls) -> str:

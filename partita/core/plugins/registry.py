@@ -12,7 +12,7 @@ import pluggy
 
 from partita.core.errors import InputError, unknown_name
 from partita.core.plugins import hooks
-from partita.core.plugins.admission import objection
+from partita.core.plugins.admission import class_problem
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import PluginFile
@@ -118,7 +118,7 @@ class Registry:
     def _admit(
         self, kind: str, plugin: type[Plugin], origin: str, taken: dict[str, type[Plugin]]
     ) -> None:
-        if fault := objection(kind, plugin):
+        if fault := class_problem(kind, plugin):
             self._report(origin, fault)
         elif (holder := taken.get(plugin.name)) is None:
             look_for_edits(plugin)
@@ -134,7 +134,7 @@ class Registry:
 
 
 def paths_of(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
-    """The option `plugin` takes one file or several."""
+    """The files of the option `plugin`, which takes one or several."""
     return [given] if isinstance(given, str | Path) else list(given)
 
 
@@ -152,7 +152,7 @@ def _classes(returned: Any) -> Iterable[Any]:
 
 @cache
 def _installed() -> dict[str, EntryPoint]:
-    """Built-ins first, so that no outside plugin can take one of their names."""
+    """The entry points, built-ins first, so that no outside plugin can take their names."""
     found = entry_points(group="partita")
     ordered = sorted(found, key=lambda entry: (not entry.value.startswith("partita."), entry.name))
     return {f"{_package(entry)} ({entry.value})": entry for entry in ordered}

@@ -32,7 +32,7 @@ def sources_behind(code: bytes) -> list[Source]:
 
 
 def drop_stale_bytecode(sources: Iterable[Source]) -> None:
-    """Python would miss an edit that keeps a file's size and falls in the second of the last."""
+    """Delete cached bytecode, which misses an edit of the same size within one second."""
     for source in sources:
         with suppress(OSError):  # there is none, or the folder is read-only
             cached = Path(cache_from_source(source.path))

@@ -65,7 +65,7 @@ def look_for_edits(plugin: type) -> None:
 
 
 def _data_version(path: Path) -> str:
-    """After an edit the plugin may still hold the old data, so no other process reuses its runs."""
+    """A data file's hash. After an edit the plugin may hold old data, so its runs are unshared."""
     status = path.stat()
     digest = _file_digest(path, (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     return digest if _first_data.setdefault(path, digest) == digest else digest + _THIS_PROCESS

@@ -12,10 +12,11 @@ import numpy as np
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
+from partita.core.experiment.scoring import score_all
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.base import Scalar
-from partita.core.plugins.index import Index, Score, Scored, score_all
+from partita.core.plugins.index import Index, Score, Scored
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.leaves import Leaves, Variables
 from partita.core.trees.observations import Observations

@@ -50,12 +50,12 @@ def document(part: Subject) -> Document:
 
 
 def run_entries(run: Run, dataset: Dataset) -> list[Entry]:
-    return [*description(run, dataset), *findings(anonymous(run, dataset))]
+    return [*description(run, dataset), *findings(anonymous(run))]
 
 
 def description(run: Run, dataset: Dataset) -> list[Entry]:
     """The classes' sizes and profiles."""
-    return [class_table(run), *profile_entries(anonymous(run, dataset), dataset)]
+    return [class_table(run), *profile_entries(run, dataset)]
 
 
 def findings(run: Run) -> list[Table]:

@@ -20,8 +20,9 @@ from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome, Run
+from partita.core.experiment.scoring import score_all
 from partita.core.experiment.spec import Spec
-from partita.core.plugins.index import Index, score_all
+from partita.core.plugins.index import Index
 from partita.core.wording import counted
 
 FLAGS = {
@@ -45,6 +46,8 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 @dataclass(frozen=True, kw_only=True)
 class ClassSpec(Spec):
     analysis = "classes"
+    score_fields = ("indices",)
+    unseeded = ("structure", "prior")
 
     model: Mixture
     structure: Structure = field(default_factory=Shares)

@@ -4,7 +4,7 @@ from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.fit import ClassFit, Estimate
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.experiment.origins import DataUnavailableError, read_again
+from partita.core.experiment.origins import DataUnavailableError, Inputs
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import restore_spec
 from partita.core.plugins.registry import Registry
@@ -27,7 +27,7 @@ def restore_fit(
     if stored := Estimate.stored(spec.model, spec.structure, run.own, table.names):
         return stored.on(table)
     try:
-        return spec.estimate(read_again(fitted_to), run.own).on(table)
+        return spec.estimate(Inputs([fitted_to]).of(run), run.own).on(table)
     except DataUnavailableError as fault:
         raise InputError(
             f"Run {run.id} has a class too small to be anonymous, so its parameters were not "

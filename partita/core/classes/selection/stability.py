@@ -9,11 +9,12 @@ from partita.core.classes.estimation.refit import refit, resampled_weights
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
+from partita.core.experiment.scoring import score_all
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.agreement import crosstab
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.parallel import parallel_map
-from partita.core.plugins.index import Index, score_all
+from partita.core.plugins.index import Index
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
-from partita.core.experiment.executors.threads import BEAT_SECONDS, Beat, Result, Task
+from partita.core.experiment.executors.contract import UPDATE_SECONDS, Result, Task, Update
 from partita.core.experiment.spec import Spec
 from partita.core.messages import option
 from partita.core.numerics.parallel import one_blas_thread
@@ -59,7 +59,7 @@ class Cluster:
         self._files = self._send(tuple(files))
         self._tables: dict[str, Any] = {}
 
-    def perform(self, tasks: Sequence[Task]) -> Generator[Beat, None, None]:
+    def perform(self, tasks: Sequence[Task]) -> Generator[Update, None, None]:
         futures = self._client.map(
             _perform,
             [self._table(task.table) for task in tasks],
@@ -72,17 +72,17 @@ class Cluster:
         del futures  # a worker forgets a result once no future refers to it
         try:
             while positions:
-                time.sleep(BEAT_SECONDS)
+                time.sleep(UPDATE_SECONDS)
                 arrived = arrivals.next_batch(block=False) if arrivals.has_ready() else []
-                yield Beat({positions.pop(future): _result(future) for future in arrived})
+                yield Update({positions.pop(future): _result(future) for future in arrived})
         finally:
             for future in positions:
                 future.release()
 
     def _table(self, table: Table) -> Any:
-        if table.fingerprint not in self._tables:
-            self._tables[table.fingerprint] = self._send(table)
-        return self._tables[table.fingerprint]
+        if table.checksum not in self._tables:
+            self._tables[table.checksum] = self._send(table)
+        return self._tables[table.checksum]
 
     def _send(self, value: object) -> Any:
         # A task, which the scheduler can repeat: scattered data would be lost with their worker.

@@ -29,7 +29,7 @@ def row_weights(dataset: Dataset, tables: Iterable[Table] = ()) -> Floats | None
     """None if the data have weights, which the store does not keep, and cannot be found."""
     if dataset.weighting == "none":
         return np.ones(dataset.rows)
-    at_hand = next((table for table in tables if table.fingerprint == dataset.fingerprint), None)
+    at_hand = next((table for table in tables if table.checksum == dataset.checksum), None)
     try:
         return read_again(dataset, at_hand).weights
     except DataUnavailableError:
