@@ -139,10 +139,23 @@ def options_in(text: object) -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for name, _ in re.findall(_MARK, marked(text))))
 
 
+def parts_of(text: object) -> list[Any]:
+    """A message as strict JSON: texts, and [option, value] pairs between them."""
+    first, *rest = re.split(_MARK, marked(text))
+    parts: list[Any] = [first]
+    for name, value, words in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        parts += [[name, _value(value)], words]
+    return parts
+
+
+def of_parts(parts: list[Any]) -> str:
+    return spelled("".join(part if isinstance(part, str) else option(*part) for part in parts))
+
+
 def _value(encoded: str) -> Any:
     import json
 
     try:
         return json.loads(bytes.fromhex(encoded))
-    except ValueError:  # a store may have been edited
+    except ValueError:  # the mark is none of ours
         return None

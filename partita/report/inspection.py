@@ -7,6 +7,7 @@ from typing import Any
 
 from partita.core.data.description import MissingPattern
 from partita.core.data.inspection import TableDescription
+from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.document import Column, Document, Table
 from partita.report.formats import count
@@ -45,7 +46,7 @@ def _columns(found: TableDescription) -> Table:
     columns["missing"] = Column("missing", _share)
     notes = []
     if more := len(found.described) - len(rows):
-        notes.append(f"… and {more:,} more. --columns picks some; --json gives all.")
+        notes.append(f"… and {more:,} more. {option('columns')} picks some; --json gives all.")
     if group := found.group:
         columns["icc"] = Column("ICC", 3)
         notes.append(

@@ -19,6 +19,7 @@ from partita.store.filters import runs_where
 from partita.store.liveness import true_status
 from partita.store.remarks import tags_by_owner
 from partita.store.scalars import from_exact, read_params, whole_if_possible
+from partita.store.wording import reworded
 
 _run = schema.run.c
 _MOST_SORT_KEYS = 20
@@ -87,7 +88,15 @@ def experiment_id(connection: Connection, query: Query) -> int | None:
 def list_runs(
     connection: Connection, ids: Sequence[int], experiment: int | None
 ) -> list[ListedRun]:
-    heads = select(_run.id, _run.analysis, _run.status, _run.error, _run.seconds, _run.fingerprint)
+    heads = select(
+        _run.id,
+        _run.analysis,
+        _run.status,
+        _run.error,
+        _run.wording,
+        _run.seconds,
+        _run.fingerprint,
+    )
     rows = {row[0]: row for row in rows_among(connection, heads, _run.id, ids)}
     params, metrics = read_params(connection, ids), _read_metrics(connection, ids, experiment)
     tags = tags_by_owner(connection, "run_id")
@@ -97,8 +106,18 @@ def list_runs(
         sources = sources.filter_by(experiment_id=experiment)
     data = {key: (name, whole_if_possible(n), key) for key, name, n in connection.execute(sources)}
     return [
-        ListedRun(i, analysis, status, error, seconds, *data[table], params[i], metrics[i], tags[i])
-        for i, analysis, status, error, seconds, table in map(rows.__getitem__, ids)
+        ListedRun(
+            i,
+            analysis,
+            status,
+            reworded(error, wording),
+            seconds,
+            *data[table],
+            params[i],
+            metrics[i],
+            tags[i],
+        )
+        for i, analysis, status, error, wording, seconds, table in map(rows.__getitem__, ids)
     ]
 
 

@@ -16,6 +16,7 @@ from partita.store.batches import rows_among
 from partita.store.liveness import true_status
 from partita.store.remarks import read_class_names
 from partita.store.scalars import from_exact, read_params, whole_if_possible
+from partita.store.wording import reworded
 
 _DATASETS = select(schema.dataset, schema.experiment.c.version).join(schema.experiment)
 
@@ -36,7 +37,9 @@ def load_experiment(connection: Connection, wanted: int | str | None) -> Experim
         status=true_status(row),
         runs=with_follow_ups(runs[each] for each in ids),
         conclusion=Conclusion(
-            recommended=row.recommended, reasons=(*(row.reasons or ()),), details=row.details or {}
+            recommended=row.recommended,
+            reasons=reworded(tuple(row.reasons or ()), row.wording),
+            details=reworded(row.details or {}, row.wording),
         ),
     )
 
@@ -82,13 +85,13 @@ def load_runs(connection: Connection, ids: Iterable[int]) -> dict[int, Run]:
             spec=row.spec,
             describes=row.describes,
             status=row.status,
-            error=row.error,
+            error=reworded(row.error, row.wording),
             seconds=row.seconds,
             own=Outcome(
                 metrics=metrics[row.id],
                 levels=levels[row.id],
                 artifacts=artifacts[row.id],
-                undefined=row.undefined or {},
+                undefined=reworded(row.undefined or {}, row.wording),
             ),
             class_names=class_names[row.id],
         )
@@ -128,6 +131,6 @@ def _dataset(row: Any) -> Dataset:
         rows=row.n_rows,
         weighting=row.weighting,
         variables=tuple(map(Variable.from_json, row.variables)),
-        notes=tuple(row.notes),
+        notes=reworded(tuple(row.notes), row.wording),
         version=row.version,
     )

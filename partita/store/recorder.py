@@ -11,7 +11,6 @@ from sqlalchemy import Connection, bindparam, select
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Experiment, Run
 from partita.core.experiment.values import as_json
-from partita.core.messages import as_command, spelled, spelled_within
 from partita.core.version import __version__
 from partita.store import liveness, schema
 from partita.store.arrays import encode_artifact, encode_levels
@@ -20,6 +19,7 @@ from partita.store.database import Database
 from partita.store.loading import load_runs
 from partita.store.remarks import inherit_class_names
 from partita.store.scalars import number_columns, scalar_columns
+from partita.store.wording import with_wording
 
 
 class StoreRecorder:
@@ -96,8 +96,10 @@ class StoreRecorder:
                 status=experiment.status,
                 process=None,
                 recommended=experiment.conclusion.recommended,
-                reasons=spelled_within(experiment.conclusion.reasons, as_command),
-                details=spelled_within(as_json(experiment.conclusion.details), as_command),
+                **with_wording(
+                    reasons=experiment.conclusion.reasons,
+                    details=as_json(experiment.conclusion.details),
+                ),
             )
 
     def _update(self, connection: Connection, experiment: int, **values: Any) -> None:
@@ -155,7 +157,7 @@ def _dataset_row(experiment: int, dataset: Dataset) -> dict[str, Any]:
         "n_rows": int(dataset.rows),
         "weighting": dataset.weighting,
         "reading": as_json(dataset.reading),
-        "notes": spelled_within(dataset.notes, as_command),
+        **with_wording(notes=dataset.notes),
         "variables": [
             {name: value for name, value in vars(variable).items() if value or name == "name"}
             for variable in dataset.variables
@@ -169,12 +171,11 @@ def _run_row(run: Run) -> dict[str, Any]:
 
 
 def _ending(run: Run) -> dict[str, Any]:
-    undefined = spelled_within(run.own.undefined, as_command) or None
+    undefined = dict(run.own.undefined) or None
     return {
         "status": run.status,
-        "error": spelled(run.error, as_command),
         "seconds": run.seconds,
-        "undefined": undefined,
+        **with_wording(error=run.error, undefined=undefined),
     }
 
 

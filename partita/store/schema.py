@@ -20,7 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 VERSION_TABLE = "partita_version"
 
 
@@ -84,6 +84,7 @@ experiment = _numbered(
     Column("recommended", Integer),
     Column("reasons", Json),
     Column("details", Json),
+    Column("wording", Json),
 )
 
 dataset = _numbered(
@@ -99,6 +100,7 @@ dataset = _numbered(
     _required("notes", Json),
     _required("variables", Json),
     Column("checksum", Text),
+    Column("wording", Json),
 )
 
 run = _numbered(
@@ -115,6 +117,7 @@ run = _numbered(
     Column("extras", Json),
     Column("checksum", Text),
     Column("fit_key", Text, index=True),
+    Column("wording", Json),
 )
 
 experiment_run = Table(

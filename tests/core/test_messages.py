@@ -1,8 +1,11 @@
 import ast
+import json
 import pickle
 import re
 import shlex
+import sqlite3
 import tomllib
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,6 +15,7 @@ from hypothesis import strategies as st
 import partita
 from partita.cli.main import main
 from partita.core.messages import as_command, as_key, as_keyword, option, spelled, spelling
+from partita.store import Store
 
 SOURCE = Path(partita.__file__).parent
 MARKS = re.compile(r"[\ufdd0\ufdd1]|\\ufdd[01]")
@@ -77,6 +81,27 @@ def test_a_users_own_text_is_not_respelled(survey):
     notes = " ".join(partita.read_table(survey).notes)
     assert "--keep it" in notes
     assert 'keep="constant"' in notes
+
+
+def test_stored_text_is_plain_for_other_programs_and_spelled_for_each_reader(survey, cli):
+    study = partita.select_classes(survey, k=2, bootstrap=0, index="truth_ari")
+    stored = Store().experiment(1)
+    for experiment in (study.experiment, stored):
+        assert "leave out k= to" in " ".join(experiment.conclusion.reasons)
+        assert 'keep="constant"' in " ".join(experiment.datasets[0].notes)
+        assert 'truth="COL"' in experiment.runs[0].outcome.undefined["truth_ari"]
+    shown = cli("show", "--experiment", 1, "--json").stdout
+    assert "leave out --k to" in " ".join(json.loads(shown)["reasons"])
+    cli("report", "--report", "a.tex")
+    study.report("a.html")
+    with closing(sqlite3.connect("partita.db")) as database:
+        assert (
+            "leave out --k to" in database.execute("SELECT reasons FROM experiment").fetchone()[0]
+        )
+        dumped = "\n".join(database.iterdump())
+    pages = [Path(name).read_text(encoding="utf-8") for name in ("a.tex", "a.html")]
+    for text in (shown, dumped, repr(study), study._repr_html_(), *pages):
+        assert not MARKS.search(text)
 
 
 def test_no_flag_is_written_out_below_the_interfaces():

@@ -138,5 +138,5 @@ def test_an_experiment_keeps_its_own_description_of_the_same_data(store):
 
 
 def test_a_file_name_that_is_not_unicode_is_stored(store):
-    toy.experiment(toy.table(origin="/data/caf\udce9.csv"), name="a\0b")
+    toy.experiment(toy.table(origin="/data/caf\udce9.csv"), name="a\udce9b")
     assert store.experiment().datasets[0].origin.startswith("/data/caf")

@@ -112,7 +112,7 @@ def _method(plugin: type[Plugin], registry: Registry) -> Topic:
         better = f"{plugin.better.capitalize()} is better. " if plugin.better else ""
         how = "by default" if plugin.by_default else f"if you add --index {plugin.name}"
         paragraphs.append(f"{better}It is computed {how}.")
-    elif f"`--{plugin.name}`" not in paragraphs[0]:  # one with an option of its own says so
+    elif f"option `{plugin.name}`" not in paragraphs[0]:  # it has an option of its own
         analysis = "classes" if plugin.kind in ("model", "structure") else "tree"
         lines = [f"partita {analysis} FILE --{plugin.kind} {plugin.name}"]
         paragraphs += ["To use it:", _indented(lines)]

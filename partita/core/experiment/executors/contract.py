@@ -9,6 +9,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.messages import spelled
 from partita.core.plugins.failures import describe_failure
 
 UPDATE_SECONDS = 0.1
@@ -37,7 +38,7 @@ class Task:
         try:
             outcome = self.spec.compute(self.table, self.needed)
         except Exception as error:
-            reason = error.marked if isinstance(error, InputError) else describe_failure(error)
+            reason = spelled(error) if isinstance(error, InputError) else describe_failure(error)
             return Result(error=reason, seconds=time.perf_counter() - began)
         return Result(outcome, seconds=time.perf_counter() - began)
 
