@@ -102,4 +102,4 @@ def _check_outcome(table: Table, name: str) -> None:
             f"The outcome {name!r} has {'one value' if len(given) else 'no values'} among those "
             "who answered the items, so the classes cannot differ on it. Leave it out."
         )
-    check_categories(column, "outcome", round(table.weights[column.answered()].sum()))
+    check_categories(table, column, "outcome", round(table.weights[column.answered()].sum()))

@@ -99,7 +99,7 @@ def is_numeric(column: Column) -> bool:
     return column.kind == "ordinal" and bool(column.scores) and 2 * bare > len(column.categories)
 
 
-def check_categories(column: Column, role: str, respondents: int) -> None:
+def check_categories(table: Table, column: Column, role: str, respondents: int) -> None:
     """Categories are stored by name, so this also keeps identifiers out of the store."""
     if is_numeric(column):
         return
@@ -107,8 +107,10 @@ def check_categories(column: Column, role: str, respondents: int) -> None:
     count = len(column.categories)
     is_slip = len(words) == 1 and (column.values == column.categories.index(words[0])).sum() == 1
     if words and count - len(words) > max(len(words), 1 if is_slip else MOST_CODES):
+        row = int((column.values == column.categories.index(words[0])).argmax())
+        row = row if table.source_rows is None else int(table.source_rows[row])
         raise InputError(
-            f"The {role} {column.name!r} holds numbers, but also {listed(map(repr, words), 3)}. "
+            f"The {role} {column.name!r} holds numbers, but also words, as in data row {row + 1}. "
             f"Correct those cells, or declare them with {option('missing')}."
         )
     if count > min(MOST_CATEGORIES, max(2, respondents // 2)):
@@ -132,6 +134,8 @@ def _design(table: Table, names: Sequence[str]) -> Design:
     if not complete.any():
         raise InputError(f"No respondent has a value for {listed(names)}. Choose other covariates.")
     weights = table.weights[complete]
+    for column in columns:
+        check_categories(table, column, "covariate", round(weights.sum()))
     variables = tuple(_as_entered(column.take(complete), weights) for column in columns)
     terms = terms_of(variables)
     if len(terms) > MOST_TERMS + 1 or len(terms) >= weights.sum():
@@ -155,7 +159,6 @@ def _as_entered(column: Column, weights: Floats) -> Variable:
             f"The covariate {column.name!r} is the same for everybody who has all the covariates, "
             "so it cannot predict the classes. Leave it out."
         )
-    check_categories(column, "covariate", round(weights.sum()))
     if is_numeric(column):
         return Variable(name=column.name, kind="continuous", label=column.label)
     sizes = np.bincount(column.values, weights)

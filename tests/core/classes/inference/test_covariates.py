@@ -131,7 +131,7 @@ def test_an_outcome_that_few_have_is_not_quoted():
         ({"covariates": "west,region"}, "'region' follows from 'west'"),
         ({"covariates": "same"}, "same for everybody"),
         ({"covariates": "blank"}, "No respondent has a value"),
-        ({"covariates": "slip"}, "holds numbers, but also 'old'"),
+        ({"covariates": "slip"}, "holds numbers, but also words, as in data row 1\\."),
         ({"covariates": "code"}, "600 categories"),
         ({"covariates": "agee"}, "Did you mean 'age'"),
         ({"outcomes": "code"}, "600 categories"),
