@@ -34,6 +34,12 @@ def kernel(function: F) -> F:
     return cast(F, compiled)
 
 
+def inlined(function: F) -> F:
+    """Compile a part of a kernel's inner loop into each kernel that calls it, at no cost for the
+    call. It cannot allocate arrays."""
+    return cast(F, numba.njit(**_OPTIONS, forceinline=True, _nrt=False)(function))
+
+
 def compiled_methods(protocol: T) -> T:
     """Let kernels call the protocol's methods on any named tuple that has them.
 

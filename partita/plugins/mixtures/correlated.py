@@ -121,9 +121,9 @@ class CorrelatedNormals(Normals):
         return np.asarray(np.linalg.eigvalsh(whitening @ covariances @ whitening.T)[:, 0])
 
     def kernel(
-        self, columns: Columns, weights: Floats, k: int, terms: Floats
+        self, columns: Columns, weights: Floats, k: int, terms: Floats, in_order: bool
     ) -> Callable[[], FamilyKernel]:
-        coded, (rows, chunks) = self.coded, self._chunked(columns, weights, terms)
+        coded, (rows, chunks) = self.coded, self._chunked(columns, weights, terms, in_order)
         width, categories = int(chunks.place.max()) + 1, int(coded.item_starts[-1])
         of_terms = slice(2 * len(coded.counts), int(chunks.place[0, 0]))
         means = np.zeros((2, width))
@@ -153,22 +153,27 @@ class CorrelatedNormals(Normals):
     def _standardised(self, parameters: Parameters) -> Floats:
         return parameters["covariances"] / np.outer(self.coded.scales, self.coded.scales)
 
-    def _chunked(self, columns: Columns, weights: Floats, terms: Floats) -> tuple[Rows, Chunks]:
+    def _chunked(
+        self, columns: Columns, weights: Floats, terms: Floats, in_order: bool
+    ) -> tuple[Rows, Chunks]:
         coded, gaps, d = self.coded, self.coded.gaps, len(self.coded.normals)
         counts = coded.numbers[:, d:]
         values = [counts, ~np.isnan(counts), terms, coded.standardised, np.ones((coded.rows, 1))]
         # A chunk may be one row, which would not repay tables of joined items.
         cells = coded.cells_in(math.ceil(len(coded.items) / GROUPS_AT_ONCE) * GROUPS_AT_ONCE)
         features = np.nan_to_num(np.column_stack([*values, gaps.of_row]))
-        rows = weighted_rows(cells, features, weights, len(coded.items))
+        rows = weighted_rows(cells, features, weights, len(coded.items), in_order)
         by_pattern = np.argsort(rows.features[:, -1], kind="stable")
+        if in_order:
+            by_pattern.sort()
         pattern = rows.features[by_pattern, -1].astype(np.intp)
         rows = rows._replace(
             cells=rows.cells[by_pattern],
             features=np.ascontiguousarray(rows.features[by_pattern, :-1]),
             weights=rows.weights[by_pattern],
         )
-        within = np.arange(len(pattern)) - np.searchsorted(pattern, pattern)
+        run = np.cumsum(np.diff(pattern, prepend=-1) != 0)
+        within = np.arange(len(run)) - np.searchsorted(run, run)
         firsts = np.flatnonzero(within % ROWS_IN_CHUNK == 0)
         answered = np.column_stack([gaps.answered[pattern[firsts]], np.ones(len(firsts), np.bool_)])
         place = np.zeros((d + 1, d + 1), np.int64)

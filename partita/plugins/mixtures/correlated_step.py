@@ -11,11 +11,13 @@ same columns: those are integrated out of Q before, and their expected products 
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from partita.core.classes.model.compiled import Exchange
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.numerics.kernels import kernel
+from partita.core.numerics.kernels import inlined, kernel
 from partita.core.numerics.lanes import LN_2, Lanes, add_to, larger, load, log2, spread, store
-from partita.plugins.mixtures.expectation import Rows, Sums, expect
+from partita.plugins.mixtures.expectation import Rows, Sums, densities, expect, gather
 from partita.plugins.mixtures.independent_step import (
     LEAST_COUNT,
     LEAST_VARIANCE,
@@ -79,26 +81,28 @@ class CorrelatedKernel(NamedTuple):
         return log_prior(self.pseudo, probabilities, forms) - shortfall * spread(1e200)
 
     def expect(self) -> Lanes:
-        chunks, rows, sums, totals = self.chunks, self.rows, self.sums, self.totals
-        k, loglik = totals.forms.shape[1], spread(self.columns.constant)
-        totals.counts.fill(0.0)
-        totals.moments.fill(0.0)
-        for chunk in range(len(chunks.missed)):
-            first, end = chunks.ends[chunk], chunks.ends[chunk + 1]
-            features = totals.features[: end - first]
-            _expand(rows.features[first:end], len(chunks.place), features)
-            for at in range(len(totals.forms) * k):
-                store(sums.coefficients, at, load(totals.forms, at))
-            _integrate_gaps(chunks, chunk, sums.coefficients)
-            cells, weights = rows.cells[first:end], rows.weights[first:end]
-            expect(Rows(cells, rows.members, features, weights, rows.blocks_unscaled), sums)
-            _fill_gaps(chunks, chunk, sums.coefficients, sums.moments)
-            for at in range(len(totals.moments) * k):
-                add_to(totals.moments, at, load(sums.moments, at))
-            for at in range(len(totals.counts) * k):
-                add_to(totals.counts, at, load(sums.counts, at))
-            loglik += load(sums.loglik, 0)
+        loglik, ends = spread(self.columns.constant), self.chunks.ends
+        for chunk in range(len(ends) - 1):
+            expect(_open_chunk(self, chunk, ends[chunk], ends[chunk + 1]), self.sums)
+            _close_chunk(self, chunk, chunk == 0)
+            loglik += load(self.sums.loglik, 0)
         return loglik
+
+    def densities(self, first: int, end: int, out: Floats) -> Lanes:
+        total, ends = spread(self.columns.constant if first == 0 else 0.0), self.chunks.ends
+        for chunk in range(np.searchsorted(ends, first + 1) - 1, np.searchsorted(ends, end)):
+            low, high = max(first, ends[chunk]), min(end, ends[chunk + 1])
+            rows = _open_chunk(self, chunk, low, high)
+            total += densities(rows, self.sums, 0, high - low, out[low - first :])
+        return total
+
+    def gather(self, first: int, end: int, expected: Floats) -> None:
+        ends = self.chunks.ends
+        for chunk in range(np.searchsorted(ends, first + 1) - 1, np.searchsorted(ends, end)):
+            low, high = max(first, ends[chunk]), min(end, ends[chunk + 1])
+            rows = _open_chunk(self, chunk, low, high)
+            gather(rows, self.sums, 0, high - low, expected[low - first :])
+            _close_chunk(self, chunk, low == 0)
 
     def maximise(self, point: Floats) -> None:
         counts, moments = self.totals.counts[1:], self.totals.moments
@@ -107,6 +111,29 @@ class CorrelatedKernel(NamedTuple):
         set_probabilities(self.columns, counts, point)
         set_from_moments(self.chunks.counts, moments, point)
         _set_covariances(self.columns, self.chunks.place, moments, point)
+
+
+@inlined
+def _open_chunk(family: CorrelatedKernel, chunk: int, first: int, end: int) -> Rows:
+    """Those rows of a chunk, with the coefficients set for the columns that it has."""
+    rows, forms, coefficients = family.rows, family.totals.forms, family.sums.coefficients
+    features = family.totals.features[: end - first]
+    _expand(rows.features[first:end], len(family.chunks.place), features)
+    for at in range(len(forms) * forms.shape[1]):
+        store(coefficients, at, load(forms, at))
+    _integrate_gaps(family.chunks, chunk, coefficients)
+    cells, weights = rows.cells[first:end], rows.weights[first:end]
+    return Rows(cells, rows.members, features, weights, rows.blocks_unscaled)
+
+
+@inlined
+def _close_chunk(family: CorrelatedKernel, chunk: int, is_first: bool) -> None:
+    """Add a chunk's statistics to the totals."""
+    sums, totals = family.sums, family.totals
+    _fill_gaps(family.chunks, chunk, sums.coefficients, sums.moments)
+    for part, total in ((sums.moments, totals.moments), (sums.counts, totals.counts)):
+        for at in range(len(total) * total.shape[1]):
+            store(total, at, load(part, at) if is_first else load(total, at) + load(part, at))
 
 
 @kernel

@@ -160,7 +160,9 @@ class Independent(Mixture):
             return None
         return IndependentDerivatives(Encoding.of(table), parameters, self.has_equal_variances)
 
-    def compiled(self, table: Table, weights: Floats, k: int, terms: Floats) -> CompiledFamily:
+    def compiled(
+        self, table: Table, weights: Floats, k: int, terms: Floats, in_order: bool = False
+    ) -> CompiledFamily:
         coded, normals = Encoding.of(table), self.normals(table)
         columns = Columns(
             item_starts=coded.item_starts,
@@ -175,4 +177,4 @@ class Independent(Mixture):
         positive = np.ones(len(unit), np.bool_)
         signs = np.concatenate([np.zeros(len(coded.normals), np.bool_), is_positive])
         positive[means : means + len(signs)] = signs
-        return CompiledFamily(normals.kernel(columns, weights, k, terms), positive, unit)
+        return CompiledFamily(normals.kernel(columns, weights, k, terms, in_order), positive, unit)

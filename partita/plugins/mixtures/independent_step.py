@@ -12,7 +12,7 @@ from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.lanes import LN_2, Lanes, add_to, larger, load, log2, spread, store
 from partita.core.numerics.simplex import normalise
-from partita.plugins.mixtures.expectation import Rows, Sums, expect
+from partita.plugins.mixtures.expectation import Rows, Sums, densities, expect, gather
 
 LEAST_VARIANCE = 1e-8
 """As a share of the column's own variance. A class that reaches it has collapsed."""
@@ -143,6 +143,13 @@ class ItemsKernel(NamedTuple):
         expect(self.rows, self.sums)
         return load(self.sums.loglik, 0)
 
+    def densities(self, first: int, end: int, out: Floats) -> Lanes:
+        constant = spread(self.columns.constant if first == 0 else 0.0)
+        return densities(self.rows, self.sums, first, end, out) + constant
+
+    def gather(self, first: int, end: int, expected: Floats) -> None:
+        gather(self.rows, self.sums, first, end, expected)
+
     def maximise(self, point: Floats) -> None:
         counts = self.sums.counts[1:]
         add_to_classes(self.pseudo.counts, counts)
@@ -161,6 +168,12 @@ class MixedKernel(NamedTuple):
 
     def expect(self) -> Lanes:
         return self.items.expect() + spread(self.items.columns.constant)
+
+    def densities(self, first: int, end: int, out: Floats) -> Lanes:
+        return self.items.densities(first, end, out)
+
+    def gather(self, first: int, end: int, expected: Floats) -> None:
+        self.items.gather(first, end, expected)
 
     def maximise(self, point: Floats) -> None:
         items = self.items

@@ -104,12 +104,12 @@ class Normals:
         return np.asarray((variances / (sizes @ variances / sizes.sum())).min(axis=1))
 
     def kernel(
-        self, columns: Columns, weights: Floats, k: int, terms: Floats
+        self, columns: Columns, weights: Floats, k: int, terms: Floats, in_order: bool
     ) -> Callable[[], FamilyKernel]:
         coded, (features, answered) = self.coded, self.coded.features
         own = features.shape[1]
         features = np.hstack([features, terms]) if terms.size else features
-        rows = weighted_rows(coded.cells(k), features, weights, len(coded.items))
+        rows = weighted_rows(coded.cells(k), features, weights, len(coded.items), in_order)
         means = np.ones(own)
         means[: len(coded.normals)] = 0
         means[2 * len(coded.normals) :][: len(coded.counts)] = coded.rates

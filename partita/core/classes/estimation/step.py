@@ -17,8 +17,8 @@ def em_step(model: LatentModel, weights: Floats) -> EMStep:
     """For units with these weights, some of which may be 0."""
     layout, table, k = model.layout, model.table, model.k
     if structure := model.structure.compiled(table, weights, k):
-        row_weights = model.units.row_weights(weights)
-        if family := model.family.compiled(table, row_weights, k, structure.terms):
+        rows = structure.rows or (table, model.units.row_weights(weights))
+        if family := model.family.compiled(*rows, k, structure.terms, structure.rows is not None):
             return EMStep(
                 lambda: partial(
                     _iterate, family.kernel(), structure.kernel(), layout.family.start, k

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from partita.core.data.table import Table
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.numerics.kernels import compiled_methods
 from partita.core.numerics.lanes import Lanes
@@ -17,7 +18,7 @@ class Exchange(NamedTuple):
     """A row's prior of class c is in proportion to priors[c] × exp(Σ term × coefficients[c])."""
 
     priors: Floats
-    """(k,), written by the structure."""
+    """(k,): 1 unless the structure writes them."""
     coefficients: Floats
     """(terms, k), written by the structure."""
     sizes: Floats
@@ -36,6 +37,18 @@ class FamilyKernel(Protocol):
 
     def expect(self) -> Lanes:
         """Pass over the rows, and keep the sufficient statistics. Returns the log-likelihood."""
+
+    def densities(self, first: int, end: int, out: Floats) -> Lanes:
+        """With `gather`, this is `expect` taken apart, for a structure that ties rows together.
+
+        Write each row's prior × density for rows `first` to `end` into (rows, k) `out`, from its
+        start, scaled so that a row sums to about 1. Returns the weighted sum of the logarithms of
+        the divisors. The calls of one step must go through all the rows in order.
+        """
+
+    def gather(self, first: int, end: int, expected: Floats) -> None:
+        """Add to the sufficient statistics, given how often each of those rows counts in each
+        class, weights included. The statistics are whole once the last row is in."""
 
     def maximise(self, point: Floats) -> None:
         """Write the parameters that the statistics make most likely."""
@@ -63,3 +76,6 @@ class CompiledStructure:
     kernel: Callable[[], StructureKernel]
     terms: Floats
     """(rows, terms): those of the `Exchange`."""
+    rows: tuple[Table, Floats] | None = None
+    """For a kernel that calls `densities` and `gather`: the rows that it means, and their weights.
+    They may be the table's own, or its distinct rows."""

@@ -90,8 +90,10 @@ class Mixture(Plugin):
         return None
 
     def compiled(
-        self, table: Table, weights: Floats, k: int, terms: Floats
+        self, table: Table, weights: Floats, k: int, terms: Floats, in_order: bool = False
     ) -> CompiledFamily | None:
         """A faster EM step for rows with these weights, some of which may be 0, and these
-        (rows, terms) of the prior. Without it, `log_density` and `update` are called."""
+        (rows, terms) of the prior. Without it, `log_density` and `update` are called.
+
+        `in_order`: the kernel's `densities` and `gather` will be called, so no row may move."""
         return None

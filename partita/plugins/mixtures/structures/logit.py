@@ -72,9 +72,7 @@ class Logit(Prior):
         gain = logit_gain(design, weights)
 
         def kernel() -> LogitKernel:
-            sums = sums_for(rows, 0, k)
-            sums.probabilities[:] = 1
-            return LogitKernel(rows, sums, gain)
+            return LogitKernel(rows, sums_for(rows, 0, k), gain)
 
         return CompiledStructure(kernel, design)
 
@@ -102,8 +100,6 @@ class LogitKernel(NamedTuple):
     def step(self, family: FamilyKernel, point: Floats, following: Floats) -> Lanes:
         exchange, sums, gain = family.exchange, self.sums, self.gain
         k, terms = len(exchange.priors), len(gain)
-        for c in range(k):
-            store(exchange.priors, c, spread(1.0))
         for at in range(terms * k):
             store(exchange.coefficients, at, load(point, at))
             store(sums.coefficients, at, load(point, at))
