@@ -5,6 +5,8 @@ WORKS = {
     "Bakk et al., 2014": "Bakk, Z., Oberski, D. L., & Vermunt, J. K. (2014). Relating latent "
     "class assignments to external variables: Standard errors for correct inference. Political "
     "Analysis, 22(4), 520–540.",
+    "Besag & Clifford, 1991": "Besag, J., & Clifford, P. (1991). Sequential Monte Carlo p-values. "
+    "Biometrika, 78(2), 301–304.",
     "Bolck et al., 2004": "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent "
     "structure models with categorical variables: One-step versus three-step estimators. "
     "Political Analysis, 12(1), 3–27.",
@@ -32,6 +34,9 @@ WORKS = {
     "Lance & Williams, 1967": "Lance, G. N., & Williams, W. T. (1967). A general theory of "
     "classificatory sorting strategies: 1. Hierarchical systems. The Computer Journal, 9(4), "
     "373–380.",
+    "Langeheine et al., 1996": "Langeheine, R., Pannekoek, J., & van de Pol, F. (1996). "
+    "Bootstrapping goodness-of-fit measures in categorical data analysis. Sociological Methods & "
+    "Research, 24(4), 492–516.",
     "Lerman, 1981": "Lerman, I. C. (1981). Classification et analyse ordinale des données. Dunod.",
     "Lerman, 1991": "Lerman, I. C. (1991). Foundations of the likelihood linkage analysis "
     "classification method. Applied Stochastic Models and Data Analysis, 7, 63–76.",
@@ -49,6 +54,9 @@ WORKS = {
     "McLachlan, 1987": "McLachlan, G. J. (1987). On bootstrapping the likelihood ratio test "
     "statistic for the number of components in a normal mixture. Applied Statistics, 36(3), "
     "318–324.",
+    "Oberski et al., 2013": "Oberski, D. L., van Kollenburg, G. H., & Vermunt, J. K. (2013). A "
+    "Monte Carlo evaluation of three methods to detect local dependence in binary data latent "
+    "class models. Advances in Data Analysis and Classification, 7(3), 267–279.",
     "Olsson, 1979": "Olsson, U. (1979). Maximum likelihood estimation of the polychoric "
     "correlation coefficient. Psychometrika, 44(4), 443–460.",
     "Phipson & Smyth, 2010": "Phipson, B., & Smyth, G. K. (2010). Permutation p-values should "
@@ -70,6 +78,8 @@ WORKS = {
     "three-step approaches. Political Analysis, 18(4), 450–469.",
     "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. "
     "Journal of the American Statistical Association, 58(301), 236–244.",
+    "Westfall & Young, 1993": "Westfall, P. H., & Young, S. S. (1993). Resampling-based multiple "
+    "testing: Examples and methods for p-value adjustment. Wiley.",
 }
 
 

@@ -56,7 +56,7 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
     k: list[int] | None = declare(
         kinds.Wholes(1, MOST_CLASSES),
         "Numbers of classes to try.",
-        otherwise=f"1-{DEFAULT_MOST_CLASSES}",
+        otherwise=f"1 to two past the best, up to {DEFAULT_MOST_CLASSES}",
         basic=True,
     )
     model: list[str] = declare(
@@ -70,6 +70,11 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
     )
     bootstrap: int = declare(
         kinds.Whole(0, MOST_RESAMPLES), "Resamples for stability; 0 skips it.", default=100
+    )
+    check_samples: int | None = declare(
+        kinds.Whole(0, MOST_RESAMPLES),
+        "Simulated samples for the checks of fit; 0 skips them.",
+        otherwise="until settled",
     )
     starts: int | None = declare(
         kinds.Whole(1, MOST_STARTS), "Exactly N random starts, instead of the search."

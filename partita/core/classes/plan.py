@@ -10,9 +10,11 @@ from partita.core.classes.inference.request import InferenceRequest
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
+from partita.core.classes.selection.checks import CheckSpec, is_checkable
 from partita.core.classes.selection.choice import Choice
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
+from partita.core.classes.selection.stages import within_reach
 from partita.core.classes.selection.truth import TRUTH_INDICES, known_labels
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -69,6 +71,12 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         self.check_inference(table, [spec.k for spec in specs])
         return specs
 
+    def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+        """A ratio test can go on rejecting long after BIC has turned."""
+        if self.k is not None or self.blrt:
+            return grid
+        return within_reach([spec for spec in grid if isinstance(spec, ClassSpec)], runs, 1)
+
     def follow_ups(self, table: Table, registry: Registry, runs: Mapping[Spec, Run]) -> list[Spec]:
         fits = {
             run.id: spec
@@ -95,8 +103,16 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         chosen = choices[0].chosen
         # Stability can still overturn the recommendation, so inference waits for it.
         if chosen is not None and all(map(_has_stability, shortlist)):
+            wanted += self._checks(fits[chosen.id], chosen)
             wanted += self.inference(table, fits[chosen.id])
         return wanted
+
+    def _checks(self, fitted: ClassSpec, run: Run) -> list[Spec]:
+        """Whoever turns resampling off gets none unasked."""
+        is_wanted = self.bootstrap != 0 if self.check_samples is None else self.check_samples > 0
+        if is_wanted and is_checkable(fitted, run):
+            return [CheckSpec(fitted=fitted, check_samples=self.check_samples)]
+        return []
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         choice = choices_of(table, runs)[0]

@@ -29,6 +29,11 @@ class Plan(AnalysisOptions, ABC):
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:
         """The runs to do. Raises InputError for options that are wrong."""
 
+    def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+        """The part of the grid that is worth doing, given its runs so far. Asked again until it
+        names nothing new, and only then are the follow-ups."""
+        return grid
+
     def follow_ups(
         self, table: Table, registry: Registry, runs: Mapping[Spec, Run]
     ) -> Sequence[Spec]:

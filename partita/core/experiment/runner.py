@@ -35,12 +35,15 @@ class Part:
     def runs(self) -> dict[Spec, Run]:
         """The grid's runs, each with its follow-ups."""
         by_id = {run.id: run for run in with_follow_ups(self.enrolled.values())}
-        return {spec: by_id[self.enrolled[spec].id] for spec in self.grid}
+        return {spec: by_id[self.enrolled[spec].id] for spec in self.grid if spec in self.enrolled}
 
     def next_specs(self) -> list[Spec]:
-        if not self.enrolled:
-            return self.grid
-        wanted = self.plan.follow_ups(self.table, self.registry, self.runs())
+        runs = self.runs()
+        return self._new(self.plan.due(self.grid, runs)) or self._new(
+            self.plan.follow_ups(self.table, self.registry, runs)
+        )
+
+    def _new(self, wanted: Sequence[Spec]) -> list[Spec]:
         return [spec for spec in dict.fromkeys(wanted) if spec not in self.enrolled]
 
     def conclusion(self) -> Conclusion:

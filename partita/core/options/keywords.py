@@ -96,6 +96,7 @@ class SelectClasses(Reading, Running, total=False):
     model: str | Iterable[str]
     structure: str | Iterable[str]
     bootstrap: int
+    check_samples: int | None
     starts: int | None
     tol: float | None
     blrt: int
@@ -129,6 +130,7 @@ class Sweep(Reading, Running, total=False):
     model: str | Iterable[str] | None
     structure: str | Iterable[str]
     bootstrap: int | None
+    check_samples: int | None
     starts: int | None
     tol: float | None
     blrt: int

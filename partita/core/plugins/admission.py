@@ -20,6 +20,7 @@ _OWN_METRICS = {
     *("id", "seconds", "analysis", "status", "data", "tag", "k", "loglik", "n_params"),
     *("smallest_share", "best_replicated", "n_starts", "n_resamples", "p_value", "support"),
     *("unidentified", "unconverged", "degenerate", "blrt", "blrt_p", "n_selected", "kept"),
+    *("bvr_p", "bvr_failed", "g2_p", "n_checks", "stability_settled"),
     *("share", "shares", "partition", "profiles", "linkage"),
 }
 _RESERVED = {"coefficient": {"auto"}, "index": _OWN_METRICS}

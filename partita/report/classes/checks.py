@@ -1,21 +1,18 @@
 """The tables that check one fit: selected items, known labels, assignment and residuals."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
 from partita.core.classes.naming import class_labels
-from partita.core.classes.selection.choice import LARGE_RESIDUAL, k_of
 from partita.core.classes.selection.truth import TRUTH_INDICES
 from partita.core.experiment.run import Run
-from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted, listed
+from partita.report.classes import residuals
 from partita.report.classes.tables import class_column
 from partita.report.document import Column, Detail, Entry, Remarks, Table
 from partita.report.formats import number
 
-_PAIRS_NAMED = 3
 _MOST_ITEMS_IN_SHORT = 40
 
 
@@ -28,8 +25,7 @@ def check_entries(run: Run) -> Iterator[Entry]:
         yield _truth(run, labels)
     if (counts := artifacts.get("classification_error")) is not None:
         yield from map(Detail, _assignment(run, counts))
-    if artifacts.get("bvr"):
-        yield _residuals(run)
+    yield from residuals.entries(run)
 
 
 def _selection(gains: dict[str, float], kept: set[str]) -> Entry:
@@ -112,53 +108,3 @@ def _assignment(run: Run, counts: Floats) -> Iterator[Table]:
         "For a class's true members, the probability of being assigned to each class. In all, "
         f"{error:.1%} of respondents are expected to be misassigned.",
     )
-
-
-def _clear_residuals(run: Run) -> list[tuple[str, str, float]]:
-    """The pairs whose residual is above the rule of thumb by more than chance gives among many."""
-    return [
-        (a, b, bvr)
-        for a, b, bvr, df in run.outcome.artifacts.get("bvr", ())
-        if (bvr - LARGE_RESIDUAL) * df > 2 * math.log(run.metrics["bvr_pairs"] or 1)
-    ]
-
-
-def correlated_measurements(run: Run) -> list[tuple[str, str]]:
-    """The pairs that a full covariance would relieve, the worst first."""
-    measured = set(run.outcome.artifacts.get("continuous", ()))
-    return [(a, b) for a, b, _ in _clear_residuals(run) if {a, b} <= measured]
-
-
-def _residuals(run: Run) -> Detail:
-    largest = run.outcome.artifacts["bvr"]
-    pairs, large = (int(run.metrics[f"bvr_{name}"] or 0) for name in ("pairs", "large"))
-    clear = [f"{a} with {b} ({number(bvr, 1)})" for a, b, bvr in _clear_residuals(run)]
-    summary = f"Above {LARGE_RESIDUAL}, the rule of thumb: {large:,} of {counted(pairs, 'pair')}"
-    if clear:
-        summary += (
-            f", led by {listed(clear[:_PAIRS_NAMED])}. Columns that are related beyond their "
-            "classes draw extra classes. Leave out one of two near-duplicates"
-        )
-        if correlated_measurements(run):
-            summary += f", or let measurements correlate with {option('set', covariance='full')}"
-        summary += "."
-    else:
-        summary += ", none by more than chance gives among so many." if large else "."
-    notes = [summary]
-    if len(largest) < pairs:
-        notes.append(f"These are the {len(largest)} largest of {pairs:,}.")
-    columns = {
-        "first": Column("item"),
-        "second": Column("with"),
-        "bvr": Column("residual", 2),
-        "df": Column("df", 0),
-    }
-    table = Table.of_records(
-        "Bivariate residuals",
-        columns,
-        [dict(zip(columns, row, strict=True)) for row in largest],
-        name="bivariate_residuals",
-        notes=tuple(notes),
-        method="Local independence was checked by the bivariate residuals of all pairs of items.",
-    )
-    return Detail(table, Remarks(table.title, [summary]) if clear and k_of(run) > 1 else None)

@@ -27,7 +27,7 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.messages import option
 from partita.core.wording import counted, listed
-from partita.report.classes.checks import correlated_measurements
+from partita.report.classes.residuals import failures
 from partita.report.formats import number
 
 FLAG_MEANINGS = {
@@ -57,7 +57,9 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     specs = [spec for spec, run in runs.items() if isinstance(spec, ClassSpec) and run.id in ids]
     larger = replace(specs[0], k=max(spec.k for spec in specs) + 1)
     is_exhausted = not larger.is_possible(table)
-    yield from of_choice(choice, larger.modelled(table), is_exhausted=is_exhausted)
+    yield from of_choice(
+        choice, larger.modelled(table), is_exhausted=is_exhausted, group=plan.group
+    )
     yield from _on_inference(plan, table, choice.chosen)
     if others:
         yield (
@@ -83,7 +85,9 @@ def _on_inference(plan: ClassPlan, table: Table, chosen: Run | None) -> Iterator
         yield f"There is no class {reference}, so odds ratios are against class 1."
 
 
-def of_choice(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[str]:
+def of_choice(
+    choice: Choice, table: Table, *, is_exhausted: bool, group: str | None = None
+) -> Iterator[str]:
     """`table` is as modelled. `is_exhausted`: it cannot identify a larger k than was tried."""
     if (chosen := choice.chosen) is None:
         yield from _flagged(choice)
@@ -100,6 +104,7 @@ def of_choice(choice: Choice, table: Table, *, is_exhausted: bool) -> Iterator[s
     for run in choice.rejected:
         yield f"k = {k_of(run)} does not hold: {listed(_faults(run))}."
     yield from _verdict(choice, chosen)
+    yield from failures(chosen, group)
     yield from _rivals(choice, chosen, is_exhausted)
     yield from _doubts(chosen, table)
     yield from _flagged(choice)
@@ -190,13 +195,6 @@ def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
         yield (
             f"The fit at k = {listed(sorted(as_good))} is about as good: "
             f"{_CRITERIA[choice.fit]} differs by less than {_SAME_FIT}."
-        )
-    fewer = choice.picks.get("icl_exact", chosen)
-    if 1 < k_of(fewer) < k and (pairs := correlated_measurements(fewer)):
-        yield (
-            f"At k = {k_of(fewer)}, {listed(pairs[0])} correlate within the classes, and further "
-            "classes may only stand in for that. Compare with "
-            f"{option('set', covariance=['diagonal', 'full'])}."
         )
 
 

@@ -123,14 +123,12 @@ def test_a_full_covariance_is_advised_only_for_measurements(are_measured):
         scale=0.2, size=(400, 2)
     )
     data[["a", "b"]] = twin if are_measured else (twin > 0).astype(int)
-    (note, *_) = study_of(data, k=2)[2].findings["bivariate_residuals"].attrs["notes"]
+    note = " ".join(study_of(data, k=2, check_samples=19).reasons)
     assert "a with b" in note
     assert ("covariance=full" in note) == are_measured
 
 
-def test_classes_that_stand_in_for_a_correlation_are_called_so():
-    from sklearn.datasets import load_iris
-
-    study = study_of(load_iris(as_frame=True).data, k="2-5")
-    assert study.recommended.k > 3
-    assert "correlate within the classes" in " ".join(study.reasons)
+@pytest.mark.parametrize(("k", "tried"), [(None, 6), ("1-8", 8)])
+def test_only_the_default_range_ends_two_past_the_best(k, tried):
+    data, _ = partita.simulate(n=500, k=4, separation=0.7)
+    assert list(study_of(data, k=k, starts=8).table.k) == [*range(1, tried + 1)]

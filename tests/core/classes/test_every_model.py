@@ -43,10 +43,13 @@ def fit(request, family):
 
 
 def test_every_follow_up_finds_the_planted_classes(fit):
-    found = fit(bootstrap=2, blrt=2, outcomes=["mark"], errors="robust", index="cv_loglik")
+    found = fit(
+        bootstrap=2, blrt=2, check_samples=2, outcomes=["mark"], errors="robust", index="cv_loglik"
+    )
     metrics = found.metrics
     assert metrics["stability_ari"] > 0.75
     assert metrics["blrt_p"] == 1 / (1 + metrics["blrt_samples"])
+    assert metrics.get("n_checks") == (None if metrics.get("bvr") is None else 2)
     assert 0 < metrics["loglik"] - metrics["cv_loglik"] < 3 * metrics["n_params"]
     assert found.findings["covariate_tests"]["p"][0] < 0.05
     assert abs(found.outcomes["estimate"].diff().iloc[1]) == pytest.approx(1, abs=0.4)

@@ -18,8 +18,6 @@ LEAST_ARI = 0.7
 LEAST_CLASS_JACCARD = 0.6
 FEWEST_FOR_EACH_CLASS = 5
 """Respondents. With fewer, any split is distinct and comes back in resamples."""
-LARGE_RESIDUAL = 3.84
-"""The rule of thumb for a bivariate residual."""
 
 
 def k_of(run: Run) -> int:

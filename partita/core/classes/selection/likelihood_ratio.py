@@ -10,6 +10,7 @@ import numpy as np
 from partita.core.classes.estimation.search import Search, default_tol
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.simulated import respondents
 from partita.core.data.patterns import patterns_of
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -120,13 +121,6 @@ class LikelihoodRatioSpec(Spec):
 
 def _p_value(statistics: Floats, observed: float) -> float:
     return float((1 + (statistics >= observed).sum()) / (1 + np.isfinite(statistics).sum()))
-
-
-def respondents(fit: ClassFit) -> Table:
-    """The modelled table with a row for each respondent, as a template for simulated samples."""
-    if fit.source.weighting != "survey":
-        return fit.patterns.table.unfolded()
-    return fit.table if fit.table.unit == "row" else fit.patterns.table
 
 
 def _undefined(reason: str) -> Outcome:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.goodness import g2, has_pattern_table, pattern_counts
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score, Scored
 
@@ -17,20 +18,12 @@ class _AgainstPatterns(Index):
         raise NotImplementedError
 
     def of_fit(self, fit: ClassFit) -> Scored:
-        table = fit.patterns.table
-        if (
-            table.extras
-            or table.unit != "row"
-            or not all(column.is_categorical for column in table.columns)
-        ):
+        if not has_pattern_table(fit):
             return None
-        complete = table.shared.get(
-            "complete", None, lambda: np.all([c.answered() for c in table.columns], axis=0)
-        )
-        if not complete.any():
+        observed, log_expected = pattern_counts(fit)
+        if not len(observed):
             return Score(why_undefined="Nobody answered every item.")
-        observed = table.weights[complete]
-        return self.statistic(fit, observed, fit.unit_loglik[complete] + np.log(observed.sum()))
+        return self.statistic(fit, observed, log_expected)
 
 
 @dataclass(frozen=True)
@@ -39,13 +32,14 @@ class G2(_AgainstPatterns):
 
     o is how many respondents gave a pattern of answers, and e how many the model expects.
     It uses the respondents who answered every item. It follows χ² on `df` degrees of freedom
-    only where most patterns are expected several times, which takes few items.
+    only where most patterns are expected several times, which takes few items. `g2_p` comes
+    from samples of the fitted model instead (Langeheine, Pannekoek and van de Pol, 1996).
     """
 
     name = "g2"
 
     def statistic(self, fit: ClassFit, observed: Floats, log_expected: Floats) -> float:
-        return 2 * float(observed @ (np.log(observed) - log_expected))
+        return g2(observed, log_expected)
 
 
 @dataclass(frozen=True)

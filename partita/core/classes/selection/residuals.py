@@ -1,0 +1,148 @@
+"""What is left of the association between two columns once the classes are taken out."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from partita.core.classes.model.fit import ClassFit
+from partita.core.data.sampling import effective_size
+from partita.core.data.table import MISSING, Column, Table
+from partita.core.numerics.arrays import Floats, Ints
+from partita.core.numerics.parallel import checkpoint
+
+MOST_ANSWERS = 1_000
+"""Categories of all columns together; a numeric column counts as one."""
+MOST_PAIRS_KEPT = 100
+LARGE_RESIDUAL = 3.84
+"""The rule of thumb for a bivariate residual."""
+_CELLS_IN_SLICE = 500_000
+_TINY = 1e-200
+
+_Tests: TypeAlias = tuple[Floats, Ints]
+"""For each pair of columns, a statistic on the scale of χ² and its degrees of freedom."""
+
+
+class Residuals(NamedTuple):
+    """Of the pairs of columns that the model takes as independent within a class."""
+
+    names: list[str]
+    pairs: tuple[Ints, Ints]
+    """Positions in `names`."""
+    values: Floats
+    df: Ints
+
+    def row(self, at: int) -> list[str | float]:
+        first, second = (self.names[each[at]] for each in self.pairs)
+        return [first, second, float(self.values[at]), int(self.df[at])]
+
+
+def has_too_many_answers(table: Table) -> bool:
+    return sum(len(column.categories) or 1 for column in table.columns) > MOST_ANSWERS
+
+
+def residuals_of(fit: ClassFit, pairs: tuple[Ints, Ints] | None = None) -> Residuals:
+    """χ² over its degrees of freedom, for those `pairs` or else all that have any."""
+    table = fit.patterns.table
+    items = [column for column in table.columns if column.categories]
+    numeric = [column for column in table.columns if not column.is_categorical]
+    chi2, df = _all_pairs(items, numeric, fit.pattern_posteriors.T * table.weights)
+    chi2 *= effective_size(fit.source) / fit.n
+    names = [column.name for column in items + numeric]
+    if pairs is None:
+        is_related = np.isin(names, fit.model.related_columns(table))
+        first, second = np.nonzero(np.triu(df > 0, 1) & ~np.outer(is_related, is_related))
+        pairs = first, second
+    return Residuals(names, pairs, chi2[pairs] / df[pairs].clip(1), df[pairs])
+
+
+def _all_pairs(items: Sequence[Column], numeric: Sequence[Column], counts: Floats) -> _Tests:
+    """Above the diagonal, items first. Row i counts `counts[c, i]` times in class c."""
+    m, size = len(items), len(items) + len(numeric)
+    chi2, df = np.zeros((size, size)), np.zeros((size, size), np.intp)
+    if items:
+        answers = _Answers(items)
+        chi2[:m, :m], df[:m, :m] = _among_items(answers, counts)
+    if numeric:
+        deviations = _Deviations(numeric, counts)
+        chi2[m:, m:], df[m:, m:] = deviations.among_themselves()
+    if items and numeric:
+        chi2[:m, m:], df[:m, m:] = deviations.against(answers)
+    return chi2, df
+
+
+class _Answers:
+    """The items' categories, numbered through."""
+
+    def __init__(self, items: Sequence[Column]) -> None:
+        self._items, sizes = items, [len(item.categories) for item in items]
+        self.size, self._firsts = sum(sizes), np.cumsum([0, *sizes[:-1]])
+        self.item_of = np.repeat(np.arange(len(items)), sizes)
+
+    def slices(self) -> Iterator[tuple[slice, Floats, Floats]]:
+        """Some rows, with indicators by category and of having answered each item."""
+        step = _CELLS_IN_SLICE // self.size
+        code_of = np.arange(self.size) - self._firsts[self.item_of]
+        for at in range(0, len(self._items[0].values), step):
+            checkpoint()
+            codes = np.array([item.values[at : at + step] for item in self._items])
+            given = codes[self.item_of] == code_of[:, None]
+            yield slice(at, at + step), given.astype(float), (codes != MISSING).astype(float)
+
+    def by_item(self, values: Floats) -> Floats:
+        return np.add.reduceat(values, self._firsts)
+
+    def free(self, counts: Floats) -> Ints:
+        """For each item, the number of its categories that occur, less 1."""
+        return np.asarray(np.add.reduceat(counts > 0, self._firsts, dtype=np.intp).clip(1) - 1)
+
+
+def _among_items(answers: _Answers, counts: Floats) -> _Tests:
+    """A pair's expected table comes from those who answered both. The whole sample's margins
+    would differ from theirs by chance, and that would pass for dependence."""
+    size, item_of = answers.size, answers.item_of
+    observed, margins = np.zeros((size, size)), np.zeros((len(counts), size, item_of[-1] + 1))
+    for rows, given, answered in answers.slices():
+        observed += given * counts[:, rows].sum(axis=0) @ given.T
+        if answered.all():
+            margins += (counts[:, rows] @ given.T)[:, :, None]
+        else:
+            margins += [given @ (answered * of_class).T for of_class in counts[:, rows]]
+    expected = np.zeros((size, size))
+    for margin in margins:
+        shares = margin / np.maximum(answers.by_item(margin), _TINY)[item_of]
+        expected += margin[:, item_of] * shares[:, item_of].T
+    terms = (observed - expected) ** 2 / np.maximum(expected, _TINY)
+    free = answers.free(margins.sum(axis=0))
+    return answers.by_item(answers.by_item(terms).T), free * free.T
+
+
+class _Deviations:
+    """Numeric columns standardised within each class, with 0 where missing."""
+
+    def __init__(self, columns: Sequence[Column], counts: Floats) -> None:
+        values = np.array([column.values for column in columns])
+        self._answered, self._weights = ~np.isnan(values), counts.sum(axis=0)
+        self._products, self._totals = np.zeros((len(values),) * 2), np.zeros_like(values)
+        values[~self._answered] = 0
+        for of_class in counts:
+            sizes = np.maximum(self._answered @ of_class, _TINY)
+            centred = (values - (values @ of_class / sizes)[:, None]) * self._answered
+            standard = centred / np.sqrt(centred**2 @ of_class / sizes + _TINY)[:, None]
+            weighted = standard * of_class
+            self._products += weighted @ standard.T
+            self._totals += weighted
+
+    def among_themselves(self) -> _Tests:
+        both = self._answered * self._weights @ self._answered.T
+        return self._products**2 / np.maximum(both, _TINY), (both > 0).astype(np.intp)
+
+    def against(self, answers: _Answers) -> _Tests:
+        """The sum of squares between each item's categories."""
+        totals, sizes = np.zeros((2, answers.size, len(self._totals)))
+        for rows, given, _ in answers.slices():
+            totals += given @ self._totals[:, rows].T
+            sizes += given @ (self._answered[:, rows] * self._weights[rows]).T
+        overall = answers.by_item(totals) ** 2 / np.maximum(answers.by_item(sizes), _TINY)
+        between = answers.by_item(totals**2 / np.maximum(sizes, _TINY)) - overall
+        return between.clip(0), answers.free(sizes)
