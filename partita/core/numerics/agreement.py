@@ -41,6 +41,12 @@ def jaccard_of_pairs(both: Floats, first: Floats, second: Floats) -> Floats:
     return _ratio(both, first + second - both)
 
 
+def overlaps(crosstabs: Floats) -> Floats:
+    """For each row and column of (…, k, k) counts, the share in both of those in either."""
+    either = crosstabs.sum(-1, keepdims=True) + crosstabs.sum(-2, keepdims=True) - crosstabs
+    return np.asarray(crosstabs / np.where(either > 0, either, 1))
+
+
 def _pairs_together(table: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     def pairs(counts: Floats) -> Floats:
         # A weighted count below 1 holds no pair.

@@ -41,7 +41,7 @@ def failures(run: Run, group: str | None = None) -> Iterator[str]:
     if group is not None:
         caveat = f" The check ignores the groups of {group}, which can make it too strict."
     if pairs := _failed_pairs(run):
-        named = [f"{a} with {b} ({number(bvr, 1)})" for a, b, bvr in pairs[:_PAIRS_NAMED]]
+        named = [_named(*pair) for pair in pairs[:_PAIRS_NAMED]]
         if (others := int(run.metrics["bvr_failed"] or 0) - len(named)) > 0:
             named.append(counted(others, "more pair"))
         advice = f" {_advice(run)}" if k_of(run) > 1 else ""
@@ -121,11 +121,16 @@ def _verdict(run: Run, metric: str, samples: int) -> str:
 
 def _untested(run: Run) -> str:
     large, pairs = (int(run.metrics[f"bvr_{name}"] or 0) for name in ("large", "pairs"))
-    first, second, largest, _ = run.outcome.artifacts["bvr"][0]
+    largest = run.outcome.artifacts["bvr"][: min(large, _PAIRS_NAMED)]
+    led = f", led by {listed(_named(*row[:3]) for row in largest)}" if large else ""
     return (
-        f"Above {LARGE_RESIDUAL}, a rule of thumb: {large:,} of {counted(pairs, 'pair')}, led by "
-        f"{first} with {second} ({number(largest, 1)}). {option('check_samples', 'N')} tests them."
+        f"Above {LARGE_RESIDUAL}, a rule of thumb: {large:,} of {counted(pairs, 'pair')}{led}. "
+        f"{option('check_samples', 'N')} tests them."
     )
+
+
+def _named(first: str, second: str, residual: float) -> str:
+    return f"{first} with {second} ({number(residual, 1)})"
 
 
 def _residuals(run: Run) -> Table:

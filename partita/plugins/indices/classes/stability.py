@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from partita.core.numerics.agreement import adjusted_rand, pair_jaccard
+from partita.core.numerics.agreement import adjusted_rand, overlaps, pair_jaccard
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index, Score
 
@@ -40,17 +40,12 @@ class StabilityJaccard(Index):
     bounds = (0.0, 1.0)
 
     def of_resamples(self, crosstabs: Floats) -> Score:
-        return _summary(pair_jaccard(crosstabs), _overlaps(crosstabs).max(axis=2), crosstabs)
-
-
-def _overlaps(crosstabs: Floats) -> Floats:
-    either = crosstabs.sum(2, keepdims=True) + crosstabs.sum(1, keepdims=True) - crosstabs
-    return np.asarray(crosstabs / np.where(either > 0, either, 1))
+        return _summary(pair_jaccard(crosstabs), overlaps(crosstabs).max(axis=2), crosstabs)
 
 
 def _against_best_match(crosstabs: Floats) -> Floats:
     """(resamples, k, 2, 2): in a class or not, by in its best match or not."""
-    match = _overlaps(crosstabs).argmax(axis=2)
+    match = overlaps(crosstabs).argmax(axis=2)
     both = np.take_along_axis(crosstabs, match[..., None], axis=2)[..., 0]
     class_only = crosstabs.sum(2) - both
     match_only = np.take_along_axis(crosstabs.sum(1), match, axis=1) - both
