@@ -11,7 +11,7 @@ from partita.core.classes.estimation.search import Search, default_tol
 from partita.core.classes.model.fit import ClassFit, Estimate, narrowed
 from partita.core.classes.model.latent import LatentModel, modelled
 from partita.core.classes.model.mixture import Mixture
-from partita.core.classes.model.profiles import profiles
+from partita.core.classes.model.profiles import profiles, profiles_by_group
 from partita.core.classes.model.shares import Shares
 from partita.core.classes.model.structure import Structure
 from partita.core.data.disclosure_control import tiny_classes
@@ -136,6 +136,8 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
     patterns, source = fit.patterns.table, fit.source
     partition, measured = fit.labels.astype(np.min_scalar_type(-fit.k)), _measured(patterns)
     tiny = tiny_classes(fit.shares * source.n, partition, source.weighting)
+    by_group = profiles_by_group(fit)
+    is_withheld = tiny or any(None in row["values"] for row in by_group)
     return Outcome(
         metrics={
             "loglik": fit.loglik,
@@ -151,11 +153,12 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
         levels={"share": fit.shares},
         artifacts={
             **fit.estimate.described(),
-            **({} if tiny else fit.estimate.artifacts()),
+            **({} if is_withheld else fit.estimate.artifacts()),
             "n": fit.n,
             "partition": partition,
             "profiles": profiles(fit, tiny),
             "continuous": measured,
+            **({"profiles_by_group": by_group} if by_group else {}),
         },
     )
 

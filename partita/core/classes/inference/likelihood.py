@@ -13,9 +13,13 @@ import numpy as np
 
 from partita.core.classes.inference.differences import Differences
 from partita.core.classes.inference.estimates import inverse
+from partita.core.classes.model.composite import Composite, PartsDerivatives
 from partita.core.classes.model.derivatives import Derivatives
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.layout import Parameters
+from partita.core.classes.model.mixture import Mixture
 from partita.core.data.sampling import Sampling
+from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats
 
@@ -24,9 +28,15 @@ NUMBERS_IN_BLOCK = 2_000_000
 
 
 def derivatives_of(fit: ClassFit) -> Derivatives:
-    table = fit.patterns.table
-    exact = fit.model.derivatives(table, fit.parameters)
-    return exact or Differences(fit.model, table, fit.parameters)
+    return _derivatives(fit.model, fit.patterns.table, fit.parameters, fit.k)
+
+
+def _derivatives(family: Mixture, table: Table, parameters: Parameters, k: int) -> Derivatives:
+    if isinstance(family, Composite):
+        each = family.each(table, parameters)
+        parts = [(part, _derivatives(part.family, part.table, own, k)) for part, own in each]
+        return PartsDerivatives(parts, table.rows, k)
+    return family.derivatives(table, parameters) or Differences(family, table, parameters)
 
 
 class Slopes(NamedTuple):

@@ -14,6 +14,7 @@ from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.reading.kinds import MOST_CODES
 from partita.core.reading.numerals import is_number
+from partita.core.reading.raw_columns import numeral
 from partita.core.wording import counted, listed
 
 MOST_CATEGORIES = 60
@@ -85,6 +86,21 @@ def recoded(column: Column, variable: Variable) -> Column:
     return Column(**vars(variable), values=values)
 
 
+def as_groups(column: Column) -> Column:
+    """The column as a nominal one, with a category for each value that occurs."""
+    answered = column.answered()
+    present, places = np.unique(column.values[answered], return_inverse=True)
+    values = np.full(len(answered), MISSING, np.intp)
+    values[answered] = places
+    if column.is_categorical:
+        categories = tuple(column.categories[at] for at in present)
+        scores = tuple(column.scores[at] for at in present if column.scores)
+    else:
+        scores = tuple(present.tolist())
+        categories = tuple(map(numeral, scores))
+    return replace(column, kind="nominal", categories=categories, scores=scores, values=values)
+
+
 def whitening_of(table: Table, variables: Sequence[Variable]) -> Floats:
     """`Design.whitening`, for a table that has all those covariates in every row."""
     shares = table.weights / table.weights.sum()
@@ -123,6 +139,7 @@ def check_categories(table: Table, column: Column, role: str, respondents: int) 
 
 
 def _places(column: Column, variable: Variable) -> Ints:
+    column = column if column.is_categorical else as_groups(column)
     known = {category: at for at, category in enumerate(variable.categories)}
     places = [known.get(category, MISSING) for category in column.categories]
     return np.asarray(np.array([*places, MISSING])[column.values])

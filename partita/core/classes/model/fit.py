@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from partita.core.classes.model.latent import LatentModel, modelled
+from partita.core.classes.model.latent import LatentModel, adapted, modelled
 from partita.core.classes.model.layout import Parameters, Solution
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Expectation, Structure
@@ -95,7 +95,8 @@ class ClassFit:
 
     @property
     def model(self) -> Mixture:
-        return self.estimate.family
+        """The family that the parameters are those of. `estimate.family` is the plugin itself."""
+        return adapted(self.estimate.family, self.estimate.structure)
 
     @property
     def solution(self) -> Solution:
@@ -122,7 +123,8 @@ class ClassFit:
     @cached_property
     def table(self) -> Table:
         """The table with each column of the kind that the model fits it as."""
-        return modelled(self.source, self.model, self.estimate.structure, self.estimate.variables)
+        estimate = self.estimate
+        return modelled(self.source, estimate.family, estimate.structure, estimate.variables)
 
     @property
     def patterns(self) -> Patterns:

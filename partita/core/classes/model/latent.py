@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from partita.core.classes.model.composite import Composite
 from partita.core.classes.model.covariates import recoded
 from partita.core.classes.model.layout import Layout, Solution
 from partita.core.classes.model.mixture import Mixture
@@ -38,6 +39,10 @@ def modelled(
     return table.shared.get("as modelled", (family, structure, coding), make)
 
 
+def adapted(family: Mixture, structure: Structure) -> Mixture:
+    return family if isinstance(family, Composite) else structure.adapted(family)
+
+
 @dataclass(frozen=True, eq=False)
 class LatentModel:
     """All that a search or a follow-up knows of a model. `weights` are always those of units."""
@@ -47,6 +52,9 @@ class LatentModel:
     table: Table
     """The patterns of a `modelled` table."""
     k: int
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "family", adapted(self.family, self.structure))
 
     @property
     def units(self) -> Units:

@@ -10,6 +10,7 @@ import numpy as np
 
 from partita.core.classes.model.compiled import CompiledStructure
 from partita.core.classes.model.layout import Block, Parameters
+from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table, Unit, Variable
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.simplex import mix
@@ -77,6 +78,10 @@ class Structure(Plugin):
         They are stored with a fit, so that new rows are coded alike.
         """
         return ()
+
+    def adapted(self, family: Mixture) -> Mixture:
+        """The family as this structure has it fitted, say with items that differ between waves."""
+        return family
 
     def compiled(self, table: Table, weights: Floats, k: int) -> CompiledStructure | None:
         """A faster E-step. Without it, `expect` and `update` are called."""
