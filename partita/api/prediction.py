@@ -105,7 +105,7 @@ def _warn_of_other_code(run: Run, registry: Registry) -> None:
 
 def _reading(dataset: Dataset, told: Mapping[str, Any]) -> dict[str, Any]:
     fitted = dataset.reading
-    reading = {name: fitted[name] for name in ("recode", "reverse") if name in fitted}
+    reading = {name: fitted[name] for name in ("recode", "reverse", "panel") if name in fitted}
     both = {name: each(fitted.get(name)) + each(told.get(name)) for name in ("missing", "keep")}
     return {**reading, **told, **both, "usual_id": fitted.get("id"), "asks": True}
 

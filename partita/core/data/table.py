@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.data.names import as_texts, split_names
+from partita.core.data.panel import PERSON
 from partita.core.errors import unknown_name
 from partita.core.numerics.arrays import Bools, Floats, Ints
 from partita.core.numerics.memo import Memo
@@ -112,6 +113,9 @@ class Roster:
     id_name: str = ""
     labels: NDArray[Any] | None = None
     """Names or identifiers. They are never stored."""
+    time_name: str = ""
+    times: NDArray[Any] | None = None
+    """In a panel, each row's time as it was written."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -147,8 +151,14 @@ class Table:
 
     @cached_property
     def n(self) -> int:
-        """The number of respondents."""
+        """The number of respondents, unless a panel gives each several rows."""
         return round(float(self.weights.sum()))
+
+    @property
+    def respondents(self) -> int:
+        """In a panel the number of people, and else `n`."""
+        people = [column.values for column in self.extras if column.name == PERSON]
+        return len(np.unique(people[0])) if people else self.n
 
     @property
     def names(self) -> list[str]:
@@ -222,7 +232,7 @@ class Table:
             checksum=self.checksum,
             origin=self.origin,
             reading=self.reading,
-            n=self.n,
+            n=self.respondents,
             rows=self.rows,
             weighting=self.weighting,
             variables=tuple(column.variable for column in self.columns),

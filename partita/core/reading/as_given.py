@@ -1,11 +1,12 @@
 """Tables that keep every row and column: for estimators, and for new rows to classify."""
 
-from collections.abc import Sequence
-from dataclasses import fields
+from collections.abc import Mapping, Sequence
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
+from partita.core.data.panel import TIME
 from partita.core.data.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
@@ -16,6 +17,7 @@ from partita.core.reading.column_choice import guess_id
 from partita.core.reading.free_text import masked, quoted
 from partita.core.reading.loading import LoadedInput, load_rows
 from partita.core.reading.notes import Notes
+from partita.core.reading.panels import Panel
 from partita.core.reading.raw_columns import Cells, folded, mapped, numeral
 from partita.core.reading.selection import Header
 from partita.core.reading.undeclared_codes import refuse_undeclared_codes
@@ -48,6 +50,7 @@ def code_like(
     *,
     extras: Sequence[Variable] = (),
     group: str | None = None,
+    panel: Mapping[str, Any] | None = None,
     usual_id: str | None = None,
     asks: bool = False,
     **options: Any,
@@ -59,11 +62,20 @@ def code_like(
     stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
     `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
     `group` names a column of people or schools, which are new and so are coded afresh.
+    `panel` is that of `read_table`.
     """
-    loaded = LoadedInput(data, ReadOptions(**options), new_rows=True)
+    if panel:
+        options = {"id": usual_id, **options}
+    waves = (panel or {}).get("wave", ())
+    loaded = LoadedInput(data, ReadOptions(**options), new_rows=True, waves=waves)
+    people = Panel(loaded, panel.get("time")) if panel else None
+    if people:
+        extras, group = [each for each in extras if each.name != TIME], None
     wanted = [*variables, *extras]
     names = _matched_names(loaded, wanted)
     answers = {name: loaded.answers(name) for name in names}
+    if people:
+        answers |= {name: people.filled(answers[name]) for name in names[len(variables) :]}
     loaded.recode(answers, check=False)
     if asks and "codes" not in loaded.options.kept:
         measured = [n for n, v in zip(names, wanted, strict=True) if v.kind == "continuous"]
@@ -82,13 +94,19 @@ def code_like(
     if id_name is None and not loaded.has_named_index:
         id_name = guess_id(loaded, (), answers)
     rows = loaded.sheet.rows
-    return Table(
+    table = Table(
         columns=tuple(columns[: len(variables)]),
         extras=tuple(columns[len(variables) :]),
         weights=np.ones(rows),
         notes=tuple(loaded.notes.lines()),
         **loaded.row_fields(id_name, np.ones(rows, bool)),
     )
+    if people:
+        answered = np.logical_or.reduce([column.answered() for column in table.columns])
+        sources = np.arange(rows) if table.source_rows is None else table.source_rows
+        if answered.any():
+            return people.arranged(replace(table, source_rows=sources).take(answered))
+    return table
 
 
 def _row_weights(given: Any, rows: int) -> tuple[Floats, Weighting]:

@@ -1,6 +1,6 @@
 """The steps that every way of reading shares: from an input to prepared answers by name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,20 +16,25 @@ from partita.core.reading.raw_columns import Cells, Sheet
 from partita.core.reading.selection import Header
 from partita.core.reading.sources import load
 from partita.core.reading.subheaders import take_subheaders
+from partita.core.reading.wide import stack
 
 
 class LoadedInput:
     """A loaded input without its rows that hold no data."""
 
-    def __init__(self, data: Any, options: ReadOptions, *, new_rows: bool = False) -> None:
-        """With `new_rows`, options may name absent columns, and data in memory keep every row."""
+    def __init__(
+        self, data: Any, options: ReadOptions, *, new_rows: bool = False, waves: Sequence[str] = ()
+    ) -> None:
+        """With `new_rows`, options may name absent columns, and data in memory keep every row.
+
+        `waves` are the columns to stack, as the option `wave` gives them.
+        """
         sheet = load_rows(data, options)
         self.options, self.sheet, self.notes = options, sheet, sheet.notes
         trims = not (new_rows and sheet.in_memory)
         skipped = take_subheaders(sheet) if trims and options.header is None else 0
         if skipped and not sheet.in_memory:
             _keep_rows(sheet, slice(skipped, None))
-        self.header = Header([cells.name for cells in sheet.columns], lenient=new_rows)
         self.in_table = np.ones(sheet.rows, bool)
         """For each row of the input, whether it is a row of data."""
         if trims:
@@ -39,6 +44,10 @@ class LoadedInput:
             raise InputError("Every row is empty. The table needs a row for each respondent.")
         if not self.in_table.all():
             _keep_rows(sheet, self.in_table)
+        self.stacked = stack(sheet, waves) if waves else None
+        if self.stacked:
+            self.in_table = np.ones(sheet.rows, bool)
+        self.header = Header([cells.name for cells in sheet.columns], lenient=new_rows)
         self.raw = {cells.name: cells for cells in sheet.columns}
         self.label_candidate = roles.label_candidate(sheet.columns) if sheet.has_names else None
         self.interpreter = Interpreter(sheet, self.header, options)

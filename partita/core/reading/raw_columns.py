@@ -38,6 +38,8 @@ class Cells:
     """Whether cells that read NA have already been made blank."""
     names_rows: bool = False
     """Whether a Total among the cells has shown that the others, even numbers, name their rows."""
+    rows_in_line: int = 1
+    """How many rows came from each one of the input, where its waves were stacked."""
 
     @property
     def rows(self) -> int:
@@ -110,7 +112,8 @@ class Cells:
 
     def place_of(self, position: int) -> str:
         """Where a distinct cell first stands, for a message."""
-        return f"column {self.name!r}, data row {np.argmax(self.positions == position) + 1:,}"
+        row = np.argmax(self.positions == position) // self.rows_in_line
+        return f"column {self.name!r}, data row {row + 1:,}"
 
     def regrouped(self, targets: Ints, numbers: Floats, words: Sequence[str]) -> Cells:
         """With distinct cell i made the new cell `targets[i]`, which may be MISSING."""

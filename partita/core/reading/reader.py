@@ -20,6 +20,7 @@ from partita.core.reading.filtering import rows_where
 from partita.core.reading.imputation import imputed
 from partita.core.reading.loading import LoadedInput, any_answer
 from partita.core.reading.notes import Notes, summary_line
+from partita.core.reading.panels import Panel
 from partita.core.reading.raw_columns import Cells
 from partita.core.reading.scale_ends import scale_ends
 from partita.core.reading.undeclared_codes import refuse_undeclared_codes
@@ -33,6 +34,7 @@ def read_table(
     *,
     extras: Sequence[str] = (),
     required: Sequence[str] = (),
+    panel: Mapping[str, Any] | None = None,
     progress: Progress | None = None,
     **options: "Unpack[keywords.ReadTable]",
 ) -> Table:
@@ -47,28 +49,42 @@ def read_table(
         Columns to read beside those that are analysed.
     required : Sequence[str]
         The same, but rows that lack one of them are left out.
+    panel : Mapping[str, Any]
+        For people who are seen several times: `time` or `wave`, as `select_transitions` takes them.
     progress : Callable[[str, float, int], None]
         Called while imputing.
     """
-    loaded = LoadedInput(data, ReadOptions(**options))
+    loaded = LoadedInput(data, ReadOptions(**options), waves=(panel or {}).get("wave", ()))
     beside, needed = map(loaded.header.separated, ([extras, required], required))
-    return _Reading(loaded, beside, needed).table(progress)
+    return _Reading(loaded, beside, needed, panel).table(progress)
 
 
 class _Reading:
-    def __init__(self, loaded: LoadedInput, extras: list[str], required: list[str]) -> None:
+    def __init__(
+        self,
+        loaded: LoadedInput,
+        extras: list[str],
+        required: list[str],
+        panel: Mapping[str, Any] | None,
+    ) -> None:
         self.loaded, self.options, self.notes = loaded, loaded.options, loaded.notes
         self.extras = {asked: loaded.header.one(asked) for asked in extras}
         self.types = kinds.wanted_types(self.options.type, loaded.header)
         self.weight_name, self.weighting = self._weight_column()
-        self.choice = ColumnChoice(loaded, self.extras.values(), self.weight_name, self.types)
+        self.panel = Panel(loaded, panel.get("time")) if panel else None
+        reserved = [*self.extras.values(), *(self.panel.reserved if self.panel else ())]
+        self.choice = ColumnChoice(loaded, reserved, self.weight_name, self.types)
         self.required = [self.extras[asked] for asked in required]
-        beside = {"extras": extras, "required": required}
+        beside = {"extras": extras, "required": required, "panel": panel}
         self.reading = self.options.given() | {key: names for key, names in beside.items() if names}
 
     def table(self, progress: Progress | None) -> Table:
         analysed = self.choice.answers()
-        answers = analysed | {name: self.loaded.answers(name) for name in self.extras.values()}
+        beside = {name: self.loaded.answers(name) for name in self.extras.values()}
+        if self.panel:
+            analysed = self.panel.items(analysed)
+            beside = {name: self.panel.filled(cells) for name, cells in beside.items()}
+        answers = analysed | beside
         self.loaded.recode(answers, check=True)
         self._refuse_ambiguities(answers)
         self._find_scale_ends(answers)
@@ -86,7 +102,7 @@ class _Reading:
             columns = imputed(columns, weights, progress)
             self.notes.add(f"Imputed {counted(gaps, 'missing answer')} by random forest.")
         summary = summary_line(columns, weights, self.weighting, gaps)
-        return Table(
+        table = Table(
             columns=columns,
             extras=tuple(extras),
             weights=weights,
@@ -95,6 +111,7 @@ class _Reading:
             notes=(summary, *self.notes.lines()),
             **self.loaded.row_fields(self.choice.id_name, kept),
         )
+        return self.panel.for_fitting(table) if self.panel else table
 
     def _weight_column(self) -> tuple[str | None, Weighting]:
         header, options = self.loaded.header, self.options
@@ -111,7 +128,7 @@ class _Reading:
         return name, "none" if name is None else "frequency"
 
     def _refuse_ambiguities(self, answers: Mapping[str, Cells]) -> None:
-        if self.weighting != "frequency":
+        if self.weighting != "frequency" and not self.panel:
             named = self.loaded.header.named_exactly(self.options.columns) | self.choice.typed
             items = {name: c for name, c in answers.items() if name not in self.extras.values()}
             respondents.refuse_long_format(self.loaded.raw, items, self.choice.id_name, named)

@@ -76,6 +76,10 @@ def is_id_name(name: str) -> bool:
     return bool(_ID_NAME.fullmatch(name))
 
 
+def is_date(text: str) -> bool:
+    return bool(_DATE.fullmatch(text)) and not re.match(_CLOCK, text)
+
+
 def as_whole_numbers(cells: Cells) -> Cells:
     """Cells that are all digits as numbers, with none of the questions that answers raise."""
     if not cells.words or not all(word.strip().isdecimal() for word in cells.words):
