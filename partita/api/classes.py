@@ -21,6 +21,7 @@ from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.options import ClassOptions
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.choice import k_of, misfit
+from partita.core.classes.selection.evidence import Evidence, compared_run
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
 from partita.core.experiment.plugin_files import loaded_plugin_files
@@ -74,6 +75,17 @@ class ClassStudy(OfRuns, Reportable):
         """None if no fit is sound."""
         run = self.experiment.recommended
         return None if run is None else Classes(run, self.data, self.experiment, self.store)
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """What the data show: "classes", "continuum" or "none". None if it was not judged."""
+        return self.experiment.conclusion.details.get("evidence")
+
+    @property
+    def rivals(self) -> pd.DataFrame:
+        """The models, with classes and without, on which `evidence` rests."""
+        run = compared_run(self.experiment.runs)
+        return pd.DataFrame() if run is None else finding_frames(findings(run))["rivals"]
 
     def __getitem__(self, k: int) -> Classes:
         """The fit with k classes; of several, the sound one with the best BIC."""

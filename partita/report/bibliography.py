@@ -10,6 +10,8 @@ WORKS = {
     "Bolck et al., 2004": "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent "
     "structure models with categorical variables: One-step versus three-step estimators. "
     "Political Analysis, 12(1), 3–27.",
+    "Box & Cox, 1964": "Box, G. E. P., & Cox, D. R. (1964). An analysis of transformations. "
+    "Journal of the Royal Statistical Society, Series B, 26(2), 211–252.",
     "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
     "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
     "50(13), 1–16.",
@@ -51,9 +53,20 @@ WORKS = {
     "Matusita, 1955": "Matusita, K. (1955). Decision rules, based on the distance, for problems "
     "of fit, two samples, and estimation. The Annals of Mathematical Statistics, 26(4), 631–640.",
     "McLachlan & Peel, 2000": "McLachlan, G. J., & Peel, D. (2000). Finite mixture models. Wiley.",
+    "Jones & Pewsey, 2009": "Jones, M. C., & Pewsey, A. (2009). Sinh-arcsinh distributions. "
+    "Biometrika, 96(4), 761–780.",
+    "Lindsay et al., 1991": "Lindsay, B., Clogg, C. C., & Grego, J. (1991). Semiparametric "
+    "estimation in the Rasch model and related exponential response models, including a simple "
+    "latent class model for item analysis. Journal of the American Statistical Association, "
+    "86(413), 96–107.",
+    "Lubke & Neale, 2006": "Lubke, G., & Neale, M. C. (2006). Distinguishing between latent "
+    "classes and continuous factors: Resolution by maximum likelihood? Multivariate Behavioral "
+    "Research, 41(4), 499–532.",
     "McLachlan, 1987": "McLachlan, G. J. (1987). On bootstrapping the likelihood ratio test "
     "statistic for the number of components in a normal mixture. Applied Statistics, 36(3), "
     "318–324.",
+    "Moustaki & Knott, 2000": "Moustaki, I., & Knott, M. (2000). Generalized latent trait "
+    "models. Psychometrika, 65(3), 391–411.",
     "Oberski et al., 2013": "Oberski, D. L., van Kollenburg, G. H., & Vermunt, J. K. (2013). A "
     "Monte Carlo evaluation of three methods to detect local dependence in binary data latent "
     "class models. Advances in Data Analysis and Classification, 7(3), 267–279.",

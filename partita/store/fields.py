@@ -3,13 +3,15 @@
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
-from sqlalchemy import ColumnElement, Connection, and_, func, not_, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, case, func, not_, or_, select
 
+from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.filters import Comparer, Name
 from partita.core.errors import InputError, unknown_name
 from partita.store import schema
+from partita.store.arrays import encode_artifact
 
 Condition: TypeAlias = ColumnElement[bool]
 
@@ -50,6 +52,7 @@ class Fields:
             "analysis": Field(text=_run.analysis),
             "status": Field(text=_run.status),
             "fingerprint": Field(text=_run.fingerprint),
+            "evidence": Field(text=self._evidence()),
             "data": Field(text=data.order_by(dataset.id.desc()).limit(1).scalar_subquery()),
         }
 
@@ -107,6 +110,16 @@ class Fields:
             holds, fix = ("numbers", "a number") if is_text else ("words", "a text in quotes")
             raise InputError(f"In this store {name!r} holds {holds}. Compare it with {fix}.")
         return form
+
+    def _evidence(self) -> ColumnElement[Any]:
+        """Artifacts are bytes, which each database turns into text in its own way."""
+        stored = schema.artifact.c
+        words = {encode_artifact(each)[1]: each for each in get_args(Evidence)}
+        query = select(case(words, value=stored.content))
+        query = query.where(stored.run_id == _run.id, stored.name == "evidence")
+        if self._experiment is not None:
+            query = query.where(is_in_experiment(stored.source_id, self._experiment))
+        return query.order_by(stored.source_id.desc()).limit(1).scalar_subquery()
 
     def _metric(self, name: str) -> ColumnElement[Any]:
         metric = schema.scalar.c

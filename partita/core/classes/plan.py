@@ -1,4 +1,4 @@
-"""What `partita classes` does: a grid over k, stability for a shortlist, a recommendation."""
+"""What `partita classes` does: a grid over k, stability, rivals and a recommendation."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,9 @@ from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
 from partita.core.classes.selection.checks import CheckSpec, is_checkable
-from partita.core.classes.selection.choice import Choice
+from partita.core.classes.rivals.spec import RivalsSpec
+from partita.core.classes.selection.choice import Choice, holds, k_of, sound
+from partita.core.classes.selection.evidence import evidence_of
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
 from partita.core.classes.selection.stages import within_reach
@@ -100,12 +102,18 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
             )
             for run in sorted(shortlist, key=lambda run: list(fits).index(run.id))
         ]
-        chosen = choices[0].chosen
-        # Stability can still overturn the recommendation, so inference waits for it.
-        if chosen is not None and all(map(_has_stability, shortlist)):
-            wanted += self._checks(fits[chosen.id], chosen)
-            wanted += self.inference(table, fits[chosen.id])
-        return wanted
+        chosen, compared = choices[0].chosen, choices[0].compared
+        # Stability, and then the rivals, can still overturn the recommendation.
+        if not (chosen and compared and all(_has(run, StabilitySpec) for run in shortlist)):
+            return wanted
+        if _tries_classes(choices[0]) and not _has(compared, RivalsSpec):
+            return [*wanted, self.rivals(fits[compared.id], classes_hold=holds(compared))]
+        wanted += self._checks(fits[chosen.id], chosen)
+        return [*wanted, *self.inference(table, fits[chosen.id])]
+
+    def rivals(self, fitted: ClassSpec, *, classes_hold: bool) -> RivalsSpec:
+        """The comparison with models without classes. An analysis may give its own."""
+        return RivalsSpec(fitted=fitted, classes_hold=classes_hold)
 
     def _checks(self, fitted: ClassSpec, run: Run) -> list[Spec]:
         """Whoever turns resampling off gets none unasked."""
@@ -118,7 +126,10 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         choice = choices_of(table, runs)[0]
         return Conclusion(
             recommended=None if choice.chosen is None else choice.chosen.id,
-            details={"best": {metric: run.id for metric, run in choice.picks.items()}},
+            details={
+                "evidence": evidence_of(choice.compared) if _tries_classes(choice) else "none",
+                "best": {metric: run.id for metric, run in choice.picks.items()},
+            },
         )
 
     def _model_names(self, table: Table) -> list[str]:
@@ -157,8 +168,12 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         return [each.reading(covariates=covariates, group=group) for each in variants]
 
 
-def _has_stability(run: Run) -> bool:
-    return any(each.analysis == StabilitySpec.analysis for each in run.follow_ups)
+def _has(run: Run, follow_up: type[Spec]) -> bool:
+    return any(each.analysis.startswith(follow_up.analysis) for each in run.follow_ups)
+
+
+def _tries_classes(choice: Choice) -> bool:
+    return any(k_of(run) > 1 for run in sound(choice.runs))
 
 
 def choices_of(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:

@@ -6,11 +6,12 @@ from typing import Any
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.naming import class_labels
 from partita.core.classes.selection.choice import holds, k_of
+from partita.core.classes.selection.evidence import compared_run, evidence_of
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
 from partita.core.wording import counted
 from partita.report.builders import Builder
-from partita.report.classes import enumeration, methods
+from partita.report.classes import enumeration, methods, rivals
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS, reasons
@@ -33,6 +34,7 @@ def document(part: Subject) -> Document:
         headline = "No number of classes is recommended"
         return Document(headline, experiment.conclusion.reasons, choice, methods=said)
     sections: dict[str, list[Entry]] = {
+        "Classes, or a continuum": _rival_entries(compared_run(part.done)),
         "How many classes": choice,
         "What the classes are like": [
             Figure("items"),
@@ -49,6 +51,10 @@ def document(part: Subject) -> Document:
     return Document(_headline(part), list(_reasons(part)), lead, sections, said)
 
 
+def _rival_entries(run: Run | None) -> list[Entry]:
+    return [Figure("rivals"), rivals.table(run)] if run and evidence_of(run) else []
+
+
 def run_entries(run: Run, dataset: Dataset) -> list[Entry]:
     return [*description(run, dataset), *findings(anonymous(run))]
 
@@ -60,7 +66,8 @@ def description(run: Run, dataset: Dataset) -> list[Entry]:
 
 def findings(run: Run) -> list[Table]:
     """The tables of a fit that JSON and Python offer by name."""
-    return tables([*check_entries(run), *inference_entries(run.outcome, class_labels(run))])
+    inferred = inference_entries(run.outcome, class_labels(run))
+    return tables([*_rival_entries(run), *check_entries(run), *inferred])
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
@@ -75,7 +82,14 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
 
 
 def _headline(part: Subject) -> str:
-    classes = counted(k_of(part.run), "class", "classes")
+    return ". ".join(filter(None, [rivals.verdict(part.experiment), _shown_classes(part)]))
+
+
+def _shown_classes(part: Subject) -> str:
+    k, evidence = k_of(part.run), part.experiment.conclusion.details.get("evidence")
+    classes = counted(k, "class", "classes")
+    if evidence == "continuum" and k > 1:
+        classes = f"{classes}, as levels along it"
     if not holds(part.run):
         return f"{classes}, which do not hold"
     is_recommended = part.run.id == part.experiment.conclusion.recommended

@@ -22,11 +22,13 @@ from partita.core.classes.selection.choice import (
     sound,
     weakest_class,
 )
+from partita.core.classes.selection.evidence import evidence_of
 from partita.core.data.table import Table
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.messages import option
 from partita.core.wording import counted, listed
+from partita.report.classes import rivals
 from partita.report.classes.residuals import failures
 from partita.report.formats import number
 
@@ -100,12 +102,14 @@ def of_choice(
             "any. It takes three items or more."
         )
         return
+    if choice.compared and evidence_of(choice.compared):
+        yield from rivals.reasons(choice.compared, chosen)
     yield _agreement(choice)
     for run in choice.rejected:
         yield f"k = {k_of(run)} does not hold: {listed(_faults(run))}."
     yield from _verdict(choice, chosen)
     yield from failures(chosen, group)
-    yield from _rivals(choice, chosen, is_exhausted)
+    yield from _alternatives(choice, chosen, is_exhausted)
     yield from _doubts(chosen, table)
     yield from _flagged(choice)
     yield from _causes_of_collapse(choice, table)
@@ -167,13 +171,15 @@ def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
                 f"{verdict} and come back in resamples (ARI {number(metrics['stability_ari'])}; "
                 f"Jaccard of the weakest class {number(weakest_class(chosen)[1])})."
             )
+    elif choice.compared and choice.compared is not chosen and holds(choice.compared):
+        yield "Those classes only follow the shapes of the columns, so the answer is one class."
     elif choice.rejected:
         yield "Classes improve the fit, but no partition holds, so the answer is one class."
     elif any(k_of(run) > 1 for run in sound(choice.runs)):
         yield f"No model with classes fits better by {criterion}: the data show no classes."
 
 
-def _rivals(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
+def _alternatives(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[str]:
     k, tried = k_of(chosen), {k_of(run) for run in choice.runs}
     if len(tried) > 1 and k == max(tried):
         yield (

@@ -1,7 +1,8 @@
 """Choosing the number of classes by fit, separation and stability together.
 
 The rule: take the best model by BIC. If its classes do not hold, take the next best with fewer
-classes, and so on down to one class.
+classes, and so on down to one class. Classes that only describe the shapes of independent columns
+give way to one class too.
 """
 
 import math
@@ -11,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from partita.core.classes.estimation.spec import flags_of
+from partita.core.classes.selection.evidence import is_explained_by_margins
 from partita.core.experiment.run import Run
 
 LEAST_ENTROPY = 0.6
@@ -59,6 +61,12 @@ class Choice:
         self.rejected = self.candidates[:at]
         self.chosen = self.candidates[at] if self.candidates else None
         """The first that holds, or else the best fit."""
+        self.compared = self.chosen
+        """The fit to compare with models without classes: the chosen classes, or else the best."""
+        if self.chosen and k_of(self.chosen) == 1:
+            self.compared = self.candidates[0]
+        elif self.chosen and is_explained_by_margins(self.chosen):
+            self.chosen = next((run for run in self.candidates if k_of(run) == 1), self.chosen)
 
     def shortlist(self) -> list[Run]:
         """The criteria's choices, and the model that the rule has come to so far."""

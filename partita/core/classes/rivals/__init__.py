@@ -1,0 +1,1 @@
+"""Models without classes, against which the classes are judged."""

@@ -1,0 +1,83 @@
+"""The follow-up that asks whether a model without classes fits as well."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.rivals.contest import Contest, Entry
+from partita.core.classes.rivals.footing import on_equal_footing
+from partita.core.classes.rivals.projection import histograms
+from partita.core.classes.selection.evidence import Evidence
+from partita.core.data.sampling import effective_size
+from partita.core.data.table import Table
+from partita.core.experiment.run import Outcome
+from partita.core.experiment.spec import Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class RivalsSpec(Spec):
+    """The comparison of one fit with its rivals.
+
+    Another analysis brings its own by overriding `compared` and `rounds`.
+
+    Its `analysis` must begin with this one's, and its plan's `rivals` must give it.
+    """
+
+    analysis = "classes.rivals"
+
+    fitted: ClassSpec
+    classes_hold: bool
+    """Whether they are distinct and stable. If not, no fit makes them evidence of classes."""
+
+    @property
+    def needs(self) -> tuple[Spec, ...]:
+        return (self.fitted,)
+
+    def compared(self, fit: ClassFit) -> ClassFit:
+        """The classes, as a model of just what the rivals describe."""
+        return on_equal_footing(fit, self.rng(2))
+
+    def rounds(self, fit: ClassFit, contest: Contest) -> Iterable[Sequence[Entry]]:
+        # It imports scipy's optimiser, which reading a store does not need.
+        from partita.core.classes.rivals.entrants import rounds
+
+        table = fit.patterns.table
+        related = bool(fit.model.related_columns(table))
+        return rounds(table, fit.pattern_posteriors, contest, self.rng(0), related=related)
+
+    def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
+        given = self.fitted.restored(table, needed[0])
+        fit = self.compared(given)
+        contest = Contest(fit.n, effective_size(table) * fit.n / table.n)
+        own = Entry(model="classes", has_classes=True, loglik=fit.loglik, n_params=fit.n_params)
+        contest.run(own, self.rounds(fit, contest))
+        rival, classes = contest.best(has_classes=False), contest.best(has_classes=True)
+        margin = contest.bic(rival) - contest.bic(classes)
+        artifacts: dict[str, Any] = {
+            "evidence": self._evidence(rival, margin),
+            "rivals": [_record(entry, contest) for entry in contest.entries],
+            "redundant": [name for name in given.source.names if name not in fit.source.names],
+        }
+        if rival.simulate is not None:
+            artifacts |= histograms(rival.simulate, fit.pattern_posteriors, self.rng(1))
+        metrics = {"rival_bic": contest.bic(rival), "rival_margin": margin}
+        return Outcome(metrics=metrics, artifacts=artifacts)
+
+    def _evidence(self, rival: Entry, margin: float) -> Evidence:
+        if self.fitted.k > 1 and margin > 0:
+            return "classes" if self.classes_hold else "none"
+        return "none" if rival.dimensions == 0 else "continuum"
+
+
+def _record(entry: Entry, contest: Contest) -> dict[str, Any]:
+    return {
+        "model": entry.model,
+        "has_classes": entry.has_classes,
+        "dimensions": entry.dimensions,
+        **entry.details,
+        "loglik": float(entry.loglik),
+        "n_params": int(entry.n_params),
+        "bic": float(contest.bic(entry)),
+    }
