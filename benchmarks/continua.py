@@ -68,7 +68,7 @@ def skewed_group(rng: Generator, n: int) -> tuple[np.ndarray, int]:
 def bounded_scores(rng: Generator, n: int) -> tuple[np.ndarray, int]:
     """Whole scores from 0 to 50, with up to a quarter at the ceiling."""
     normal = _indicators(rng, rng.normal(size=(n, 1)), (3, 6))
-    return (10 * normal + rng.uniform(30, 43, normal.shape[1])).round().clip(0, 50) + 0.5, 1
+    return (10 * normal + rng.uniform(30, 43, normal.shape[1])).round().clip(0, 50), 1
 
 
 def one_trait_ratings(rng: Generator, n: int) -> tuple[np.ndarray, int]:

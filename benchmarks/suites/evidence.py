@@ -31,9 +31,16 @@ _SHORTER = {"k": "1-6", "bootstrap": 20}
 
 def rows() -> Iterator[Row]:
     for name, expected in PAPER.items():
-        study = partita.select_classes(data_file(f"{name}.csv"), exclude="true_class", no_store=True)
+        study = partita.select_classes(
+            data_file(f"{name}.csv"), exclude="true_class", no_store=True
+        )
         found = study.evidence, study.recommended.k
-        yield Row(f"the paper's {name}", "{}, k = {}".format(*found), f"k = {expected[1]}", found == expected)
+        yield Row(
+            f"the paper's {name}",
+            "{}, k = {}".format(*found),
+            f"k = {expected[1]}",
+            found == expected,
+        )
     for name, design in (WITHOUT_CLASSES | WITH_CLASSES).items():
         yield design_row(name, design)
     yield from map(power_row, (200, 1000, 5000))

@@ -1,5 +1,6 @@
 """What a name in a filter or a sort order means, in SQL."""
 
+import json
 import operator
 from collections import defaultdict
 from dataclasses import dataclass
@@ -11,7 +12,6 @@ from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.filters import Comparer, Name
 from partita.core.errors import InputError, unknown_name
 from partita.store import schema
-from partita.store.arrays import encode_artifact
 
 Condition: TypeAlias = ColumnElement[bool]
 
@@ -114,7 +114,7 @@ class Fields:
     def _evidence(self) -> ColumnElement[Any]:
         """Artifacts are bytes, which each database turns into text in its own way."""
         stored = schema.artifact.c
-        words = {encode_artifact(each)[1]: each for each in get_args(Evidence)}
+        words = {json.dumps(each).encode(): each for each in get_args(Evidence)}
         query = select(case(words, value=stored.content))
         query = query.where(stored.run_id == _run.id, stored.name == "evidence")
         if self._experiment is not None:

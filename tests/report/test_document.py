@@ -49,7 +49,7 @@ def test_the_short_form_has_what_stands_in_for_a_detail():
 def test_every_rendering_begins_with_the_answer(study, tmp_path):
     subject = study._subject()
     (document,) = documents(subject)
-    assert document.headline == f"Recommended: {study.recommended.k} classes"
+    assert document.headline == f"Evidence of classes. Recommended: {study.recommended.k} classes"
 
     def words(markup):
         return html.unescape(re.sub(r"<style>.*?</style>|<[^>]*>", "", markup, flags=re.S)).strip()

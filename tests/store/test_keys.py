@@ -41,7 +41,7 @@ def test_another_extra_column_refits_nothing_and_keeps_the_names(more, store):
     second = fitted(**more)
     assert (second.id, second.seconds) == (first.id, first.seconds)
     assert second.class_names == {2: "Sceptics", 1: "Keen"}
-    assert {run.id for run in second.follow_ups}.isdisjoint(run.id for run in first.follow_ups)
+    assert second.follow_ups[-1].id != first.follow_ups[-1].id
     assert len(store.runs()) == 1
     assert partita.rerun(first.id).reproduced
 

@@ -10,8 +10,8 @@ from partita.core.classes.inference.request import InferenceRequest
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
-from partita.core.classes.selection.checks import CheckSpec, is_checkable
 from partita.core.classes.rivals.spec import RivalsSpec
+from partita.core.classes.selection.checks import CheckSpec, is_checkable
 from partita.core.classes.selection.choice import Choice, holds, k_of, sound
 from partita.core.classes.selection.evidence import evidence_of
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable

@@ -129,8 +129,8 @@ def _notes(run: Run) -> Iterator[str]:
     yield "The best of each kind. Fitting ends once a side has won; more traits may fit better."
     if columns := max((each.get("transformed", []) for each in artifacts["rivals"]), key=len):
         yield f"Skewed or transformed: {listed(columns, 8)}. The Jacobian is counted."
-    if artifacts.get("covariates"):
-        yield "Both sides describe the items without the covariates."
+    if run.params.get("structure", "shares") != "shares":
+        yield "Both sides describe the items alone, without covariates or groups."
     if "kept" in artifacts:
         yield "Both sides describe the selected items only."
     if redundant := artifacts["redundant"]:

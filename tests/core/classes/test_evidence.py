@@ -1,14 +1,10 @@
 """The verdict on classes, as users meet it."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import partita
-from partita.cli.main import cli
 
 QUICK = {"k": "1-4", "bootstrap": 0, "starts": 8, "tol": 1e-4, "jobs": 1}
 
@@ -121,18 +117,18 @@ def test_a_large_table_is_judged_on_all_its_rows(kinds, expected):
     assert one_class - 300 < independent <= one_class + 1e-6
 
 
-def test_the_verdict_comes_first_and_can_be_queried():
+def test_the_verdict_comes_first_and_can_be_queried(cli, cli_json):
     for name, kinds in {"trait": 0, "kinds": 2}.items():
         rated(indicators(kinds)[0]).to_csv(f"{name}.csv", index=False)
 
-    def run(line):
-        return CliRunner().invoke(cli, line.split(), catch_exceptions=False).stdout
-
-    found = json.loads(run("classes trait.csv --k 1-3 --bootstrap 0 --json"))
+    options = "--k", "1-3", "--bootstrap", 0
+    found = cli_json("classes", "trait.csv", *options)
     assert found["evidence"] == "continuum"
-    assert found["headline"].startswith("A continuum, not classes. Recommended: 3 classes, as levels")
+    assert found["headline"].startswith(
+        "A continuum, not classes. Recommended: 3 classes, as levels"
+    )
     assert [each["params"]["k"] for each in found["runs"]] == [1, 2, 3]
-    assert run("classes kinds.csv --k 1-3 --bootstrap 0").startswith("Evidence of classes.")
-    with partita.open_store("partita.db") as store:
-        for evidence, k in {"continuum": 3, "classes": 2}.items():
-            assert list(store.runs(where=f"evidence == '{evidence}'")["k"]) == [k]
+    assert cli("classes", "kinds.csv", *options).stdout.startswith("Evidence of classes.")
+    store = partita.Store("partita.db")
+    for evidence, k in {"continuum": 3, "classes": 2}.items():
+        assert list(store.runs(where=f"evidence == '{evidence}'")["k"]) == [k]

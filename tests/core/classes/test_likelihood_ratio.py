@@ -59,7 +59,7 @@ def test_the_command_rejects_too_few_classes_and_keeps_the_true_number(cli, cli_
     assert three["blrt_p"] > 0.05
     assert "no better than k − 1 (p > 0.05) is 3" in cli(*words).stdout
     alone = cli_json("classes", "two.csv", "--k", 3, *words[4:], "--no-store", "--jobs", 1)
-    assert alone["runs"][0]["metrics"] == three
+    assert three.items() <= alone["runs"][0]["metrics"].items()
 
 
 def test_p_is_uniform_where_the_smaller_model_is_true():

@@ -55,7 +55,9 @@ def test_the_gradient_is_that_of_the_likelihood(seed, nodes, in_order):
     start = model.start(nodes)
     point, step = start.point + 0.2 * rng.normal(size=len(start.point)), 1e-6
     along = rng.normal(size=len(point))
-    up, down = (model.evaluate(start.at(point + s * along, 0), model.rows)[0] for s in (step, -step))
+    up, down = (
+        model.evaluate(start.at(point + s * along, 0), model.rows)[0] for s in (step, -step)
+    )
     slope = model.evaluate(start.at(point, 0), model.rows)[1] @ along
     assert slope == pytest.approx((up - down) / (2 * step), rel=1e-5, abs=1e-4)
 

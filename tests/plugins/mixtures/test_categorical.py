@@ -129,4 +129,5 @@ def test_the_papers_simulations(shared, name):
     assert chosen == paper["chosen_K"]
     if clear := {"sim_a": 1, "sim_c": 4, "sim_f": 6}.get(name):
         assert study.recommended.k == clear
-    assert ("criteria disagree" in study.reasons[0]) == (not clear)
+    assert ("criteria disagree" in " ".join(study.reasons)) == (not clear)
+    assert study.evidence == ("none" if name == "sim_a" else "classes")

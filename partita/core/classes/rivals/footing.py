@@ -3,7 +3,7 @@
 import numpy as np
 
 from partita.core.classes.estimation.refit import refit
-from partita.core.classes.model.fit import ClassFit, Estimate, narrowed
+from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.layout import Solution
 from partita.core.classes.model.shares import Shares
 from partita.core.data.table import Table
@@ -13,23 +13,21 @@ _REDUNDANT = 1e-4
 
 
 def on_equal_footing(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
-    """The fit itself, or else its classes fitted again without covariates or redundant columns.
+    """The fit itself, or else its classes fitted again with plain shares and no redundant column.
 
-    Covariates would add to the classes' likelihood alone. A total beside its parts would add
-    without bound to that of a correlated normal.
+    Covariates or groups would add to the classes' likelihood alone. A total beside its parts
+    would add without bound to that of a correlated normal.
     """
     redundant = redundant_measurements(fit.table)
     names = tuple(name for name in fit.source.names if name not in redundant)
     if isinstance(fit.estimate.structure, Shares) and not redundant:
         return fit
-    solution = Solution({"shares": fit.shares}, fit.parameters)
-    estimate = Estimate(fit.model, Shares(), solution, fit.shares, (), names)
-    plain = ClassFit(narrowed(fit.source, list(names)), estimate)
-    if redundant:
-        table, members = plain.patterns.table, fit.posteriors.T * fit.source.weights
-        counts = np.column_stack([plain.by_pattern(each) for each in members])
-        family = fit.model.update(table, counts, fit.model.start(table, fit.k, rng))
-        plain = plain.at(Solution(solution.structure, family), fit.shares)
+    estimate = fit.estimate._replace(structure=Shares(), variables=(), items=names)
+    plain, members = estimate.on(fit.source), fit.posteriors.T * fit.source.weights
+    table, family = plain.patterns.table, plain.model
+    counts = np.column_stack([plain.by_pattern(each) for each in members])
+    parameters = family.update(table, counts, family.start(table, fit.k, rng))
+    plain = plain.at(Solution({"shares": fit.shares}, parameters), fit.shares)
     return refit(plain, plain.patterns.table.weights, rng)
 
 

@@ -104,7 +104,7 @@ def test_robust_errors_are_the_jackknife_of_the_whole_analysis(method):
     options |= {"outcomes": "score,plan", "outcome_method": method.replace("one-step", "bch")}
     frame = sample().assign(score=lambda f: f["score"].mask(f.index % 9 == 0))
     found = fitted(frame, survey_weight="weight", group="school", tol=1e-12, **options)
-    table, spec = found.data, restore_spec(found.run.follow_ups[0].spec, found.registry)
+    table, spec = found.data, restore_spec(found.run.follow_ups[-1].spec, found.registry)
     assert isinstance(spec, InferenceSpec)
     fit = restore_fit(found.run, table, found.registry)
 
