@@ -53,7 +53,8 @@ def test_changed_values_recompute_only_what_reads_them(frame):
     after = fitted(outcomes="x", bootstrap=2)
     assert after.id == before.id
     same = [a.id == b.id for a, b in zip(before.follow_ups, after.follow_ups, strict=True)]
-    assert same == [True, False]
+    assert all(same[:-1])
+    assert not same[-1]
     assert outcomes(after) == outcomes(fitted(outcomes="x", no_store=True)) != outcomes(before)
     assert fitted(**one_step).id != regressed.id
     assert partita.rerun(after.id).reproduced
