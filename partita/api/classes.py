@@ -181,7 +181,7 @@ class Classes(Reportable):
         if (frame := self.findings.get(key)) is None:
             raise InputError(
                 f"This fit has no {key.replace('_', ' ')}. They are computed for the recommended "
-                f"fit, on request: give select_classes {option} and k={self.k}."
+                f"fit, on request: give select_classes {option} and choose={self.k}."
             )
         return frame.set_index(index)
 

@@ -68,7 +68,7 @@ def test_every_rendering_begins_with_the_answer(study, tmp_path):
 
 def test_tables_hold_the_values_unrounded(study):
     (document,) = documents(study._subject())
-    fit = next(table for table in tables(document.entries) if table.title == "Fit")
+    fit = next(table for table in tables(document.entries) if table.title == "Enumeration")
     at = fit.headers.index("BIC")
     assert [row[at].value for row in fit.rows] == study.table["bic"].tolist()
 

@@ -32,7 +32,7 @@ from partita.core.options.running import ReportOptions, RunOptions
 def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find latent classes of respondents, and recommend how many.
 
-    Each number of classes is fitted, a shortlist is bootstrapped, and the best fit whose
+    Each number of classes is fitted, the best are bootstrapped, and the best fit whose
     classes are distinct and stable is shown.
     """
     from partita.api.classes import select_classes

@@ -1,5 +1,7 @@
 """The options of `partita classes`."""
 
+from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.options import kinds
 from partita.core.options.analyses import AnalysisOptions, GridOptions
 from partita.core.options.declaration import Options, declare
@@ -59,6 +61,18 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
         otherwise=f"1 to two past the best, up to {DEFAULT_MOST_CLASSES}",
         basic=True,
     )
+    choose: int | None = declare(
+        kinds.Whole(1, MOST_CLASSES),
+        "Put this number of classes forward, beside the others.",
+        metavar="K",
+        basic=True,
+    )
+    choose_by: str | None = declare(
+        kinds.Text(),
+        "Let this index alone choose the number of classes.",
+        otherwise="fit, separation and stability",
+        metavar="INDEX",
+    )
     model: list[str] = declare(
         kinds.Names(plugins="model"),
         "categorical, gaussian, poisson, mixed.",
@@ -68,8 +82,10 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
     structure: list[str] = declare(
         kinds.Names(plugins="structure"), "A plugin's way to distribute the classes.", default=[]
     )
-    bootstrap: int = declare(
-        kinds.Whole(0, MOST_RESAMPLES), "Resamples for stability; 0 skips it.", default=100
+    bootstrap: int | None = declare(
+        kinds.Whole(0, MOST_RESAMPLES),
+        "Resamples for stability; 0 skips it.",
+        otherwise="until settled",
     )
     check_samples: int | None = declare(
         kinds.Whole(0, MOST_RESAMPLES),
@@ -91,6 +107,18 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
         kinds.Flag(), "Leave out items that do not separate the classes.", default=False
     )
     truth: str | None = declare(kinds.Column(), "Known labels to compare the classes with.")
+
+    def check(self) -> None:
+        super().check()
+        if self.choose is None:
+            return
+        if self.choose_by is not None:
+            raise InputError(f"Give {option('choose')} or {option('choose_by')}, not both.")
+        if self.k is not None and self.choose not in self.k:
+            raise InputError(
+                f"{option('choose', self.choose)} is not among {option('k', self.k)}. Add it "
+                f"there, or leave {option('k')} out."
+            )
 
 
 OPTIONS = ClassOptions

@@ -12,7 +12,7 @@ from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.checks import CheckSpec, is_checkable
-from partita.core.classes.selection.choice import Choice, holds, k_of, sound
+from partita.core.classes.selection.choice import Asked, Choice, holds, k_of, sound
 from partita.core.classes.selection.evidence import evidence_of
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
@@ -50,7 +50,7 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         if self.truth is not None:
             known_labels(table, self.truth)
         models = [registry.find(Mixture, name) for name in self._model_names(table)]
-        indices = self._indices(registry, "of_fit", "of_partition")
+        indices = self._fit_indices(registry)
         structures = self._structures(table, registry)
         grid.check_parameter_names(
             [*models, *map(type, structures), *map(type, self._indices(registry))], self.set
@@ -74,10 +74,11 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         return specs
 
     def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
-        """A ratio test can go on rejecting long after BIC has turned."""
-        if self.k is not None or self.blrt:
+        """A ratio test or another index can go on asking for classes after BIC has turned."""
+        if self.k is not None or self.blrt or self.choose_by:
             return grid
-        return within_reach([spec for spec in grid if isinstance(spec, ClassSpec)], runs, 1)
+        fits = [spec for spec in grid if isinstance(spec, ClassSpec)]
+        return within_reach(fits, runs, self.choose or 1)
 
     def follow_ups(self, table: Table, registry: Registry, runs: Mapping[Spec, Run]) -> list[Spec]:
         fits = {
@@ -85,13 +86,18 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
             for spec, run in runs.items()
             if isinstance(spec, ClassSpec) and run.status == "done"
         }
-        choices = choices_of(table, runs)
+        choices = self.choices(table, runs)
         wanted: list[Spec] = [
             LikelihoodRatioSpec(fitted=fitted, blrt=self.blrt)
             for fitted in fits.values()
             if self.blrt and fitted.k > 1
         ]
-        shortlist = [run for each in choices for run in each.shortlist() if self.bootstrap]
+        shortlist = [
+            run
+            for each in choices
+            for run in each.shortlist(with_criteria=self.bootstrap is not None)
+            if self.bootstrap != 0
+        ]
         indices = self._indices(registry, "of_resamples")
         wanted += [
             StabilitySpec(
@@ -104,10 +110,13 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         ]
         chosen, compared = choices[0].chosen, choices[0].compared
         # Stability, and then the rivals, can still overturn the recommendation.
-        if not (chosen and compared and all(_has(run, StabilitySpec) for run in shortlist)):
+        if not all(_has(run, StabilitySpec) for run in shortlist):
             return wanted
-        if _tries_classes(choices[0]) and not _has(compared, RivalsSpec):
-            return [*wanted, self.rivals(fits[compared.id], classes_hold=holds(compared))]
+        if compared and _tries_classes(choices[0]) and not _has(compared, RivalsSpec):
+            hold = compared is choices[0].held and holds(compared)
+            return [*wanted, self.rivals(fits[compared.id], classes_hold=hold)]
+        if chosen is None:
+            return wanted
         wanted += self._checks(fits[chosen.id], chosen)
         return [*wanted, *self.inference(table, fits[chosen.id])]
 
@@ -123,14 +132,25 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         return []
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
-        choice = choices_of(table, runs)[0]
+        choice = self.choices(table, runs)[0]
         return Conclusion(
             recommended=None if choice.chosen is None else choice.chosen.id,
             details={
                 "evidence": evidence_of(choice.compared) if _tries_classes(choice) else "none",
+                "close_call": choice.is_close_call,
+                "advised": None if choice.advised is None else choice.advised.id,
+                "candidates": [run.id for run in choice.candidates],
+                "rejected": [run.id for run in choice.rejected],
                 "best": {metric: run.id for metric, run in choice.picks.items()},
             },
         )
+
+    def choices(self, table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
+        if self.choose is None and self.choose_by is None:
+            return choices_of(table, runs)
+        fits = (spec for spec in runs if isinstance(spec, ClassSpec))
+        indices = (each for fit in fits for each in fit.indices if each.name == self.choose_by)
+        return choices_of(table, runs, Asked(self.choose, next(indices, None)))
 
     def _model_names(self, table: Table) -> list[str]:
         families = {_MODEL_OF_KIND[column.kind] for column in table.columns}
@@ -140,12 +160,38 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         if self.k is not None:
             return self.k
         one_class.check(table)
-        usual = range(1, DEFAULT_MOST_CLASSES + 1)
-        return list(takewhile(lambda k: replace(one_class, k=k).is_possible(table), usual))
+        usual = range(1, max(DEFAULT_MOST_CLASSES, self.choose or 1) + 1)
+        possible = takewhile(lambda k: replace(one_class, k=k).is_possible(table), usual)
+        return sorted({*possible, *([self.choose] if self.choose else [])})
+
+    def _fit_indices(self, registry: Registry) -> tuple[Index, ...]:
+        """With the index that chooses k, whatever it scores, so that each run says which it is."""
+        indices = self._indices(registry, "of_fit", "of_partition")
+        if self.choose_by is None:
+            return indices
+        name = registry.find(Index, self.choose_by).name
+        chooser = next((each for each in self._indices(registry) if each.name == name), None)
+        asked = option("choose_by", name)
+        if chooser is None:
+            raise InputError(f"{asked} scores trees, not classes. See `partita plugins`.")
+        if chooser.better is None and chooser.enough is None:
+            raise InputError(
+                f"{asked} cannot choose, since neither its high nor its low values are the better. "
+                'A plugin says which with better = "higher" or "lower".'
+            )
+        if chooser.writes("of_resamples") and self.bootstrap == 0:
+            raise InputError(f"{asked} needs resamples. Leave out {option('bootstrap', 0)}.")
+        if name in TRUTH_INDICES and self.truth is None:
+            raise InputError(f"{asked} needs known labels. Name them with {option('truth')}.")
+        return indices if chooser in indices else (*indices, chooser)
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
         methods = methods or ("of_fit", "of_partition", "of_resamples")
-        asked = [*self.index, *(TRUTH_INDICES if self.truth else ())]
+        asked = [
+            *self.index,
+            *(TRUTH_INDICES if self.truth else ()),
+            *filter(None, [self.choose_by]),
+        ]
         chosen = chosen_indices(registry, asked, self.set, methods)
         return tuple(index.reading(truth=self.truth, group=self.group) for index in chosen)
 
@@ -176,7 +222,9 @@ def _tries_classes(choice: Choice) -> bool:
     return any(k_of(run) > 1 for run in sound(choice.runs))
 
 
-def choices_of(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
+def choices_of(
+    table: Table, runs: Mapping[Spec, Run], asked: Asked | None = None
+) -> Sequence[Choice]:
     """One for each set of comparable runs: a density and a probability have no common scale."""
     comparable: dict[tuple[bool, ...], list[Run]] = {}
     better: dict[str, str | None] = {}
@@ -185,7 +233,7 @@ def choices_of(table: Table, runs: Mapping[Spec, Run]) -> Sequence[Choice]:
         columns = spec.modelled(table).columns
         comparable.setdefault(tuple(c.kind == "continuous" for c in columns), []).append(run)
         better |= {index.name: index.better for index in spec.indices}
-    return [Choice(each, better) for each in comparable.values()]
+    return [Choice(each, better, asked) for each in comparable.values()]
 
 
 PLAN = ClassPlan

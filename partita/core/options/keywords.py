@@ -93,9 +93,11 @@ class Rerun(TypedDict, total=False):
 
 class SelectClasses(Reading, Running, total=False):
     k: int | str | Iterable[int] | None
+    choose: int | None
+    choose_by: str | None
     model: str | Iterable[str]
     structure: str | Iterable[str]
-    bootstrap: int
+    bootstrap: int | None
     check_samples: int | None
     starts: int | None
     tol: float | None
@@ -127,6 +129,8 @@ class Simulate(TypedDict, total=False):
 
 class Sweep(Reading, Running, total=False):
     k: int | str | Iterable[int] | None
+    choose: int | None
+    choose_by: str | None
     model: str | Iterable[str] | None
     structure: str | Iterable[str]
     bootstrap: int | None

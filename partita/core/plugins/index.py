@@ -28,6 +28,8 @@ class Index(Plugin):
 
     kind = "index"
     better: ClassVar[Literal["higher", "lower"] | None] = None
+    enough: ClassVar[float | None] = None
+    """For an index without a `better` end: it chooses the largest k that reaches this value."""
     by_default: ClassVar[bool] = True
     """Whether every run computes it. If not, users ask for it with the option `index`."""
 

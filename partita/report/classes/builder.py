@@ -5,13 +5,13 @@ from typing import Any
 
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.naming import class_labels
-from partita.core.classes.selection.choice import holds, k_of
+from partita.core.classes.selection.choice import k_of
 from partita.core.classes.selection.evidence import compared_run, evidence_of
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
 from partita.core.wording import counted
 from partita.report.builders import Builder
-from partita.report.classes import enumeration, methods, rivals
+from partita.report.classes import enumeration, methods, rivals, rule
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS, reasons
@@ -90,10 +90,7 @@ def _shown_classes(part: Subject) -> str:
     classes = counted(k, "class", "classes")
     if evidence == "continuum" and k > 1:
         classes = f"{classes}, as levels along it"
-    if not holds(part.run):
-        return f"{classes}, which do not hold"
-    is_recommended = part.run.id == part.experiment.conclusion.recommended
-    return f"Recommended: {classes}" if is_recommended else classes
+    return rule.headline(part, classes)
 
 
 def _reasons(part: Subject) -> Iterator[str]:

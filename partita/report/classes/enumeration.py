@@ -1,67 +1,109 @@
-"""The tables that compare the fits, with a row for each number of classes."""
+"""The enumeration: one table that compares the fits, with a row for each number of classes."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, TypeAlias
 
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.selection.choice import k_of
-from partita.core.experiment.run import Experiment, Run
+from partita.core.classes.selection.choice import (
+    GOOD_ENTROPY,
+    LEAST_ARI,
+    LEAST_CLASS_JACCARD,
+    LEAST_ENTROPY,
+    is_unsettled,
+    k_of,
+    overlap_charge,
+    score,
+    shortfalls,
+    weakest_class,
+)
+from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.wording import listed
+from partita.report.classes import ratio_tests
 from partita.report.classes.rows import further_indices, varying_params
+from partita.report.classes.rule import against
 from partita.report.document import Cell, Column, Table
-from partita.report.formats import number
+from partita.report.formats import count
 from partita.report.values import param_text
 
 Field: TypeAlias = tuple[Column, Callable[[Run], Any]]
 """A column, and how a run gives its cell."""
 
-_LEVEL = 0.05
-_INDICES_ACROSS = 4
 _FIT = {
     "loglik": Column("log-lik", 2),
     "n_params": Column("params", 0),
     "aic": Column("AIC", 1),
     "bic": Column("BIC", 1),
-    "caic": Column("CAIC", 1),
+    "bic_design": Column("design BIC", 1),
     "sabic": Column("SABIC", 1),
-}
-_SEPARATION = {
+    "caic": Column("CAIC", 1),
+    "awe": Column("AWE", 1),
     "icl": Column("ICL", 1),
     "icl_exact": Column("exact ICL", 1),
-    "entropy": Column("entropy", 2),
+}
+_SEPARATION = {
     "asw": Column("ASW", 3),
-    "smallest_share": Column("smallest", 3),
+    "entropy": Column("entropy", lambda value: against(value, GOOD_ENTROPY, LEAST_ENTROPY)),
+    "entropy_complete": Column("no gaps", lambda v: against(v, GOOD_ENTROPY, LEAST_ENTROPY)),
+}
+_FAULTS = {"size": "too small", "entropy": "overlap", "ari": "unstable", "jaccard": "unstable"}
+_KEY = {
+    "no gaps": "the entropy if nobody had skipped an answer, which the rule goes by",
+    "charged": f"a candidate's BIC plus the charge for an entropy under {GOOD_ENTROPY}",
+    "ARI": f"mean over the resamples, which must reach {LEAST_ARI}",
+    "Jaccard": f"that of the weakest class, which must reach {LEAST_CLASS_JACCARD}",
+    "class sizes": "expected counts",
+    "starts": "random starts at the maximum, of those tried (0: moves found it)",
 }
 
 
 def tables(experiment: Experiment) -> Iterator[Table]:
-    runs, best = experiment.runs, experiment.conclusion.details.get("best", {})
-    params = varying_params(runs)
-
-    def metric(name: str) -> Callable[[Run], Cell]:
-        return lambda run: Cell(run.metrics.get(name), is_best=best.get(name) == run.id)
-
-    def metrics(columns: dict[str, Column]) -> list[Field]:
-        return [(column, metric(name)) for name, column in columns.items()]
-
-    fit = metrics(_FIT | ({"bic_design": Column("design BIC", 1)} if "bic_design" in best else {}))
-    fit += [(Column("starts", str), _starts), (Column("run", str), lambda run: run.id)]
-    starts = "starts: random starts at the maximum, of those tried (0: moves found it)."
-    yield _by_run("Fit", runs, params, fit, notes=[starts])
-    title, separation = "Separation", metrics(_SEPARATION)
-    if any("stability_ari" in run.metrics for run in runs):
-        title += ", and stability as mean ± sd over resamples"
-        separation += [_spread("ARI", "stability_ari"), _spread("Jaccard", "stability_jaccard")]
-    yield _by_run(title, runs, params, separation)
-    if tested := [run for run in runs if "blrt_p" in run.metrics]:
-        yield _ratio_tests(tested, params)
+    params = varying_params(experiment.runs)
+    runs = _by_model(experiment.runs, params)
+    fields = list(_fields(runs, experiment.conclusion))
+    key = " ".join(f"{c.header}: {_KEY[c.header]}." for c, _ in fields if c.header in _KEY)
+    notes = [key, *ratio_tests.notes(runs, is_one_model=len(params) == 1)]
+    method = ratio_tests.method(runs)
+    yield _by_run("Enumeration", runs, params, fields, notes=notes, method=method)
     if len(selected := [run for run in runs if "selection" in run.outcome.artifacts]) > 1:
         yield _selections(selected, params)
-    indices = further_indices(runs)
-    for at in range(0, len(indices), _INDICES_ACROSS):
-        further = metrics({name: Column(name, 3) for name in indices[at : at + _INDICES_ACROSS]})
-        title = "Further indices, continued" if at else "Further indices"
-        yield _by_run(title, runs, params, further)
+
+
+def _by_model(runs: Sequence[Run], params: Sequence[str]) -> list[Run]:
+    """Each model's runs together, though its larger k were fitted in later stages."""
+
+    def model(run: Run) -> tuple[Any, ...]:
+        return tuple(run.params.get(name) for name in params if name not in ("k", "seed"))
+
+    models = list(dict.fromkeys(map(model, runs)))
+    return sorted(runs, key=lambda run: (models.index(model(run)), k_of(run)))
+
+
+def _fields(runs: Sequence[Run], conclusion: Conclusion) -> Iterator[Field]:
+    best = conclusion.details.get("best", {})
+
+    def cell(name: str, run: Run) -> Cell:
+        return Cell(run.metrics.get(name), is_best=best.get(name) == run.id)
+
+    def metrics(columns: dict[str, Column]) -> Iterator[Field]:
+        for name, column in columns.items():
+            if any(name in run.metrics for run in runs):
+                yield column, partial(cell, name)
+
+    yield from metrics(_FIT | ratio_tests.COLUMNS)
+    yield from metrics({name: Column(name, 3) for name in further_indices(runs)})
+    yield from metrics(_SEPARATION)
+    candidates = conclusion.details.get("candidates", ())
+    if any(overlap_charge(run) for run in runs if run.id in candidates):
+        yield Column("charged", 1), lambda run: score(run) if run.id in candidates else None
+    yield from metrics({"stability_ari": Column("ARI", lambda value: against(value, LEAST_ARI))})
+    if any("stability_jaccard" in run.outcome.levels for run in runs):
+        yield Column("Jaccard", lambda value: against(value, LEAST_CLASS_JACCARD)), _weakest
+    yield from metrics({"n_resamples": Column("resamples", 0)})
+    yield Column("verdict", str), partial(_verdict, conclusion)
+    yield Column("class sizes", str), _sizes
+    yield Column("starts", str), _starts
+    yield Column("run", str), lambda run: run.id
 
 
 def _by_run(
@@ -75,58 +117,32 @@ def _by_run(
     return Table(title, columns, rows, keys=len(params), **others)
 
 
-def _starts(run: Run) -> str:
+def _weakest(run: Run) -> float | None:
+    return weakest_class(run)[1] if "stability_jaccard" in run.outcome.levels else None
+
+
+def _verdict(conclusion: Conclusion, run: Run) -> str:
     if run.status != "done":
         return run.status
-    return next(iter(flags_of(run)), f"{run.metrics['best_replicated']}/{run.metrics['n_starts']}")
+    words = flags_of(run)[:1] or [_FAULTS[each.measure] for each in shortfalls(run)][:1]
+    if not words and run.id in conclusion.details.get("rejected", ()):
+        words = ["overlap"]
+    if not words and run.id == conclusion.details.get("advised", conclusion.recommended):
+        words = ["recommended"]
+    elif run.id == conclusion.recommended != conclusion.details.get("advised", run.id):
+        words = ["chosen", *words]
+    return ", ".join([*words, "close"] if is_unsettled(run) else words)
 
 
-def _spread(header: str, metric: str) -> Field:
-    def cell(run: Run) -> Cell:
-        sd = run.metrics.get(f"{metric}_sd")
-        spread = "" if sd is None else f"±{number(sd)}"
-        return Cell(run.metrics.get(metric), lambda mean: number(mean) + spread)
-
-    return Column(header, 2), cell
+def _sizes(run: Run) -> str | None:
+    n, shares = run.own.artifacts.get("n"), run.own.levels.get("share")
+    return None if n is None or shares is None else " / ".join(count(n * s) for s in shares)
 
 
-def _ratio_tests(tested: Sequence[Run], params: Sequence[str]) -> Table:
-    most = max(map(_samples, tested))
-    fields: list[Field] = [
-        (Column("2 × gain", 2), lambda run: run.metrics.get("blrt")),
-        (Column("p", 3 if most < 2000 else 5), lambda run: run.metrics["blrt_p"]),
-        (Column("samples", 0), _samples),
-    ]
-    undefined = dict.fromkeys(run.outcome.undefined.get("blrt_p") for run in tested)
-    return _by_run(
-        "Bootstrap likelihood ratio test of k against k − 1",
-        tested,
-        params,
-        fields,
-        notes=[*(_ratio_verdict(tested) if len(params) == 1 else ()), *filter(None, undefined)],
-        method=(
-            "Each k was tested against k − 1 by the parametric bootstrap of the likelihood ratio "
-            f"(McLachlan, 1987), on {most:,} samples that kept the observed missing values."
-        ),
-    )
-
-
-def _samples(run: Run) -> int:
-    return int(run.metrics.get("blrt_samples") or 0)
-
-
-def _ratio_verdict(tested: Sequence[Run]) -> Iterator[str]:
-    """The usual reading: add classes until one is not significant."""
-    for run in sorted(tested, key=k_of):
-        if (p := run.metrics["blrt_p"]) is None:
-            return
-        if (_samples(run) + 1) * _LEVEL < 1:
-            yield f"With under 19 samples, p cannot reach {_LEVEL}."
-            return
-        if p > _LEVEL:
-            yield f"The first k that fits no better than k − 1 (p > {_LEVEL}) is {k_of(run)}."
-            return
-    yield f"Each k fits better than k − 1 (p ≤ {_LEVEL}). That does not show that its classes hold."
+def _starts(run: Run) -> str | None:
+    if run.status != "done":
+        return None
+    return f"{run.metrics['best_replicated']}/{run.metrics['n_starts']}"
 
 
 def _selections(runs: Sequence[Run], params: Sequence[str]) -> Table:

@@ -1,15 +1,16 @@
 """The methods of a latent class analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from partita.core.classes.estimation.spec import FLAGS
 from partita.core.classes.selection.choice import (
+    GOOD_ENTROPY,
     LEAST_ARI,
     LEAST_CLASS_JACCARD,
-    LEAST_ENTROPY,
     holds,
     k_of,
 )
+from partita.core.classes.selection.stability import STAGES
 from partita.core.experiment.run import Run
 from partita.core.wording import counted, listed
 from partita.report.phrases import follow_up, plugins_used, span, with_settings
@@ -56,38 +57,60 @@ def sentences(part: Subject) -> Iterator[str]:
     )
     yield f"Fits were judged by {indices}."
     if resampled := follow_up(runs, "classes.stability"):
-        tested = sorted({k_of(run) for run in runs if follow_up([run], "classes.stability")})
-        yield (
-            f"For {span(tested)} classes, the model was fitted again to "
-            f"{counted(resampled[0].spec['fields']['bootstrap'], 'bootstrap resample')}, and the "
-            "partitions were compared by the adjusted Rand index (ARI; Hubert & Arabie, 1985) and "
-            "the Jaccard index (Hennig, 2007)."
-        )
+        yield _resampling(runs, resampled)
     if len(ks) > 1:
-        stable = (
-            f", a mean ARI of at least {LEAST_ARI} and a Jaccard index of at least "
-            f"{LEAST_CLASS_JACCARD} for every class"
-        )
-        yield (
-            f"Weighing fit {'with separation and stability' if resampled else 'with separation'} "
-            f"(Lezhnina & Kismihók, 2022), we went from the best fit by {_bic(runs[0])} towards "
-            "fewer classes, "
-            f"looking for an entropy of at least {LEAST_ENTROPY}{stable if resampled else ''}; "
-            "these thresholds are partita's own."
-        )
-        if chosen is not None:
-            yield _outcome(chosen)
+        yield from _rule(runs, is_resampled=bool(resampled))
+        yield from _outcome(part)
     if flags := [flag for flag in FLAGS if any(run.metrics.get(flag) for run in runs)]:
         yield f"Fits that were {listed(flags)} were set aside."
     if part.chosen and (chosen is None or part.chosen.id != chosen.id):
-        yield f"The model with {counted(k_of(part.chosen), 'class', 'classes')} is reported."
+        yield f"The model with {_classes(part.chosen)} is reported."
 
 
-def _outcome(chosen: Run) -> str:
-    classes = counted(k_of(chosen), "class", "classes")
-    if holds(chosen):
-        return f"The recommended model has {classes}."
-    return f"No model met them; the best fit by {_bic(chosen)} has {classes}."
+def _resampling(runs: Sequence[Run], resampled: Sequence[Run]) -> str:
+    tested = sorted({k_of(run) for run in runs if follow_up([run], "classes.stability")})
+    *fewer, most = sorted({int(each.metrics["n_resamples"] or 0) for each in resampled})
+    count = (f"{fewer[0]:,} to " if fewer else "") + counted(most, "bootstrap resample")
+    if "bootstrap" not in resampled[0].params:
+        count += f" (until the verdict was settled, or {STAGES[-1]} at most)"
+    return (
+        f"For {span(tested)} classes, the model was fitted again to {count}, and the partitions "
+        "were compared by the adjusted Rand index (ARI; Hubert & Arabie, 1985) and the Jaccard "
+        "index (Hennig, 2007)."
+    )
+
+
+def _rule(runs: Sequence[Run], *, is_resampled: bool) -> Iterator[str]:
+    has_gaps = any(run.metrics.get("entropy_complete") for run in runs)
+    yield (
+        f"Weighing fit with separation{' and stability' if is_resampled else ''} (Lezhnina & "
+        f"Kismihók, 2022), we compared the best fit by {_bic(runs[0])} with those of fewer "
+        f"classes. A fit whose entropy{', estimated for complete answers,' if has_gaps else ''} "
+        f"was under {GOOD_ENTROPY} was charged ICL's penalty for the shortfall."
+    )
+    if is_resampled:
+        yield (
+            f"We asked for a mean ARI of at least {LEAST_ARI} and a Jaccard index of at least "
+            f"{LEAST_CLASS_JACCARD} for every class; this rule is partita's own."
+        )
+
+
+def _outcome(part: Subject) -> Iterator[str]:
+    conclusion, settings = part.experiment.conclusion, part.experiment.settings
+    advised_id = conclusion.details.get("advised", conclusion.recommended)
+    for advised in (run for run in part.done if run.id == advised_id):
+        close = ", in a close call" if conclusion.details.get("close_call") else ""
+        if holds(advised):
+            yield f"The recommended model has {_classes(advised)}{close}."
+        else:
+            yield f"No model held; the best fit by {_bic(advised)} has {_classes(advised)}."
+    if (chosen := part.experiment.recommended) and {"choose", "choose_by"} & set(settings):
+        by = f" by {settings['choose_by']}" if "choose_by" in settings else ""
+        yield f"We chose the model with {_classes(chosen)}{by}."
+
+
+def _classes(run: Run) -> str:
+    return counted(k_of(run), "class", "classes")
 
 
 def _bic(run: Run) -> str:

@@ -7,18 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
-from partita.core.classes.plan import ClassPlan, choices_of
+from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
-    LEAST_ARI,
-    LEAST_CLASS_JACCARD,
-    LEAST_ENTROPY,
     Choice,
-    Shortfall,
-    holds,
     k_of,
-    misfit,
-    shortfalls,
+    overlap_charge,
     sound,
     weakest_class,
 )
@@ -28,7 +22,7 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.messages import option
 from partita.core.wording import counted, listed
-from partita.report.classes import rivals
+from partita.report.classes import rivals, rule
 from partita.report.classes.residuals import failures
 from partita.report.formats import number
 
@@ -43,8 +37,6 @@ _CRITERIA = {
     "icl_exact": "exact ICL",
     "asw": "the silhouette",
 }
-_SAME_FIT = 2
-"""A smaller difference in BIC is no evidence (Kass and Raftery 1995)."""
 _FAR = 8
 """Standard deviations from the mean."""
 _HEAP = 0.2
@@ -54,7 +46,7 @@ _HEAP = 0.2
 def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     plan, table, runs = part.plan, part.table, part.runs()
     assert isinstance(plan, ClassPlan)
-    choice, *others = choices_of(table, runs)
+    choice, *others = plan.choices(table, runs)
     ids = {run.id for run in choice.runs}
     specs = [spec for spec, run in runs.items() if isinstance(spec, ClassSpec) and run.id in ids]
     larger = replace(specs[0], k=max(spec.k for spec in specs) + 1)
@@ -76,7 +68,7 @@ def _on_inference(plan: ClassPlan, table: Table, chosen: Run | None) -> Iterator
     if chosen is None or k_of(chosen) == 1:
         yield (
             "With no classes to compare, covariates and outcomes were not analysed. "
-            f"{option('k', 'N')} analyses them for N classes."
+            f"{option('choose', 'N')} analyses them for N classes."
         )
         return
     if plan.one_step_covariates():
@@ -91,7 +83,8 @@ def of_choice(
     choice: Choice, table: Table, *, is_exhausted: bool, group: str | None = None
 ) -> Iterator[str]:
     """`table` is as modelled. `is_exhausted`: it cannot identify a larger k than was tried."""
-    if (chosen := choice.chosen) is None:
+    yield from rule.as_asked(choice)
+    if (advised := choice.advised) is None:
         yield from _flagged(choice)
         yield from _causes_of_collapse(choice, table)
         yield "No fit is sound, so none is recommended."
@@ -103,32 +96,16 @@ def of_choice(
         )
         return
     if choice.compared and evidence_of(choice.compared):
-        yield from rivals.reasons(choice.compared, chosen)
+        yield from rivals.reasons(choice.compared, advised)
     yield _agreement(choice)
-    for run in choice.rejected:
-        yield f"k = {k_of(run)} does not hold: {listed(_faults(run))}."
-    yield from _verdict(choice, chosen)
-    yield from failures(chosen, group)
-    yield from _alternatives(choice, chosen, is_exhausted)
-    yield from _doubts(chosen, table)
+    yield from rule.passed_over(choice)
+    yield from _verdict(choice, advised)
+    yield from rule.close_calls(choice)
+    yield from failures(choice.chosen or advised, group)
+    yield from _alternatives(choice, advised, is_exhausted)
+    yield from _doubts(choice.chosen or advised, table)
     yield from _flagged(choice)
     yield from _causes_of_collapse(choice, table)
-
-
-def _faults(run: Run) -> list[str]:
-    def said(fault: Shortfall) -> str:
-        if fault.measure == "size":
-            return f"it has under {fault.least} respondents for each class"
-        # As the tables round it, with more digits where that would hide the shortfall.
-        digits = next((d for d in range(2, 6) if round(fault.value, d) < fault.least), 6)
-        short = f"{number(fault.value, digits)}, under {fault.least}"
-        if fault.measure == "entropy":
-            return f"its classes overlap (entropy {short})"
-        if fault.measure == "ari":
-            return f"resamples give other classes (ARI {short})"
-        return f"class {weakest_class(run)[0]} dissolves in resamples (Jaccard {short})"
-
-    return list(map(said, shortfalls(run)))
 
 
 def _agreement(choice: Choice) -> str:
@@ -154,24 +131,29 @@ def _agreement(choice: Choice) -> str:
 def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
     k, metrics, criterion = k_of(chosen), chosen.metrics, _CRITERIA[choice.fit]
     is_alone = len(sound(choice.runs)) == 1
-    if found := _faults(chosen):
+    if found := rule.faults(chosen):
         fit = "" if is_alone else " fits best of those tried, but"
         yield (
             f"k = {k}{fit} does not hold: {listed(found)}. "
             "Compare it with fewer classes, down to one."
         )
     elif k > 1:
-        fit = "is the best fit that holds" if choice.rejected else f"fits best by {criterion}"
+        fit = "is the best of the rest" if choice.rejected else f"fits best by {criterion}"
         verdict = "" if is_alone else f"k = {k} {fit}. "
-        verdict += f"Its classes are distinct (entropy {number(metrics['entropy'])})"
+        overlaps = overlap_charge(chosen) > 0
+        state, joint = ("overlap", "but") if overlaps else ("are distinct", "and")
+        verdict += f"Its classes {state} ({rule.entropy(chosen)})"
         if metrics.get("stability_ari") is None:
             yield f"{verdict}; their stability was not tested."
         else:
             yield (
-                f"{verdict} and come back in resamples (ARI {number(metrics['stability_ari'])}; "
+                f"{verdict} {joint} come back in resamples "
+                f"(ARI {number(metrics['stability_ari'])}; "
                 f"Jaccard of the weakest class {number(weakest_class(chosen)[1])})."
             )
-    elif choice.compared and choice.compared is not chosen and holds(choice.compared):
+        if overlaps:
+            yield "Many respondents cannot be placed surely, so use their probabilities."
+    elif choice.held is not chosen:
         yield "Those classes only follow the shapes of the columns, so the answer is one class."
     elif choice.rejected:
         yield "Classes improve the fit, but no partition holds, so the answer is one class."
@@ -187,30 +169,6 @@ def _alternatives(choice: Choice, chosen: Run, is_exhausted: bool) -> Iterator[s
             if is_exhausted
             else f"k = {k} is the largest tried; more classes may fit better."
         )
-    if close := [k_of(run) for run in (*choice.rejected, chosen) if _is_close_call(run)]:
-        yield (
-            f"It is a close call: at k = {listed(close)} the ARI is within sampling error of "
-            f"{LEAST_ARI}. A larger {option('bootstrap')} would settle it."
-        )
-    as_good = {
-        k_of(run)
-        for run in sound(choice.runs)
-        if k_of(run) != k and misfit(run) - misfit(chosen) < _SAME_FIT and holds(run)
-    }
-    if as_good and not choice.rejected:
-        yield (
-            f"The fit at k = {listed(sorted(as_good))} is about as good: "
-            f"{_CRITERIA[choice.fit]} differs by less than {_SAME_FIT}."
-        )
-
-
-def _is_close_call(run: Run) -> bool:
-    """Whether the verdict hangs on an ARI that more resamples could move across its threshold."""
-    ari, sd = run.metrics.get("stability_ari"), run.metrics.get("stability_ari_sd")
-    if ari is None or sd is None or (run.metrics.get("entropy") or 0) < LEAST_ENTROPY:
-        return False
-    error = sd / math.sqrt(run.metrics["n_resamples"] or 1)
-    return abs(ari - LEAST_ARI) < 2 * error and weakest_class(run)[1] >= LEAST_CLASS_JACCARD
 
 
 def _doubts(chosen: Run, table: Table) -> Iterator[str]:

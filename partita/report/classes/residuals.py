@@ -36,7 +36,11 @@ def entries(run: Run) -> Iterator[Entry]:
 def failures(run: Run, group: str | None = None) -> Iterator[str]:
     """A sentence for the first screen, if a check failed. Of one class, that only says that the
     columns are related."""
-    fails = "The model fails a check:" if k_of(run) > 1 else "One class does not fit, though:"
+    fails = (
+        f"k = {k_of(run)} fails a check of fit:"
+        if k_of(run) > 1
+        else "One class does not fit, though:"
+    )
     caveat = ""
     if group is not None:
         caveat = f" The check ignores the groups of {group}, which can make it too strict."

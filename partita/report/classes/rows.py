@@ -12,6 +12,7 @@ from partita.core.experiment.run import Run, plain_number
 _USUAL_INDICES = {
     *("aic", "bic", "caic", "sabic", "icl", "icl_exact", "entropy", "asw", "g2", "chi2", "df"),
     *("stability_ari", "stability_jaccard", "avepp", "classification_error", "bvr", "bic_design"),
+    *("awe", "entropy_complete"),
 }
 
 

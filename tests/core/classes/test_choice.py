@@ -3,9 +3,11 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import partita
-from partita.core.classes.selection.choice import Choice
+from partita.core.classes.selection.choice import LEAST_ARI, Asked, Choice
 from partita.core.experiment.run import Outcome, Run
 from partita.report.classes.reasons import of_choice
 
@@ -17,6 +19,7 @@ def run(k, bic, weakest=0.9, **metrics):
     usual |= {"n_params": 10 * k, "smallest_share": 0.5 / k}
     own = Outcome(
         metrics={"bic": bic, **usual, **metrics},
+        artifacts={"n": 1000},
         levels={"stability_jaccard": np.array([0.9] * (k - 1) + [weakest])},
     )
     blank = {"key": "", "analysis": "classes", "fingerprint": "", "spec": {}}
@@ -27,17 +30,21 @@ def run(k, bic, weakest=0.9, **metrics):
     ("third", "expected", "reason"),
     [
         ({}, 3, "k = 3 fits best by BIC"),
-        ({"entropy": 0.599}, 2, "its classes overlap (entropy 0.599, under 0.6)"),
-        ({"stability_ari": 0.69}, 2, "resamples give other classes"),
+        ({"entropy": 0.599}, 3, "Its classes overlap (entropy 0.599) but come back"),
+        ({"entropy": 0.599}, 3, "close call: k = 2"),
+        ({"entropy": 0.5}, 2, f"charged {2 * 1000 * np.log(3) * 0.1:.1f}"),
+        ({"entropy": 0.5, "entropy_complete": 0.7}, 3, "distinct (entropy without gaps 0.70)"),
+        ({"stability_ari": LEAST_ARI - 0.0003}, 2, f"(ARI {LEAST_ARI - 0.0003:.4f}, under"),
         ({"weakest": 0.5}, 2, "class 3 dissolves"),
         ({"degenerate": 1}, 4, "Left out as degenerate, k = 3"),
         ({"unidentified": 1}, 4, "Left out as unidentified, k = 3"),
         ({"unconverged": 1}, 4, "Left out as unconverged, k = 3"),
         ({"smallest_share": 0.002}, 3, "Class 3 has about 2 members"),
         ({"n_params": 1000}, 3, "1,000 parameters for 1,000 respondents"),
-        ({"bic": 84}, 3, "The fit at k = 4 is about as good"),
+        ({"bic": 84}, 3, "close call: k = 4 is about as good"),
         ({"best_replicated": 1}, 3, "Fewer than two random starts"),
-        ({"stability_ari": 0.71, "stability_ari_sd": 0.1, "n_resamples": 100}, 3, "close call"),
+        ({"stability_settled": 0, "n_resamples": 160}, 3, "close call: after 160"),
+        ({"stability_settled": 0, "n_resamples": 160, "weakest": 0.59}, 2, "close call: after 160"),
     ],
 )
 def test_the_rule(third, expected, reason):
@@ -51,10 +58,28 @@ def said(runs):
     return " ".join(of_choice(Choice(runs, BETTER), table, is_exhausted=False))
 
 
-@pytest.mark.parametrize("other_fault", [{"weakest": 0.5}, {"entropy": 0.5}])
-def test_a_call_is_not_close_if_the_classes_fail_anyway(other_fault):
-    near = {"stability_ari": 0.71, "stability_ari_sd": 0.1, "n_resamples": 100}
-    assert "close call" not in said([run(2, 90), run(3, 80, **near, **other_fault)])
+def test_a_call_is_not_close_if_the_classes_lose_anyway():
+    near = {"stability_settled": 0, "n_resamples": 100, "entropy": 0.5}
+    assert "close call" not in said([run(2, 90), run(3, 80, **near)])
+
+
+@given(st.floats(0.45, 0.65), st.floats(0, 700))
+def test_a_hair_of_entropy_changes_k_only_in_a_close_call(entropy, gain):
+    below, above = (
+        Choice([run(2, 1000), run(3, 1000 - gain, entropy=entropy + step)], BETTER)
+        for step in (0, 0.005)
+    )
+    assert below.chosen.id == above.chosen.id or (below.is_close_call and above.is_close_call)
+
+
+def test_a_worse_fit_with_more_classes_never_wins_by_its_entropy():
+    runs = [run(1, 1000), run(2, 500, entropy=0.5), run(3, 510)]
+    assert Choice(runs, BETTER).chosen.id == 2
+
+
+def test_a_chosen_k_leaves_the_rules_answer_beside_it():
+    choice = Choice([run(2, 90), run(3, 80), run(4, 85)], BETTER, Asked(k=4))
+    assert (choice.chosen.id, choice.advised.id) == (4, 3)
 
 
 def study_of(data, **options):
@@ -106,7 +131,8 @@ def test_where_no_fit_is_sound_nothing_is_recommended():
 
 def test_the_shortlist_holds_each_criterions_choice():
     runs = [run(1, 100), run(2, 90, asw=0.5), run(3, 85, icl_exact=0), run(4, 80), run(5, 95)]
-    assert {each.id for each in Choice(runs, BETTER).shortlist()} == {2, 3, 4}
+    assert {each.id for each in Choice(runs, BETTER).shortlist(with_criteria=True)} == {2, 3, 4}
+    assert [each.id for each in Choice(runs, BETTER).shortlist(with_criteria=False)] == [4]
 
 
 @pytest.mark.parametrize(("k", "separation", "expected"), [(2, 0.7, 2), (4, 0.7, 4), (3, 0, 1)])

@@ -33,7 +33,7 @@ FLAGS = {
 """Metrics that are 1 where a fit must not be relied on."""
 
 _ADDITIVE = (
-    *("loglik", "n_params", "aic", "bic", "bic_design", "caic", "sabic"),
+    *("loglik", "n_params", "aic", "bic", "bic_design", "caic", "sabic", "awe"),
     *("icl", "icl_exact", "cv_loglik"),
 )
 """Metrics that are sums over the factors of a likelihood."""

@@ -1,5 +1,6 @@
 """The follow-up that asks whether the classes come back in resamples of the data."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,14 +8,22 @@ import numpy as np
 
 from partita.core.classes.estimation.refit import refit, resampled_weights
 from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.selection.choice import LEAST_ARI, LEAST_CLASS_JACCARD
+from partita.core.classes.selection.sequential import in_stages
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.scoring import score_all
 from partita.core.experiment.spec import Spec
-from partita.core.numerics.agreement import crosstab
+from partita.core.numerics.agreement import adjusted_rand, crosstab, overlaps
 from partita.core.numerics.arrays import Floats
-from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.index import Index
+
+STAGES = (10, 20, 40, 80, 160)
+"""The numbers of resamples after which the default asks whether its verdict is settled."""
+_SURE = 3.0
+"""Standard errors between a mean and its threshold."""
+_PRIOR_RESAMPLES, _PRIOR_SD = 4, 0.2
+"""A few resamples that agree can miss a rare one that does not, so their spread is padded."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,7 +33,8 @@ class StabilitySpec(Spec):
     analysis = "classes.stability"
 
     fitted: ClassSpec
-    bootstrap: int
+    bootstrap: int | None
+    """None: as many resamples as it takes to settle whether the classes hold."""
     indices: tuple[Index, ...]
     group: str | None = None
     """Whole groups of this column are drawn, instead of respondents."""
@@ -43,6 +53,27 @@ class StabilitySpec(Spec):
             again = refit(fit, weights, rng)
             return crosstab(fit.pattern_labels, again.pattern_labels, weights, fit.k)
 
-        crosstabs = np.array(parallel_map(compare, range(self.bootstrap), is_progress=True))
-        counted = Outcome(metrics={"n_resamples": self.bootstrap})
-        return counted | score_all(self.indices, lambda index: index.of_resamples(crosstabs))
+        stages = STAGES if self.bootstrap is None else [self.bootstrap]
+        crosstabs = np.array(in_stages(compare, stages, lambda some: is_settled(np.array(some))))
+        own = {"n_resamples": len(crosstabs), "stability_settled": int(is_settled(crosstabs))}
+        scored = score_all(self.indices, lambda index: index.of_resamples(crosstabs))
+        return Outcome(metrics=own) | scored
+
+
+def is_settled(crosstabs: Floats) -> bool:
+    """Whether the ARI and every class's Jaccard surely pass, or one of them surely fails."""
+    by_class, is_drawn = overlaps(crosstabs).max(axis=2).T, crosstabs.sum(axis=2).T > 0
+    margins = [_margin(adjusted_rand(crosstabs), LEAST_ARI)]
+    margins += [
+        _margin(jaccards[drawn], LEAST_CLASS_JACCARD)
+        for jaccards, drawn in zip(by_class, is_drawn, strict=True)
+    ]
+    return abs(min(margins)) > _SURE
+
+
+def _margin(values: Floats, least: float) -> float:
+    """How many standard errors the mean is above `least`. A class without members fails."""
+    if not (count := len(values)):
+        return -math.inf
+    variance = (count * values.var() + _PRIOR_RESAMPLES * _PRIOR_SD**2) / (count + _PRIOR_RESAMPLES)
+    return float((values.mean() - least) / math.sqrt(variance / count))

@@ -68,6 +68,7 @@ class PredictionStrength(Index):
     """
 
     name = "prediction_strength"
+    enough = 0.8
     by_default = False
     bounds = (0.0, 1.0)
     splits: int = parameter(10, low=1, high=1000)

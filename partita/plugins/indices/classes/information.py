@@ -82,6 +82,21 @@ class Caic(_Penalised):
 
 
 @dataclass(frozen=True)
+class Awe(_Penalised):
+    """The approximate weight of evidence: −2 ln L + 2p (ln n + 3/2), about twice BIC's penalty.
+
+    L is the likelihood, p the number of free parameters and n the number of respondents. This is
+    the form that latent class studies print (Masyn, 2013). Banfield and Raftery (1993) have the
+    classification likelihood for L.
+    """
+
+    name = "awe"
+
+    def penalty(self, n: int) -> float:
+        return 2 * (math.log(n) + 1.5)
+
+
+@dataclass(frozen=True)
 class Sabic(_Penalised):
     """BIC adjusted for sample size: −2 ln L + p ln((n + 2)/24), more lenient.
 

@@ -1,15 +1,18 @@
 """Indices that reward classes for being distinct."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from partita.core.classes.model.dirichlet import log_dirichlet_multinomial
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.selection.simulated import SimulatedFit
+from partita.core.data.table import Table
 from partita.core.plugins.index import Index, Score, Scored
 from partita.plugins.indices.classes.information import Bic
 
+_SIMULATED = 4_000
 _NO_MARGINAL = Score(why_undefined="The model has no closed form for its integrated likelihood.")
 
 
@@ -30,6 +33,44 @@ class Entropy(Index):
         if fit.k == 1:
             return Score(why_undefined="One class leaves nothing to assign.")
         return 1 - fit.uncertainty / (fit.table.n * math.log(fit.k))
+
+
+@dataclass(frozen=True)
+class CompleteEntropy(Index):
+    """The entropy that the classes would have if nobody had skipped an answer.
+
+    Gaps leave respondents harder to place, which is no fault of the classes. Respondents are
+    simulated from the fit and placed twice, with all answers and with the data's gaps. The
+    difference is added to `entropy`. Where there are gaps, the choice of k goes by this.
+    """
+
+    name = "entropy_complete"
+    better = "higher"
+    bounds = (0.0, 1.0)
+
+    def of_fit(self, fit: ClassFit) -> Scored:
+        can_draw = fit.model.writes("draw") and fit.estimate.structure.writes("draw")
+        if fit.k == 1 or not can_draw or (gappy := _with_gaps(fit.patterns.table)) is None:
+            return None
+
+        def uncertainty(template: Table) -> float:
+            drawn = fit.latent.draw(fit.solution, template, np.random.default_rng(0))
+            return SimulatedFit(drawn, fit.estimate).uncertainty
+
+        filled = tuple(replace(each, values=np.zeros_like(each.values)) for each in gappy.columns)
+        of_gaps = max(0.0, uncertainty(gappy) - uncertainty(replace(gappy, columns=filled)))
+        return 1 - max(0.0, fit.uncertainty - of_gaps) / (fit.table.n * math.log(fit.k))
+
+
+def _with_gaps(table: Table) -> Table | None:
+    """Rows that stand for the respondents with a gap. Units of several rows stay whole."""
+    weights = table.weights * ~np.all([column.answered() for column in table.columns], axis=0)
+    if not (total := weights.sum()):
+        return None
+    if table.unit != "row":
+        return table
+    rows = np.random.default_rng(1).choice(table.rows, _SIMULATED, p=weights / total)
+    return replace(table.take(rows), weights=np.full(_SIMULATED, total / _SIMULATED))
 
 
 @dataclass(frozen=True)

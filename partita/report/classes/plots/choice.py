@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.selection.choice import LEAST_ARI, LEAST_ENTROPY, best_by, k_of
+from partita.core.classes.selection.choice import GOOD_ENTROPY, LEAST_ARI, best_by, k_of
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, swatch
@@ -24,11 +24,11 @@ _PANELS = {
     "Fit (lower is better)": {"bic": "BIC", "aic": "AIC", "sabic": "SABIC", "icl": "ICL"},
     "Design BIC": {"bic_design": ""},
     "Exact ICL": {"icl_exact": ""},
-    "Entropy": {"entropy": ""},
+    "Entropy": {"entropy": "observed", "entropy_complete": "without gaps"},
     "Silhouette width": {"asw": ""},
     "Stability": {"stability_ari": "ARI", "stability_jaccard": "Jaccard"},
 }
-_THRESHOLDS = {"entropy": LEAST_ENTROPY, "stability_ari": LEAST_ARI}
+_THRESHOLDS = {"entropy": GOOD_ENTROPY, "stability_ari": LEAST_ARI}
 _RING: Any = {"marker": "o", "markersize": 9, "markerfacecolor": "none", "markeredgecolor": INK}
 _CROSS: Any = {"marker": "x", "markersize": 7, "markeredgecolor": INK}
 
@@ -78,7 +78,7 @@ def fit(subject: Subject, canvas: Canvas) -> None:
         if subject.shown:
             ax.axvspan(k_of(subject.run) - 0.4, k_of(subject.run) + 0.4, color=FAINT, zorder=0)
         ax.set_title(label(title, 26, 2), loc="left")
-        if any(metrics.values()):
+        if len(metrics) > 1:
             ax.legend(fontsize=7, labelspacing=0.25, borderpad=0.1).set_in_layout(False)
         ax.set(xlabel="Classes", xlim=(ks[0] - 0.6, ks[-1] + 0.6), ymargin=0.1)
         ax.xaxis.set_major_locator(
@@ -141,7 +141,7 @@ PLOTS = (
     Plot(
         "fit",
         "Fit, separation and stability by number of classes",
-        "A ring marks each criterion's own choice. Stability is measured for a shortlist, and "
+        "A ring marks each criterion's own choice. Stability is measured where it decides, and "
         "shown with its standard deviation over the resamples. Its threshold is for the ARI.",
         fit,
         lambda subject: len(over_k(subject)) > 1,
