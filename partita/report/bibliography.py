@@ -28,6 +28,8 @@ WORKS = {
     "properties. Biometrics, 27(4), 857–871.",
     "Haberman, 1973": "Haberman, S. J. (1973). The analysis of residuals in cross-classified "
     "tables. Biometrics, 29(1), 205–220.",
+    "Heinen, 1996": "Heinen, T. (1996). Latent class and discrete latent trait models: "
+    "Similarities and differences. Sage.",
     "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. "
     "Computational Statistics & Data Analysis, 52(1), 258–271.",
     "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "

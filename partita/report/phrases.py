@@ -31,12 +31,12 @@ def plugins_used(runs: Iterable[Run], field: str) -> dict[str, list[Mapping[str,
 
 
 def with_settings(words: str, settings: list[Mapping[str, Scalar]]) -> str:
-    """Switches that were off throughout are left out."""
-    given = {name: [each[name] for each in settings] for name in settings[0]}
+    """Switches that were off throughout are left out, and so are lists of columns."""
+    given = {name: [each.get(name) for each in settings] for name in settings[0]}
     said = [
         f"{name} = {span(values)}"
         for name, values in given.items()
-        if any(v is not False and v is not None for v in values)
+        if any(v is not False and v is not None and not isinstance(v, list) for v in values)
     ]
     return f"{words} [{'; '.join(said)}]" if said else words
 

@@ -67,7 +67,7 @@ class Spec(ABC):
             if isinstance(value, Plugin):
                 flat[value.kind] = value.name
                 for field, each in value.parameters().items():
-                    flat[field] = ",".join(each) if isinstance(each, tuple) else each
+                    flat[field] = _as_text(each) if isinstance(each, tuple) else each
             elif isinstance(value, str | int | float):
                 flat[name] = value
             elif name in self.name_lists and value:
@@ -121,6 +121,11 @@ def restore_spec(description: Mapping[str, Any], registry: Registry) -> Spec:
             f"This run was made by partita {description['version']} with settings that "
             f"{__version__} does not know. Install that release to repeat it."
         ) from error
+
+
+def _as_text(names: tuple[Any, ...]) -> str:
+    """Names as A,B and sets of names as A+B,C+D."""
+    return ",".join(each if isinstance(each, str) else "+".join(each) for each in names)
 
 
 def _named_columns(value: object, is_name: bool = False) -> Iterator[str]:

@@ -59,7 +59,12 @@ class Plugin:
         return ()
 
     def parameters(self) -> dict[str, Scalar]:
-        return {name: getattr(self, name) for name in self.fields()}
+        """Lists of columns are left out while they are empty, as they are by default."""
+        return {
+            name: getattr(self, name)
+            for name, field in self.fields().items()
+            if not (field.default == () == getattr(self, name))
+        }
 
     def reading(self, **columns: str | tuple[str, ...] | None) -> Self:
         """A copy with those names of columns in the fields that it has for them."""

@@ -8,8 +8,9 @@ from partita.core.plugins.hooks import hookimpl
 def partita_mixtures() -> list[type[Plugin]]:
     from partita.plugins.mixtures.categorical import Categorical
     from partita.plugins.mixtures.numeric import Gaussian, Mixed, Poisson
+    from partita.plugins.mixtures.ordinal import Ordinal
 
-    return [Categorical, Gaussian, Poisson, Mixed]
+    return [Categorical, Gaussian, Poisson, Mixed, Ordinal]
 
 
 @hookimpl

@@ -139,7 +139,8 @@ class CorrelatedNormals(Normals):
             exchange = Exchange(
                 sums.probabilities[0], forms[of_terms], totals.counts[0], moments[of_terms]
             )
-            return CorrelatedKernel(columns, pseudo, chunks, rows, sums, totals, exchange)
+            items = coded.categorical.step(k)
+            return CorrelatedKernel(items, columns, pseudo, chunks, rows, sums, totals, exchange)
 
         return kernel
 

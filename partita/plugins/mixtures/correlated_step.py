@@ -27,8 +27,8 @@ from partita.plugins.mixtures.independent_step import (
     log_prior,
     set_coefficients,
     set_from_moments,
-    set_probabilities,
 )
+from partita.plugins.mixtures.items.nominal_step import ItemStep
 
 ROWS_IN_CHUNK = 128
 
@@ -64,6 +64,7 @@ class CorrelatedKernel(NamedTuple):
     Time O((rows + the gaps of all patterns) × columns² × k) for each pass.
     """
 
+    items: ItemStep
     columns: Columns
     pseudo: Pseudo
     chunks: Chunks
@@ -74,7 +75,7 @@ class CorrelatedKernel(NamedTuple):
 
     def prepare(self, point: Floats) -> Lanes:
         probabilities, forms = self.sums.probabilities[1:], self.totals.forms
-        set_probabilities(self.columns, point, probabilities)
+        self.items.set_probabilities(point, probabilities)
         set_coefficients(self.chunks.counts, point, forms)
         shortfall = _set_forms(self.columns, self.chunks.place, point, forms)
         # Only a jump can land on a matrix that is no covariance. This fall has it taken back.
@@ -108,7 +109,7 @@ class CorrelatedKernel(NamedTuple):
         counts, moments = self.totals.counts[1:], self.totals.moments
         add_to_classes(self.pseudo.counts, counts)
         add_to_classes(self.pseudo.moments, moments)
-        set_probabilities(self.columns, counts, point)
+        self.items.fit_counts(counts, self.sums.probabilities[1:], point)
         set_from_moments(self.chunks.counts, moments, point)
         _set_covariances(self.columns, self.chunks.place, moments, point)
 

@@ -1,7 +1,7 @@
 """Exact derivatives for columns that are independent within a class."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -9,9 +9,7 @@ from partita.core.classes.model.derivatives import Derivatives, Label
 from partita.core.classes.model.layout import Parameters
 from partita.core.numerics.arrays import Floats
 from partita.plugins.mixtures.encoding import Encoding
-
-_ON_BOUNDARY = 1e-3
-"""A probability or a rate is taken for 0 where its class expects fewer such events than this."""
+from partita.plugins.mixtures.items.nominal import ON_BOUNDARY, Item, Move
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,24 +21,31 @@ class IndependentDerivatives(Derivatives):
     def labels(self) -> list[Label]:
         coded = self.coded
         return [
-            *(Label(i.name, answer, "probability") for i in coded.items for answer in i.categories),
+            *(label for item in coded.categorical.all for label in item.labels()),
             *(Label(column.name, "mean") for column in coded.normals),
             *(Label(column.name, "variance", "positive") for column in coded.normals),
             *(Label(column.name, "mean", "positive") for column in coded.counts),
         ]
 
     def gradients(self, rows: slice) -> Floats:
-        probabilities, means, variances, rates = self._by_family()
-        chosen, values, events = self._data(rows)
+        means, variances, rates = self._by_family()
+        values, events = np.hsplit(self.coded.numbers[rows], [len(self.coded.normals)])
         away = (values[:, None] - means) / variances
         numeric = np.concatenate(
             [away, (away**2 - 1 / variances) / 2, events[:, None] / rates - 1], 2
         )
-        return np.concatenate([chosen[:, None] / probabilities, np.nan_to_num(numeric)], axis=2)
+        of_items = [
+            # A missing answer's code, −1, picks the added row of zeros.
+            np.pad(item.slopes(own).swapaxes(0, 1), [(0, 1), (0, 0), (0, 0)])[
+                item.column.values[rows]
+            ]
+            for item, own in self.coded.categorical.parts(self.parameters)
+        ]
+        return np.concatenate([*of_items, np.nan_to_num(numeric)], axis=2)
 
     def curvature(self, counts: Floats) -> Floats:
-        probabilities, means, variances, rates = self._by_family()
-        coded, first = self.coded, probabilities.shape[1]
+        means, variances, rates = self._by_family()
+        coded, first = self.coded, self.coded.categorical.starts[-1]
         values, events = np.hsplit(coded.numbers, [len(coded.normals)])
         sizes, sums, squares = (
             np.array(
@@ -50,7 +55,7 @@ class IndependentDerivatives(Derivatives):
         )
         diagonal = np.hstack(
             [
-                -self._answers(counts) / probabilities**2,
+                np.zeros((len(means), first)),
                 -sizes / variances,
                 (sizes / 2 - squares / variances) / variances**2,
                 -(counts.T @ np.nan_to_num(events)) / rates**2,
@@ -59,21 +64,23 @@ class IndependentDerivatives(Derivatives):
         second = diagonal[:, :, None] * np.eye(diagonal.shape[1])
         mean = first + np.arange(len(coded.normals))
         second[:, mean, mean + len(mean)] = second[:, mean + len(mean), mean] = -sums / variances**2
-        return second
+        for item, start, own, answers in self._items(counts):
+            span = slice(start, start + item.size)
+            second[:, span, span] = item.curvature(own, answers)
+        return np.asarray(second)
 
     def directions(self, counts: Floats) -> Floats:
-        probabilities, means, _, rates = self._by_family()
-        (k, first), normals = probabilities.shape, means.shape[1]
-        sizes, answers = counts.sum(axis=0), self._answers(counts)
-        moves: list[dict[tuple[int, int], float]] = []
+        means, _, rates = self._by_family()
+        (k, normals), first, sizes = means.shape, self.coded.categorical.starts[-1], counts.sum(0)
+        moves: list[Move] = [
+            {(c, start + at): step for (c, at), step in move.items()}
+            for item, start, own, answers in self._items(counts)
+            for move in item.moves(own, answers)
+        ]
         for c in range(k):
-            for start, end in pairwise(self.coded.item_starts):
-                usual = start + int(answers[c, start:end].argmax())
-                inside = start + np.flatnonzero(answers[c, start:end] > _ON_BOUNDARY)
-                moves += [{(c, at): 1, (c, usual): -1} for at in inside if at != usual]
             own = normals * (1 if self.equal_variances else 2)
             moves += [{(c, first + at): 1} for at in range(own)]
-            inside = np.flatnonzero(rates[c] * sizes[c] > _ON_BOUNDARY)
+            inside = np.flatnonzero(rates[c] * sizes[c] > ON_BOUNDARY)
             moves += [{(c, first + 2 * normals + at): 1} for at in inside]
         if self.equal_variances:
             moves += [{(c, first + normals + at): 1 for c in range(k)} for at in range(normals)]
@@ -85,18 +92,11 @@ class IndependentDerivatives(Derivatives):
 
     def _by_family(self) -> list[Floats]:
         none = np.empty((len(next(iter(self.parameters.values()))), 0))
-        names = ("probabilities", "means", "variances", "rates")
+        names = ("means", "variances", "rates")
         return [self.parameters.get(name, none) for name in names]
 
-    def _data(self, rows: slice) -> tuple[Floats, Floats, Floats]:
-        """Indicators of the answers given; the measurements; the counts."""
-        coded = self.coded
-        values, events = np.hsplit(coded.numbers[rows], [len(coded.normals)])
-        chosen = [
-            item.values[rows, None] == np.arange(len(item.categories)) for item in coded.items
-        ]
-        return np.hstack([np.empty((len(values), 0)), *chosen]), values, events
-
-    def _answers(self, counts: Floats) -> Floats:
-        """(k, categories): how often each class is expected to have given each answer."""
-        return np.array([self.coded.counts_of(weights) for weights in counts.T])
+    def _items(self, counts: Floats) -> Iterator[tuple[Item, int, Floats, Floats]]:
+        """Each item; where its parameters begin; their values; and its answers' counts by class."""
+        items = self.coded.categorical
+        for (item, own), start in zip(items.parts(self.parameters), items.starts, strict=False):
+            yield item, start, own, np.array([item.column.counts(each) for each in counts.T])

@@ -4,49 +4,35 @@ from functools import cached_property
 
 import numpy as np
 
+from partita.core.classes.model.dependence import Sets
 from partita.core.data.missingness import Gaps, gaps_of
 from partita.core.data.table import Column, Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.memo import Memo
 from partita.plugins.mixtures.item_groups import Cells, group_count, join_items
+from partita.plugins.mixtures.items.model import Items
 
 
 class Encoding:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Table, dependent: Sets, link: str | None) -> None:
         self.rows, self._weights = table.rows, table.weights
-        self.items = [column for column in table.columns if column.is_categorical]
+        self.categorical = Items(table, dependent, link)
+        self.items = self.categorical.columns
         self.normals = [column for column in table.columns if column.kind == "continuous"]
         self.counts = [column for column in table.columns if column.kind == "count"]
-        self.sizes = np.array([len(item.categories) for item in self.items], np.int64)
-        self.item_starts = np.cumsum([0, *self.sizes], dtype=np.int64)
+        self.item_starts = self.categorical.answer_starts
         self._cells = Memo()
 
     @staticmethod
-    def of(table: Table) -> "Encoding":
-        return table.shared.get("encoding", None, lambda: Encoding(table))
+    def of(table: Table, dependent: Sets = (), link: str | None = None) -> "Encoding":
+        key = dependent, link
+        return table.shared.get("encoding", key, lambda: Encoding(table, *key), keep=8)
 
     def cells(self, k: int) -> Cells:
         return self.cells_in(group_count(self.items, self.rows, k))
 
     def cells_in(self, groups: int) -> Cells:
         return self._cells.get("cells", groups, lambda: join_items(self.items, self.rows, groups))
-
-    @cached_property
-    def margins(self) -> Floats:
-        """The share of each category among its item's answers."""
-        return self.normalised(self.counts_of(self._weights) + 1e-9)
-
-    def counts_of(self, weights: Floats) -> Floats:
-        """The total weight of each category."""
-        totals = [item.counts(weights) for item in self.items]
-        return np.concatenate([np.empty(0), *totals], dtype=np.float64)
-
-    def normalised(self, masses: Floats) -> Floats:
-        """Scaled along the last axis so that each item's categories sum to 1."""
-        if not self.items:
-            return masses
-        totals = np.add.reduceat(masses, self.item_starts[:-1], axis=-1)
-        return masses / totals.repeat(self.sizes, axis=-1)
 
     @cached_property
     def centres(self) -> Floats:

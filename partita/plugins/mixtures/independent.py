@@ -1,14 +1,14 @@
 """What the built-in mixtures share: within a class, each kind of column has its own family."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.classes.model.compiled import CompiledFamily
-from partita.core.classes.model.derivatives import Derivatives
+from partita.core.classes.model.dependence import Sets, as_sets, within
+from partita.core.classes.model.derivatives import Derivatives, Label
 from partita.core.classes.model.layout import Parameters
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table
@@ -17,8 +17,8 @@ from partita.core.numerics.simplex import LEAST_PROBABILITY
 from partita.core.plugins.base import parameter
 from partita.plugins.mixtures.derivatives import IndependentDerivatives
 from partita.plugins.mixtures.encoding import Encoding
-from partita.plugins.mixtures.identification import categories_identify
-from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_RATE, Columns
+from partita.plugins.mixtures.identification import items_identify
+from partita.plugins.mixtures.independent_step import LEAST_RATE, Columns
 from partita.plugins.mixtures.marginals import log_marginal
 from partita.plugins.mixtures.normals import Normals, weighted_means
 
@@ -29,23 +29,37 @@ class Independent(Mixture):
 
     A subclass chooses the families by the kinds that its `as_modelled` gives the columns.
     `prior` made-up respondents, shared evenly among the classes, answer each column as the whole
-    sample does. They keep estimates off the boundary.
+    sample does. They keep estimates off the boundary. Each set of items in `dependent` has a free
+    cross-table in each class.
     """
 
     prior: float = parameter(0.0, low=0, high=1e6)
+    dependent: Sets = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "dependent", as_sets(self.dependent))
+
+    @property
+    def ordinal_link(self) -> str | None:
+        return None
+
+    def encoding(self, table: Table) -> Encoding:
+        return Encoding.of(table, within(self.dependent, table), self.ordinal_link)
+
+    def dependent_sets(self, table: Table) -> list[list[str]]:
+        return [*map(list, within(self.dependent, table)), *super().dependent_sets(table)]
 
     @property
     def has_equal_variances(self) -> bool:
         return False
 
     def normals(self, table: Table) -> Normals:
-        return Normals(Encoding.of(table), self.prior)
+        return Normals(self.encoding(table), self.prior)
 
     def start(self, table: Table, k: int, rng: np.random.Generator) -> Parameters:
-        coded, parameters = Encoding.of(table), {}
-        if coded.items:
-            noise = rng.standard_exponential((k, len(coded.margins)))
-            parameters["probabilities"] = coded.normalised(coded.margins**0.5 * (noise + 0.1))
+        coded = self.encoding(table)
+        parameters = coded.categorical.start(k, rng)
         if coded.normals or coded.counts:
             # Classes start between the centre and random rows, whose gaps take the centre.
             rows = coded.numbers[rng.choice(coded.rows, k, replace=k > coded.rows)]
@@ -61,12 +75,12 @@ class Independent(Mixture):
         return parameters
 
     def log_density(self, table: Table, parameters: Parameters) -> Floats:
-        coded = Encoding.of(table)
+        coded = self.encoding(table)
         k = len(next(iter(parameters.values())))
         total = np.zeros((table.rows, k))
         if coded.items:
             cells = coded.cells(k)
-            logs = np.log(np.maximum(parameters["probabilities"].T, LEAST_PROBABILITY))
+            logs = _log_probabilities(coded, parameters).T
             by_cell = np.vstack([np.zeros(k), logs])[cells.members].sum(axis=1)
             for group in cells.of_row.T:
                 total += by_cell.take(group, axis=0)
@@ -81,12 +95,11 @@ class Independent(Mixture):
 
     def update(self, table: Table, weights: Floats, parameters: Parameters) -> Parameters:
         """For structures that are not compiled, and for item selection."""
-        coded, updated, made_up = Encoding.of(table), {}, self.prior / weights.shape[1]
+        coded, made_up = self.encoding(table), self.prior / weights.shape[1]
+        updated: Parameters = {}
         if coded.items:
-            counts = np.array([coded.counts_of(of_class) for of_class in weights.T])
-            updated["probabilities"] = coded.normalised(
-                counts + made_up * coded.margins + LEAST_COUNT
-            )
+            items = coded.categorical
+            updated |= items.update(items.counts(weights) + made_up * items.margins, parameters)
         if coded.normals:
             normals = self.normals(table)
             updated |= normals.update(weights, parameters, self.has_equal_variances)
@@ -99,10 +112,9 @@ class Independent(Mixture):
     def log_prior(self, table: Table, parameters: Parameters) -> float:
         if not self.prior:
             return 0.0
-        coded, total = Encoding.of(table), 0.0
+        coded, total = self.encoding(table), 0.0
         if coded.items:
-            logs = np.log(np.maximum(parameters["probabilities"], LEAST_PROBABILITY))
-            total += (logs @ coded.margins).sum()
+            total += (_log_probabilities(coded, parameters) @ coded.categorical.margins).sum()
         if coded.normals:
             total += self.normals(table).log_density_of_whole(parameters)
         if coded.counts:
@@ -110,10 +122,8 @@ class Independent(Mixture):
         return float(total * self.prior / len(next(iter(parameters.values()))))
 
     def profiles(self, table: Table, parameters: Parameters) -> Parameters:
-        coded, found = Encoding.of(table), {}
-        for item, (first, end) in zip(coded.items, pairwise(coded.item_starts), strict=True):
-            given = parameters["probabilities"][:, first:end]
-            found[item.name] = given / given.sum(axis=1, keepdims=True)
+        coded = self.encoding(table)
+        found = coded.categorical.profiles(parameters)
         for j, column in enumerate(coded.normals):
             spreads = np.sqrt(self.normals(table).variances(parameters)[:, j])
             found[column.name] = np.column_stack([parameters["means"][:, j], spreads])
@@ -124,10 +134,8 @@ class Independent(Mixture):
     def draw(
         self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
     ) -> dict[str, NDArray[Any]]:
-        coded, drawn = Encoding.of(table), {}
-        for item, (first, end) in zip(coded.items, pairwise(coded.item_starts), strict=True):
-            bounds = parameters["probabilities"][:, first : end - 1].cumsum(axis=1)
-            drawn[item.name] = (rng.random(len(classes)) > bounds.T[:, classes]).sum(axis=0)
+        coded = self.encoding(table)
+        drawn = coded.categorical.draw(parameters, classes, rng)
         if coded.normals:
             values = self.normals(table).draw(parameters, classes, rng)
             drawn |= {column.name: values[:, j] for j, column in enumerate(coded.normals)}
@@ -136,20 +144,21 @@ class Independent(Mixture):
         return drawn
 
     def n_parameters(self, table: Table, k: int) -> int:
-        coded = Encoding.of(table)
-        in_class = int((coded.sizes - 1).sum()) + len(coded.normals) + len(coded.counts)
+        coded = self.encoding(table)
+        of_items = sum(item.n_free(k) for item in coded.categorical.all)
+        in_class = len(coded.normals) + len(coded.counts)
         spreads = self.normals(table).spreads_in_class()
-        return k * in_class + spreads * (1 if self.has_equal_variances else k)
+        return of_items + k * in_class + spreads * (1 if self.has_equal_variances else k)
 
     def is_identified(self, table: Table, k: int) -> bool:
-        coded = Encoding.of(table)
-        return bool(coded.normals or coded.counts) or categories_identify(coded.sizes.tolist(), k)
+        coded = self.encoding(table)
+        return bool(coded.normals or coded.counts) or items_identify(coded.categorical.all, k)
 
     def has_collapsed(self, table: Table, parameters: Parameters, sizes: Floats) -> bool:
         return "means" in parameters and self.normals(table).has_collapsed(parameters, sizes)
 
     def log_marginals(self, table: Table, labels: Ints, k: int) -> Floats | None:
-        if self.related_columns(table):
+        if self.dependent_sets(table) or self.encoding(table).categorical.ordinal:
             return None
         return np.array(
             [log_marginal(column, table.weights, labels, k) for column in table.columns]
@@ -158,23 +167,34 @@ class Independent(Mixture):
     def derivatives(self, table: Table, parameters: Parameters) -> Derivatives | None:
         if self.related_columns(table):
             return None
-        return IndependentDerivatives(Encoding.of(table), parameters, self.has_equal_variances)
+        return IndependentDerivatives(self.encoding(table), parameters, self.has_equal_variances)
+
+    def derived(self, table: Table, parameters: Parameters) -> dict[Label, Floats]:
+        parts = self.encoding(table).categorical.parts(parameters)
+        return {label: each for item, values in parts for label, each in item.derived(values)}
 
     def compiled(
         self, table: Table, weights: Floats, k: int, terms: Floats, in_order: bool = False
     ) -> CompiledFamily:
-        coded, normals = Encoding.of(table), self.normals(table)
+        coded, normals = self.encoding(table), self.normals(table)
         columns = Columns(
-            item_starts=coded.item_starts,
+            item_starts=coded.categorical.starts,
             centres=coded.centres,
             scales=coded.scales,
             answered=coded.features[1],
             equal_variances=self.has_equal_variances,
             constant=float(weights @ coded.constants),
         )
-        means, (spreads, is_positive) = coded.item_starts[-1], normals.spread_units()
-        unit = np.concatenate([np.ones(means), coded.scales, spreads, coded.rates])
-        positive = np.ones(len(unit), np.bool_)
-        signs = np.concatenate([np.zeros(len(coded.normals), np.bool_), is_positive])
-        positive[means : means + len(signs)] = signs
+        parts = (
+            coded.categorical.units(),
+            (coded.scales, np.zeros(len(coded.normals), np.bool_)),
+            normals.spread_units(),
+            (coded.rates, np.ones(len(coded.counts), np.bool_)),
+        )
+        unit = np.concatenate([sizes for sizes, _ in parts])
+        positive = np.concatenate([signs for _, signs in parts])
         return CompiledFamily(normals.kernel(columns, weights, k, terms, in_order), positive, unit)
+
+
+def _log_probabilities(coded: Encoding, parameters: Parameters) -> Floats:
+    return np.log(np.maximum(coded.categorical.probabilities(parameters), LEAST_PROBABILITY))

@@ -1,6 +1,6 @@
 """The EM step for columns that are independent within a class.
 
-A class's parameters are: each category's probability; the normal columns' means; their
+A class's parameters are: those of the items; the normal columns' means; their
 variances; the count columns' rates.
 """
 
@@ -11,8 +11,8 @@ from partita.core.classes.model.compiled import Exchange
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.lanes import LN_2, Lanes, add_to, larger, load, log2, spread, store
-from partita.core.numerics.simplex import normalise
 from partita.plugins.mixtures.expectation import Rows, Sums, densities, expect, gather
+from partita.plugins.mixtures.items.nominal_step import ItemStep
 
 LEAST_VARIANCE = 1e-8
 """As a share of the column's own variance. A class that reaches it has collapsed."""
@@ -25,7 +25,7 @@ class Columns(NamedTuple):
     indicators of having answered; and last the terms of the prior."""
 
     item_starts: Ints
-    """The row of a point at which each item's categories begin, and then their end."""
+    """The row of a point at which each item's parameters begin, and then their end."""
     centres: Floats
     scales: Floats
     answered: Ints
@@ -64,15 +64,6 @@ def log_prior(pseudo: Pseudo, probabilities: Floats, coefficients: Floats) -> La
         for row in range(len(pseudo.features)):
             total += spread(pseudo.features[row]) * load(coefficients, row * k + c)
     return total
-
-
-@kernel
-def set_probabilities(columns: Columns, source: Floats, target: Floats) -> None:
-    """Item probabilities in proportion to `source`."""
-    k, starts = source.shape[1], columns.item_starts
-    for item in range(len(starts) - 1):
-        for c in range(k):
-            normalise(source, target, starts[item] * k + c, k, starts[item + 1] - starts[item])
 
 
 @kernel
@@ -128,6 +119,7 @@ def set_from_moments(columns: Columns, moments: Floats, point: Floats) -> None:
 class ItemsKernel(NamedTuple):
     """The `FamilyKernel` for categories alone, which then need not compile the rest."""
 
+    answers: ItemStep
     columns: Columns
     pseudo: Pseudo
     rows: Rows
@@ -136,7 +128,7 @@ class ItemsKernel(NamedTuple):
 
     def prepare(self, point: Floats) -> Lanes:
         probabilities = self.sums.probabilities[1:]
-        set_probabilities(self.columns, point, probabilities)
+        self.answers.set_probabilities(point, probabilities)
         return log_prior(self.pseudo, probabilities, self.sums.coefficients)
 
     def expect(self) -> Lanes:
@@ -153,7 +145,7 @@ class ItemsKernel(NamedTuple):
     def maximise(self, point: Floats) -> None:
         counts = self.sums.counts[1:]
         add_to_classes(self.pseudo.counts, counts)
-        set_probabilities(self.columns, counts, point)
+        self.answers.fit_counts(counts, self.sums.probabilities[1:], point)
 
 
 class MixedKernel(NamedTuple):

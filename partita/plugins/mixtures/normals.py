@@ -120,14 +120,14 @@ class Normals:
             exchange = Exchange(
                 sums.probabilities[0], sums.coefficients[own:], sums.counts[0], sums.moments[own:]
             )
-            items = ItemsKernel(columns, pseudo, rows, sums, exchange)
+            items = ItemsKernel(coded.categorical.step(k), columns, pseudo, rows, sums, exchange)
             return MixedKernel(items, exchange) if len(answered) else items
 
         return kernel
 
     def pseudo(self, k: int, features: Floats, moments: Floats) -> Pseudo:
         """From the features and moments of one respondent who is like the whole sample."""
-        parts = self.coded.margins, features, moments
+        parts = self.coded.categorical.margins, features, moments
         return Pseudo(*(self.prior / k * each if self.prior else np.empty(0) for each in parts))
 
 

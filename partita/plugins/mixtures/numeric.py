@@ -9,7 +9,6 @@ from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.plugins.base import parameter
 from partita.plugins.mixtures.correlated import CorrelatedNormals
-from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.independent import Independent
 from partita.plugins.mixtures.normals import Normals
 
@@ -43,7 +42,7 @@ class Mixed(Independent):
 
     def normals(self, table: Table) -> Normals:
         family = CorrelatedNormals if self.related_columns(table) else Normals
-        return family(Encoding.of(table), self.prior)
+        return family(self.encoding(table), self.prior)
 
 
 @dataclass(frozen=True)

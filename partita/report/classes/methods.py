@@ -18,6 +18,7 @@ from partita.report.subject import Subject
 
 _MODELS = {
     "categorical": "latent class models for categorical items (Goodman, 1974)",
+    "ordinal": "latent class models for ordinal items (Heinen, 1996)",
     "gaussian": "Gaussian mixtures (McLachlan & Peel, 2000)",
     "poisson": "Poisson mixtures (McLachlan & Peel, 2000)",
     "mixed": "mixtures with a distribution for each variable's type (McLachlan & Peel, 2000)",

@@ -10,7 +10,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -50,7 +50,7 @@ class ItemSelection:
         self._singles = table.shared.get(
             "single columns", None, lambda: [replace(table, columns=(c,)) for c in table.columns]
         )
-        self._is_related = np.isin(table.names, model.family.related_columns(table))
+        self._is_related = np.isin(table.names, list(chain(*model.family.dependent_sets(table))))
         everyone = np.ones((table.rows, 1))
         alone = [table.weights @ self._density(each, everyone)[:, 0] for each in self._singles]
         self._bic_alone = np.array(

@@ -47,7 +47,7 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 class ClassSpec(Spec):
     analysis = "classes"
     score_fields = ("indices",)
-    unseeded = ("structure", "prior")
+    unseeded = ("structure", "prior", "dependent")
 
     model: Mixture
     structure: Structure = field(default_factory=Shares)

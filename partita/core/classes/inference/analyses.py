@@ -4,10 +4,12 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
 
+from partita.core.classes.inference.delta import derived_variances
 from partita.core.classes.inference.distal import Distal, has_mean
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.information import likelihood_of
@@ -63,16 +65,22 @@ class Analysis(ABC):
 
 
 class OfParameters(Analysis):
-    """All parameters, in the order of the layout, and then the class shares."""
+    """All parameters, in the order of the layout; the class shares; and what the family derives."""
 
     def __init__(self, fit: ClassFit) -> None:
         self._fit, self._layout = fit, fit.latent.layout
-        self.values = np.concatenate([self._layout.flatten(fit.solution), fit.shares])
+        self._derived = fit.model.derived(fit.patterns.table, fit.parameters)
+        parameters = self._layout.flatten(fit.solution)
+        self.values = np.concatenate([parameters, fit.shares, *self._derived.values()])
 
     def covariance(self, uncertainty: Uncertainty) -> Floats | None:
         if (covariance := uncertainty.of_parameters) is None:
             return None
-        return np.where(covariance.diagonal() > 0, covariance.diagonal(), np.nan)  # 0: held
+        variances = covariance.diagonal()
+        if self._derived:
+            own = self._layout.family
+            variances = np.append(variances, derived_variances(self._fit, covariance[own, own]))
+        return np.where(variances > 0, variances, np.nan)  # 0: held
 
     def result(self, estimates: Estimates) -> dict[str, Any]:
         fit, k, first = self._fit, self._fit.k, self._layout.family.start
@@ -84,7 +92,8 @@ class OfParameters(Analysis):
         ]
         rows += self._of_structure(estimates)
         places = {name: at for at, name in enumerate(fit.table.names)}
-        labels = list(enumerate(derivatives_of(fit).labels()))
+        labels = list(zip(count(self._layout.size + k, k), self._derived))
+        labels += zip(count(first, k), derivatives_of(fit).labels())
         sizes = fit.shares * fit.source.n
         tiny = tiny_classes(sizes, fit.labels, fit.source.weighting)
         for at, (item, answer, scale) in sorted(
@@ -92,7 +101,7 @@ class OfParameters(Analysis):
         ):
             rows += [
                 {"item": item, "answer": answer, "class": c + 1}
-                | estimates.row(first + at * k + c, scale, sizes[c])
+                | estimates.row(at + c, scale, sizes[c])
                 for c in range(k)
                 if c not in tiny
             ]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from partita.core.classes.model.compiled import CompiledFamily
-from partita.core.classes.model.derivatives import Derivatives
+from partita.core.classes.model.derivatives import Derivatives, Label
 from partita.core.classes.model.layout import Parameters
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
@@ -72,6 +72,10 @@ class Mixture(Plugin):
         """The columns that the model lets depend on each other within a class."""
         return []
 
+    def dependent_sets(self, table: Table) -> list[list[str]]:
+        """The same, for a model with several such sets, which are independent of each other."""
+        return [related] if (related := self.related_columns(table)) else []
+
     def draw(
         self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
     ) -> dict[str, NDArray[Any]]:
@@ -88,6 +92,11 @@ class Mixture(Plugin):
     def derivatives(self, table: Table, parameters: Parameters) -> Derivatives | None:
         """Exact ones, for standard errors. Without them, `log_density` is differenced."""
         return None
+
+    def derived(self, table: Table, parameters: Parameters) -> dict[Label, Floats]:
+        """Further (k,) estimates to give standard errors. Each follows from its own class's
+        parameters."""
+        return {}
 
     def compiled(
         self, table: Table, weights: Floats, k: int, terms: Floats, in_order: bool = False

@@ -50,8 +50,10 @@ def residuals_of(fit: ClassFit, pairs: tuple[Ints, Ints] | None = None) -> Resid
     chi2 *= effective_size(fit.source) / fit.n
     names = [column.name for column in items + numeric]
     if pairs is None:
-        is_related = np.isin(names, fit.model.related_columns(table))
-        first, second = np.nonzero(np.triu(df > 0, 1) & ~np.outer(is_related, is_related))
+        is_tested = np.triu(df > 0, 1)
+        for is_in in (np.isin(names, each) for each in fit.model.dependent_sets(table)):
+            is_tested &= ~np.outer(is_in, is_in)
+        first, second = np.nonzero(is_tested)
         pairs = first, second
     return Residuals(names, pairs, chi2[pairs] / df[pairs].clip(1), df[pairs])
 

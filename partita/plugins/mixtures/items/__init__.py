@@ -1,0 +1,1 @@
+"""The categorical columns of a mixture: nominal, ordinal, or joined into dependent sets."""
