@@ -74,7 +74,7 @@ class ClassStudy(OfRuns, Reportable):
     def recommended(self) -> Classes | None:
         """None if no fit is sound."""
         run = self.experiment.recommended
-        return None if run is None else Classes(run, self.data, self.experiment, self.store)
+        return None if run is None else self._fit(run)
 
     @property
     def evidence(self) -> Evidence | None:
@@ -93,7 +93,10 @@ class ClassStudy(OfRuns, Reportable):
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
         best = min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)))
-        return Classes(best, self.data, self.experiment, self.store)
+        return self._fit(best)
+
+    def _fit(self, run: Run) -> Classes:
+        return Classes(run, self.data, self.experiment, self.store)
 
     def headline(self) -> pd.DataFrame:
         """The columns of `table` that the choice rests on."""

@@ -16,6 +16,7 @@ from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.plugin_files import require_plugins
 from partita.core.experiment.run import Run
+from partita.core.experiment.traits import traits_of
 from partita.core.options import keywords
 from partita.core.options.declaration import split_options
 from partita.core.options.reading import FileOptions
@@ -69,7 +70,7 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
     how = PredictOptions(**given)
     store = Store(how.store)
     run = store.run(run_id)
-    if run.analysis != "classes":
+    if not traits_of(run.analysis).has_classes:
         raise InputError(
             f"Run {run.id} is a {run.analysis} run, and only latent classes classify new rows. "
             "`partita runs` lists the others."

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from partita.core.errors import InputError
 from partita.core.experiment.run import Run
+from partita.core.experiment.traits import traits_of
 
 Names: TypeAlias = Mapping[int, str] | Sequence[str]
 
@@ -28,7 +29,7 @@ def renamed(run: Run, names: Names = (), order: Sequence[int | str] = ()) -> dic
 
     A class keeps its number, and so its colour and its code in exports, wherever it is put.
     """
-    if run.analysis != "classes" or run.status != "done":
+    if not traits_of(run.analysis).has_classes or run.status != "done":
         raise InputError(
             f"Run {run.id} has no classes to name. Choose a finished run of `partita classes`."
         )

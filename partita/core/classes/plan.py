@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any
+from typing import Any, ClassVar
 
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.request import InferenceRequest
@@ -38,6 +38,8 @@ _MODEL_OF_KIND = {
 
 
 class ClassPlan(ClassOptions, InferenceRequest, Plan):
+    spec_class: ClassVar[type[ClassSpec]] = ClassSpec
+
     def extra_columns(self) -> tuple[str, ...]:
         truth = () if self.truth is None else (self.truth,)
         return (*truth, *self.inference_columns())
@@ -49,15 +51,15 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
     def grid(self, table: Table, registry: Registry) -> list[ClassSpec]:
         if self.truth is not None:
             known_labels(table, self.truth)
-        models = [registry.find(Mixture, name) for name in self._model_names(table)]
+        models = self.families(table, registry)
         indices = self._fit_indices(registry)
         structures = self._structures(table, registry)
         grid.check_parameter_names(
-            [*models, *map(type, structures), *map(type, self._indices(registry))], self.set
+            map(type, [*models, *structures, *self._indices(registry)]), self.set
         )
         specs: list[ClassSpec] = []
-        for model, structure in grid.crossed(grid.variants(models, self.set), structures):
-            one = ClassSpec(
+        for model, structure in grid.crossed(models, structures):
+            one = self.spec_class(
                 model=model,
                 structure=structure,
                 k=1,
@@ -72,6 +74,10 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
             specs += [replace(one, k=k, seed=seed) for k, seed in points]
         self.check_inference(table, [spec.k for spec in specs])
         return specs
+
+    def families(self, table: Table, registry: Registry) -> Sequence[Mixture]:
+        models = [registry.find(Mixture, name) for name in self._model_names(table)]
+        return grid.variants(models, self.set)
 
     def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
         """A ratio test or another index can go on asking for classes after BIC has turned."""

@@ -17,6 +17,7 @@ class ClassTraits(Traits):
     cluster = "class"
     chooses = "k"
     may_decline = True
+    has_classes = True
 
     def judges(self, runs: Sequence[Run]) -> Mapping[str, Better]:
         others = {name: better for name, better in self.judged_by.items() if name != "bic"}

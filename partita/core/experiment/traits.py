@@ -25,6 +25,8 @@ class Traits:
     """The parameter that the analysis itself chooses, so that varying it is no sweep."""
     may_decline: ClassVar[bool] = False
     """Whether its plan can recommend none of the runs that finished."""
+    has_classes: ClassVar[bool] = False
+    """Whether its runs are latent models, whose classes can be named and predicted."""
 
     def judges(self, runs: Sequence[Run]) -> Mapping[str, Better]:
         """The metrics by which those runs can be ranked."""

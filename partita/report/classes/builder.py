@@ -34,7 +34,7 @@ def document(part: Subject) -> Document:
         headline = "No number of classes is recommended"
         return Document(headline, experiment.conclusion.reasons, choice, methods=said)
     sections: dict[str, list[Entry]] = {
-        "Classes, or a continuum": _rival_entries(compared_run(part.done)),
+        "Classes, or a continuum": rival_entries(compared_run(part.done)),
         "How many classes": choice,
         "What the classes are like": [
             Figure("items"),
@@ -48,10 +48,10 @@ def document(part: Subject) -> Document:
         "Checks of the model": list(check_entries(run)),
     }
     lead: list[Entry] = [Figure("profiles"), class_table(run)]
-    return Document(_headline(part), list(_reasons(part)), lead, sections, said)
+    return Document(headline(part), list(shown_reasons(part)), lead, sections, said)
 
 
-def _rival_entries(run: Run | None) -> list[Entry]:
+def rival_entries(run: Run | None) -> list[Entry]:
     return [Figure("rivals"), rivals.table(run)] if run and evidence_of(run) else []
 
 
@@ -67,7 +67,7 @@ def description(run: Run, dataset: Dataset) -> list[Entry]:
 def findings(run: Run) -> list[Table]:
     """The tables of a fit that JSON and Python offer by name."""
     inferred = inference_entries(run.outcome, class_labels(run))
-    return tables([*_rival_entries(run), *check_entries(run), *inferred])
+    return tables([*rival_entries(run), *check_entries(run), *inferred])
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
     }
 
 
-def _headline(part: Subject) -> str:
+def headline(part: Subject) -> str:
     return ". ".join(filter(None, [rivals.verdict(part.experiment), _shown_classes(part)]))
 
 
@@ -93,7 +93,7 @@ def _shown_classes(part: Subject) -> str:
     return rule.headline(part, classes)
 
 
-def _reasons(part: Subject) -> Iterator[str]:
+def shown_reasons(part: Subject) -> Iterator[str]:
     run, advised = part.run, part.experiment.recommended
     if advised is None or advised.id != run.id:
         advice = f"k = {k_of(advised)} (run {advised.id})" if advised else "none"

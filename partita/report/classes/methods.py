@@ -33,11 +33,16 @@ _INDICES = {
 
 
 def sentences(part: Subject) -> Iterator[str]:
-    runs, chosen = part.done, part.experiment.recommended
     models = listed(
         with_settings(_MODELS.get(name, f"mixtures of the model {name}"), settings)
-        for name, settings in plugins_used(runs, "model").items()
+        for name, settings in plugins_used(part.done, "model").items()
     )
+    return of_models(part, models)
+
+
+def of_models(part: Subject, models: str) -> Iterator[str]:
+    """How the `models` were fitted, and one of them chosen."""
+    runs, chosen = part.done, part.experiment.recommended
     ks = sorted({k_of(run) for run in runs})
     classes = "class" if ks == [1] else "classes"
     likelihood = "pseudo-likelihood" if part.dataset.weighting == "survey" else "likelihood"

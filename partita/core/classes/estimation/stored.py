@@ -7,6 +7,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, Inputs
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import restore_spec
+from partita.core.experiment.traits import traits_of
 from partita.core.plugins.registry import Registry
 
 
@@ -14,7 +15,7 @@ def restore_fit(
     run: Run, table: Table, registry: Registry, fitted_to: Dataset | None = None
 ) -> ClassFit:
     """The run's model on its own table, or on new rows that are coded like those `fitted_to`."""
-    if run.analysis != ClassSpec.analysis or run.status != "done":
+    if not traits_of(run.analysis).has_classes or run.status != "done":
         raise InputError(
             f"Run {run.id} holds no fitted classes: it is a {run.analysis} run that is "
             f"{run.status}. Choose a finished run of `partita classes` from `partita runs`."

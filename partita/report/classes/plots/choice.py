@@ -35,7 +35,7 @@ _CROSS: Any = {"marker": "x", "markersize": 7, "markeredgecolor": INK}
 
 def over_k(subject: Subject) -> list[Run]:
     """The runs that differ from the one shown in k alone."""
-    if subject.analysis != "classes" or not subject.done:
+    if not subject.done:
         return []
     like = {**(subject.shown or subject.done[0]).params, "k": 0}
     return sorted((run for run in subject.done if {**run.params, "k": 0} == like), key=k_of)

@@ -218,9 +218,7 @@ def power(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
 
 def has_classes(subject: Subject, fewest: int = 2) -> bool:
     run = subject.shown
-    return (
-        subject.analysis == "classes" and run is not None and len(run.own.levels["share"]) >= fewest
-    )
+    return run is not None and len(run.own.levels["share"]) >= fewest
 
 
 PLOTS = (

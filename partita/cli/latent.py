@@ -1,0 +1,46 @@
+"""What the commands that fit latent classes share."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from partita.cli.options import ONCE, given
+from partita.cli.reporting import reporter
+from partita.core.errors import InputError
+
+if TYPE_CHECKING:
+    from partita.api.classes import ClassStudy
+
+
+def export_option(whose: str) -> Any:
+    text = f"Write each {whose}'s class: .csv, .xlsx, .sav or .parquet."
+    return click.option("--export", metavar="FILE", help=text, **ONCE)
+
+
+def run_study(
+    select: "Callable[..., ClassStudy]",
+    file: str,
+    as_json: bool,
+    export: str | None,
+    options: dict[str, Any],
+) -> None:
+    """Run the analysis, write its files and show its answer."""
+    from partita.api.export import check_export
+    from partita.cli.output import present
+    from partita.cli.progress import waiting
+    from partita.cli.terminal import note
+
+    force = options["force"]
+    if export:
+        check_export(export, [file, *options["plugin"], options["store"] or ""], force=force)
+    write_report = reporter(options, file, export)
+    with waiting() as progress:
+        study = select(file, progress=progress, **given(options))
+    if export and study.recommended:
+        study.recommended.export(export, force=force)
+        note(f"Wrote the classes of k = {study.recommended.k} to {export}.")
+    write_report(study.experiment, study.data)
+    present(study.experiment, study.data, as_json=as_json)
+    if export and not study.recommended:
+        raise InputError(f"No fit is sound, so {export} was not written. Try fewer classes.")
