@@ -22,6 +22,7 @@ nav:
       - store.md
   - Methods:
       - methods-classes.md
+      - evidence.md
       - mixtures.md
       - covariates.md
       - methods-trees.md

@@ -14,12 +14,14 @@ from partita.core.simulation.counts import Counts
 from partita.core.simulation.design import Design, Simulated
 from partita.core.simulation.options import SimulationOptions
 from partita.core.simulation.survey import Survey
+from partita.core.simulation.trait import Trait
 from partita.core.wording import listed
 
 DESIGNS: dict[str, type[Design]] = {
     "classes": Classes,
     "counts": Counts,
     "survey": Survey,
+    "trait": Trait,
     "paper-a": paper.PaperA,
     "paper-b": paper.PaperB,
     "paper-c": paper.PaperC,
@@ -37,7 +39,8 @@ def simulate(design: str = "classes", **options: "Unpack[keywords.Simulate]") ->
     ----------
     design : str
         "classes", which takes every option; "counts", a frequency table (n, k, items, separation);
-        "survey" (n, missing); or "paper-a" to "paper-f" (n), from Lezhnina and Kismihók (2022).
+        "trait", one continuum (all but k); "survey" (n, missing);
+        or "paper-a" to "paper-f" (n), from Lezhnina and Kismihók (2022).
     """
     if design not in DESIGNS:
         raise unknown_name("design", str(design), DESIGNS)

@@ -72,6 +72,11 @@ CLAIMS = {
     "blrt": lambda fits: metric(fits, "blrt_p")[1] == 0.05 < metric(fits, "blrt_p")[2],
     "missing-answers": lambda fits: (fits["n"], best_k(fits, "bic")) == (300, 3),
     "choosing-k": lambda fits: 6 > best_k(fits, "bic") > best_k(fits, "asw"),
+    "evidence": lambda fits: (
+        fits["evidence"] == "continuum"
+        and shown(fits)["metrics"]["entropy"] > 0.75
+        and shown(fits)["metrics"]["rival_margin"] < -100
+    ),
     "robustness": lambda trees: len({json.dumps(r["clusters"]) for r in trees["runs"]}) > 1,
     "log-linear": lambda models: (
         "clear_lectures*useful_feedback + made_friends" in shown(models)["params"].values()

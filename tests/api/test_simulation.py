@@ -33,6 +33,15 @@ def test_the_sample_survey_shows_its_four_classes_and_three_topics():
     assert set(map(frozenset, tree.clusters)) == set(map(frozenset, TOPICS.values()))
 
 
+def test_items_of_one_trait_have_the_stated_correlation():
+    data, truth = partita.simulate("trait", n=40_000, items=3, categories=2, separation=0.5)
+    # Sheppard's formula, for normals that are cut at their medians.
+    assert_allclose(
+        data.corr().to_numpy()[np.triu_indices(3, 1)], 2 / np.pi * np.arcsin(0.5), atol=0.015
+    )
+    assert set(truth) == {1}
+
+
 def test_answers_follow_the_stated_probabilities():
     data, truth = partita.simulate(n=60_000, k=3, categories=5, separation=0.4, missing=0.1)
     assert truth.value_counts().tolist() == [20_000] * 3

@@ -29,6 +29,7 @@ _OTHER_WORDS = {
     "blrt": "blrt-p",
     "missing-answers": "missing",
     "choosing-k": "k recommended",
+    "evidence": "continuum rivals latent-trait rival-bic rival-margin",
     "covariates": "outcomes three-step",
     "robustness": "sweep consensus",
     "log-linear": "table",
@@ -85,7 +86,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "indices": (
             "Indices: how many classes?",
-            "fit-and-separation stability blrt choosing-k",
+            "fit-and-separation stability blrt choosing-k evidence",
             [i for i in indices if i.writes("of_fit", "of_partition", "of_resamples")],
         ),
         "further": ("Going further", "missing-answers covariates robustness log-linear", ()),

@@ -28,6 +28,7 @@ def command(
     \b
     DESIGN is one of:
       classes            answers from k latent classes (the default)
+      trait              ratings from one latent trait, with no classes
       counts             a frequency table whose columns form k clusters
       survey             the sample survey: 4 classes, 12 items on 3 topics
       paper-a … paper-f  the designs of Lezhnina and Kismihók (2022)

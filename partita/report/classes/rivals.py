@@ -93,8 +93,7 @@ def shown_records(run: Run) -> list[Record]:
     """The best of each kind of model, the classes first."""
     kinds: dict[object, Record] = {}
     for each in sorted(run.outcome.artifacts["rivals"], key=lambda each: each["bic"]):
-        is_free = each["dimensions"] is None
-        kind = each["model"], each["dimensions"] == 0, is_free, bool(each.get("transformed"))
+        kind = each["model"], each["model"] == "normal" and bool(each["transformed"])
         kinds.setdefault(kind, each)
     return sorted(kinds.values(), key=lambda each: not each["has_classes"])
 

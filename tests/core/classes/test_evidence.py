@@ -51,6 +51,14 @@ def test_ordered_classes_win_as_points_though_a_trait_is_thriftier_than_free_cla
     assert (study.evidence, study.recommended.k) == ("classes", 3)
 
 
+@pytest.mark.parametrize("kinds", [2, 3])
+def test_classes_without_error_are_not_taken_for_a_steep_trait(kinds):
+    answers = np.tile(np.arange(300)[:, None] % kinds, 6)
+    answers[:6] = np.eye(6)
+    data = pd.DataFrame(answers).add_prefix("q")
+    assert partita.select_classes(data, **QUICK | {"k": kinds}).evidence == "classes"
+
+
 def test_classes_of_independent_skewed_columns_give_way_to_one():
     data = pd.DataFrame(np.random.default_rng(0).lognormal(size=(400, 4))).add_prefix("x")
     study = partita.select_classes(data, **QUICK)

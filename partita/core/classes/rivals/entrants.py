@@ -18,7 +18,7 @@ from partita.core.numerics.arrays import Floats
 
 _HOPE = 1.5
 """A further trait is tried unless each that remains would have to gain so many times the last."""
-_SKEW_CAN_GAIN = 1 / 3
+_SKEW_CAN_GAIN = 0.1
 """The share of the classes' gain over independence that skew could make up."""
 _SLACK = 3
 """Times the log-likelihood that a fit to a sample is expected to lose."""

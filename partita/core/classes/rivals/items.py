@@ -19,6 +19,9 @@ from partita.core.numerics.arrays import Floats
 _LEAST_SHARE = 1e-9
 _LEAST_VARIANCE = 0.01
 """Of a measurement around the traits. With less, single nodes could sit on tied values."""
+_STEEPEST = 6.0
+"""The log odds of an answer over the last, for one SD of a trait: a loading of about 0.96.
+Without a limit, items could turn a trait into steps, which are classes."""
 
 
 class Terms(NamedTuple):
@@ -38,6 +41,10 @@ class Items(ABC):
     features: Floats
     size: int
     n_params: int
+
+    def steepest(self) -> Floats:
+        """For each score, the largest loading on a trait."""
+        return np.full(self.scores.shape[1], np.inf)
 
     def counts(self, weights: Floats) -> Floats:
         """The total weight of each value, as far as `terms` needs it."""
@@ -76,8 +83,12 @@ class Categories(Items):
         self.item = np.repeat(np.arange(len(columns)), [len(each) for each in counts])
         self.starts = np.flatnonzero(np.diff(self.item, prepend=-1))
         self.coding = sparse.csr_array(sparse.block_diag(codings))
+        self.steps = np.concatenate([np.ptp(each, axis=0) / (len(each) - 1) for each in codings])
         self.decoding = self.coding.T.tocsr()
         self.size, self.n_params = len(self.item), len(self.item) - len(columns)
+
+    def steepest(self) -> Floats:
+        return np.asarray(_STEEPEST / self.steps)
 
     def counts(self, weights: Floats) -> Floats:
         return np.concatenate([column.counts(weights) for column in self.columns])

@@ -25,9 +25,10 @@ def histograms(
     table, drawn = simulate(rng)
     score = _scorer(table, posteriors)
     observed = score(table)
-    more = (simulate(rng)[1] for _ in range(min(_SIMULATED // table.rows, 40)))
+    more = (simulate(rng)[1] for _ in range(1, min(_SIMULATED // table.rows, 40)))
     expected = np.array([score(each) for each in (drawn, *more)])
-    edges = np.histogram_bin_edges(np.quantile(expected, [0.002, 0.998]), _BINS)
+    ends = [*np.quantile(observed, [0.002, 0.998]), *np.quantile(expected, [0.02, 0.98])]
+    edges = np.histogram_bin_edges(ends, _BINS)
     weights = table.weights / table.weights.sum()
 
     def shares(scores: Floats, masses: Floats) -> Floats:

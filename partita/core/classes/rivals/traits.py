@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import Bounds, minimize
 
 from partita.core.classes.rivals.items import items_of
 from partita.core.classes.rivals.nodes import Nodes, Points
@@ -107,9 +107,16 @@ class TraitModel:
             if gain < tol or path[-1] + _CATCH_UP * gain < goal:
                 raise StopIteration
 
+        limits = self._limits(start)
         options = {"maxiter": _MOST_STEPS, "ftol": 0, "gtol": 1e-9, "maxcor": 20}
         found = minimize(
-            objective, start.point, jac=True, method="L-BFGS-B", callback=watch, options=options
+            objective,
+            start.point.clip(-limits, limits),
+            jac=True,
+            method="L-BFGS-B",
+            bounds=Bounds(-limits, limits),
+            callback=watch,
+            options=options,
         )
         return start.at(found.x, -float(found.fun) * n)
 
@@ -144,6 +151,13 @@ class TraitModel:
         products = (self.scores.T * self.weights) @ self.scores / self.weights.sum()
         values, vectors = np.linalg.eigh(products)
         return values[::-1], vectors[:, ::-1]
+
+    def _limits(self, like: TraitFit) -> Floats:
+        """The largest size of each parameter."""
+        limits = like.at(np.full(len(like.point), np.inf), 0.0)
+        if not isinstance(like.nodes, Points):
+            limits.loadings[:] = np.concatenate([each.steepest() for each in self.items])[:, None]
+        return limits.point
 
     def _start(self, nodes: Nodes, loadings: Floats) -> TraitFit:
         own = np.zeros(sum(each.size for each in self.items))

@@ -26,7 +26,7 @@ def _compared(subject: Subject) -> Run | None:
 def rivals(subject: Subject, canvas: Canvas) -> None:
     run = _compared(subject)
     assert run is not None
-    height = max(2.7, 0.7 + 0.36 * len(shown_records(run)))
+    height = max(2.7, 0.6 + 0.4 * len(shown_records(run)))
     line, fit = canvas.panels(2, 2, WIDTH + 0.7, height, width_ratios=[2, 1])
     key = _along_the_line(line, run)
     _behind_the_best(fit, run)
@@ -40,7 +40,12 @@ def _along_the_line(ax: Axes, run: Run) -> list[tuple[Artist, str]]:
     for at, name in class_labels(run).items():
         above = below + artifacts["line_classes"][at]
         ax.stairs(above, edges, baseline=below, fill=True, color=colour(at), linewidth=0)
-        key.append((swatch(colour(at)), "respondents" if k == 1 else name))
+        key.append(
+            (
+                swatch(colour(at)),
+                "respondents" if k == 1 else f"class {name}" if name.isdigit() else name,
+            )
+        )
         below = above
     (curve,) = ax.plot((edges[1:] + edges[:-1]) / 2, artifacts["line_rival"], color=INK)
     axis = "First principal component" if k == 1 else "The line that best separates the classes"
