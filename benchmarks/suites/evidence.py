@@ -26,7 +26,7 @@ WITH_CLASSES = {
 }
 DISTANCES = (2, 3, 3.5, 4, 5)
 PAPER = {"sim_a": ("none", 1), "sim_c": ("classes", 4), "sim_f": ("classes", 6)}
-_SHORTER = {"k": "1-6", "bootstrap": 20}
+_SHORTER = {"bootstrap": 20, "check_samples": 0}
 
 
 def rows() -> Iterator[Row]:
