@@ -31,8 +31,8 @@ def document(part: Subject) -> Document:
     ]
     said = list(methods.sentences(part))
     if run is None:
-        headline = "No number of classes is recommended"
-        return Document(headline, experiment.conclusion.reasons, choice, methods=said)
+        none = "No number of classes is recommended"
+        return Document(none, experiment.conclusion.reasons, choice, methods=said)
     sections: dict[str, list[Entry]] = {
         "Classes, or a continuum": rival_entries(compared_run(part.done)),
         "How many classes": choice,
