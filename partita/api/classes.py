@@ -32,6 +32,7 @@ from partita.core.options.running import RunOptions
 from partita.core.options.signatures import takes
 from partita.core.plugins.registry import Registry
 from partita.report import document
+from partita.report.classes import covariances
 from partita.report.classes.builder import description, findings
 from partita.report.classes.rows import class_rows, profile_rows, varying_params
 
@@ -139,6 +140,11 @@ class Classes(Reportable):
     @property
     def metrics(self) -> dict[str, float | None]:
         return dict(self.run.metrics)
+
+    @property
+    def covariance(self) -> dict[str, str] | None:
+        """The structure that BIC chose: its `code`, `words`, `variances` and `covariance`."""
+        return covariances.as_json(self.run)
 
     @property
     def flags(self) -> list[str]:

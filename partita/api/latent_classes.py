@@ -31,6 +31,10 @@ from partita.report.classes.reasons import FLAG_MEANINGS
 from partita.report.document import tables
 
 
+class _OneModel(ClassPlan):
+    compares = False
+
+
 class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """A scikit-learn estimator of k latent classes. Nothing is stored.
 
@@ -99,7 +103,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
         """Whole `sample_weight`s are frequencies; others are sampling weights."""
         X = self._validated(X, reset=True)
-        plan = ClassPlan(
+        plan = _OneModel(
             k=self.k,
             model=self.model,
             set=self.set or {},

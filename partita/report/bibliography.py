@@ -12,6 +12,8 @@ WORKS = {
     "Political Analysis, 12(1), 3–27.",
     "Box & Cox, 1964": "Box, G. E. P., & Cox, D. R. (1964). An analysis of transformations. "
     "Journal of the Royal Statistical Society, Series B, 26(2), 211–252.",
+    "Celeux & Govaert, 1995": "Celeux, G., & Govaert, G. (1995). Gaussian parsimonious clustering "
+    "models. Pattern Recognition, 28(5), 781–793.",
     "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
     "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
     "50(13), 1–16.",
@@ -46,6 +48,8 @@ WORKS = {
     "classification method. Applied Stochastic Models and Data Analysis, 7, 63–76.",
     "Lezhnina & Kismihók, 2022": "Lezhnina, O., & Kismihók, G. (2022). Latent class cluster "
     "analysis: Selecting the number of clusters. MethodsX, 9, 101747.",
+    "Manly & Rayner, 1987": "Manly, B. F. J., & Rayner, J. C. W. (1987). The comparison of sample "
+    "covariance matrices using likelihood ratio tests. Biometrika, 74(4), 841–847.",
     "Marbac & Sedki, 2017": "Marbac, M., & Sedki, M. (2017). Variable selection for model-based "
     "clustering using the integrated complete-data likelihood. Statistics and Computing, 27(4), "
     "1049–1063.",

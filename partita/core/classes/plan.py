@@ -39,6 +39,8 @@ _MODEL_OF_KIND = {
 
 class ClassPlan(ClassOptions, InferenceRequest, Plan):
     spec_class: ClassVar[type[ClassSpec]] = ClassSpec
+    compares: ClassVar[bool] = True
+    """Whether a family's alternatives are compared by default."""
 
     def extra_columns(self) -> tuple[str, ...]:
         truth = () if self.truth is None else (self.truth,)
@@ -77,7 +79,13 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
 
     def families(self, table: Table, registry: Registry) -> Sequence[Mixture]:
         models = [registry.find(Mixture, name) for name in self._model_names(table)]
-        return grid.variants(models, self.set)
+        return [self._opened(each, table) for each in grid.variants(models, self.set)]
+
+    def _opened(self, family: Mixture, table: Table) -> Mixture:
+        """It compares its alternatives, unless the user has set a parameter that they vary."""
+        compared = family.compared(table) if self.compares else {}
+        is_open = compared and not compared.keys() & self.set.keys()
+        return type(family)(**family.parameters() | compared) if is_open else family
 
     def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
         """A ratio test or another index can go on asking for classes after BIC has turned."""
@@ -239,6 +247,9 @@ def choices_of(
         columns = spec.modelled(table).columns
         comparable.setdefault(tuple(c.kind == "continuous" for c in columns), []).append(run)
         better |= {index.name: index.better for index in spec.indices}
+    compared = [run for run in runs.values() if "form" in run.own.artifacts]
+    if len({run.metrics.get("icl_exact") is None for run in compared}) > 1:
+        better["icl_exact"] = None  # It would choose among the fits without correlations alone.
     return [Choice(each, better, asked) for each in comparable.values()]
 
 

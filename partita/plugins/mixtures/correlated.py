@@ -19,6 +19,7 @@ from partita.plugins.mixtures.expectation import Rows, sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import LEAST_COUNT, LEAST_VARIANCE, Columns
 from partita.plugins.mixtures.item_groups import GROUPS_AT_ONCE
 from partita.plugins.mixtures.normals import Normals
+from partita.plugins.mixtures.scaled_step import scaling_for
 
 MOST_CORRELATED = 100
 _SINGULAR = 100 * LEAST_VARIANCE
@@ -55,9 +56,6 @@ class CorrelatedNormals(Normals):
         scales = self.coded.scales
         return np.outer(scales, scales).ravel(), np.eye(len(scales), dtype=np.bool_).ravel()
 
-    def spreads_in_class(self) -> int:
-        return math.comb(len(self.coded.normals) + 1, 2)
-
     def log_density(self, parameters: Parameters) -> Floats:
         means, covariances = parameters["means"], parameters["covariances"]
         total = np.empty((self.coded.rows, len(means)))
@@ -69,7 +67,7 @@ class CorrelatedNormals(Normals):
                 total[rows, c] = -np.einsum("ij,ij->i", white, white) / 2 - widths[c]
         return total
 
-    def update(self, weights: Floats, parameters: Parameters, are_equal: bool) -> Parameters:
+    def update(self, weights: Floats, parameters: Parameters) -> Parameters:
         """A missing value counts by its expectation and variance under `parameters`."""
         means, before = parameters["means"], parameters["covariances"]
         firsts, seconds = np.zeros_like(means), np.zeros_like(before)
@@ -88,8 +86,7 @@ class CorrelatedNormals(Normals):
         shifts = firsts / sizes[:, None]
         covariances = seconds / sizes[:, None, None] - shifts[:, :, None] * shifts[:, None]
         covariances += np.diag(LEAST_VARIANCE * self.coded.scales**2)
-        if are_equal:
-            covariances[:] = np.average(covariances, axis=0, weights=sizes)
+        covariances = self.structure.covariances_from(covariances, sizes, before)
         symmetric = (covariances + covariances.transpose(0, 2, 1)) / 2
         return {"means": means + shifts, "covariances": symmetric}
 
@@ -139,8 +136,13 @@ class CorrelatedNormals(Normals):
             exchange = Exchange(
                 sums.probabilities[0], forms[of_terms], totals.counts[0], moments[of_terms]
             )
-            items = coded.categorical.step(k)
-            return CorrelatedKernel(items, columns, pseudo, chunks, rows, sums, totals, exchange)
+            items, scaling = (
+                coded.categorical.step(k),
+                scaling_for(self.structure, len(coded.normals), k),
+            )
+            return CorrelatedKernel(
+                items, columns, pseudo, chunks, rows, sums, totals, exchange, scaling
+            )
 
         return kernel
 

@@ -29,6 +29,7 @@ from partita.plugins.mixtures.independent_step import (
     set_from_moments,
 )
 from partita.plugins.mixtures.items.nominal_step import ItemStep
+from partita.plugins.mixtures.scaled_step import Scaling, keep_scales, rescale
 
 ROWS_IN_CHUNK = 128
 
@@ -72,8 +73,11 @@ class CorrelatedKernel(NamedTuple):
     sums: Sums
     totals: Totals
     exchange: Exchange
+    scaling: Scaling
 
     def prepare(self, point: Floats) -> Lanes:
+        if self.scaling.is_used:
+            keep_scales(self.scaling, point[_first_covariance(self.columns) :])
         probabilities, forms = self.sums.probabilities[1:], self.totals.forms
         self.items.set_probabilities(point, probabilities)
         set_coefficients(self.chunks.counts, point, forms)
@@ -112,6 +116,13 @@ class CorrelatedKernel(NamedTuple):
         self.items.fit_counts(counts, self.sums.probabilities[1:], point)
         set_from_moments(self.chunks.counts, moments, point)
         _set_covariances(self.columns, self.chunks.place, moments, point)
+        if self.scaling.is_used:
+            rescale(self.scaling, moments[-1], point[_first_covariance(self.columns) :])
+
+
+@kernel
+def _first_covariance(columns: Columns) -> int:
+    return int(columns.item_starts[-1]) + len(columns.centres)
 
 
 @inlined

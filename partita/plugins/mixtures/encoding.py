@@ -46,9 +46,19 @@ class Encoding:
         return np.sqrt([variance or 1.0 for variance in variances])
 
     @cached_property
+    def tallies(self) -> list[tuple[Floats, Floats]]:
+        """Each normal column's distinct values, in order, and the weight on each."""
+        found = []
+        for column in self.normals:
+            values, places = np.unique(column.values[column.answered()], return_inverse=True)
+            weights = np.bincount(places, self._weights[column.answered()])
+            found.append((values, weights.astype(np.float64)))
+        return found
+
+    @cached_property
     def grains(self) -> Floats:
         """The smallest step between two values of each normal column; 0 for a constant one."""
-        steps = (np.diff(np.unique(each.values[each.answered()])) for each in self.normals)
+        steps = (np.diff(values) for values, _ in self.tallies)
         return np.array([step.min() if len(step) else 0.0 for step in steps])
 
     @cached_property

@@ -20,6 +20,7 @@ from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.identification import items_identify
 from partita.plugins.mixtures.independent_step import LEAST_RATE, Columns
 from partita.plugins.mixtures.marginals import log_marginal
+from partita.plugins.mixtures.normal_derivatives import OfCovariances, OfVariances
 from partita.plugins.mixtures.normals import Normals, weighted_means
 
 
@@ -49,10 +50,6 @@ class Independent(Mixture):
 
     def dependent_sets(self, table: Table) -> list[list[str]]:
         return [*map(list, within(self.dependent, table)), *super().dependent_sets(table)]
-
-    @property
-    def has_equal_variances(self) -> bool:
-        return False
 
     def normals(self, table: Table) -> Normals:
         return Normals(self.encoding(table), self.prior)
@@ -101,8 +98,7 @@ class Independent(Mixture):
             items = coded.categorical
             updated |= items.update(items.counts(weights) + made_up * items.margins, parameters)
         if coded.normals:
-            normals = self.normals(table)
-            updated |= normals.update(weights, parameters, self.has_equal_variances)
+            updated |= self.normals(table).update(weights, parameters)
         if coded.counts:
             events = coded.numbers[:, len(coded.normals) :]
             rates = weighted_means(events, weights, made_up, coded.rates)[0]
@@ -147,8 +143,8 @@ class Independent(Mixture):
         coded = self.encoding(table)
         of_items = sum(item.n_free(k) for item in coded.categorical.all)
         in_class = len(coded.normals) + len(coded.counts)
-        spreads = self.normals(table).spreads_in_class()
-        return of_items + k * in_class + spreads * (1 if self.has_equal_variances else k)
+        spreads = self.normals(table).structure.n_parameters(len(coded.normals), k)
+        return of_items + k * in_class + spreads
 
     def is_identified(self, table: Table, k: int) -> bool:
         coded = self.encoding(table)
@@ -165,9 +161,9 @@ class Independent(Mixture):
         )
 
     def derivatives(self, table: Table, parameters: Parameters) -> Derivatives | None:
-        if self.related_columns(table):
-            return None
-        return IndependentDerivatives(self.encoding(table), parameters, self.has_equal_variances)
+        coded, structure = self.encoding(table), self.normals(table).structure
+        of_normals = OfCovariances if self.related_columns(table) else OfVariances
+        return IndependentDerivatives(coded, parameters, of_normals(coded, parameters, structure))
 
     def derived(self, table: Table, parameters: Parameters) -> dict[Label, Floats]:
         parts = self.encoding(table).categorical.parts(parameters)
@@ -182,7 +178,7 @@ class Independent(Mixture):
             centres=coded.centres,
             scales=coded.scales,
             answered=coded.features[1],
-            equal_variances=self.has_equal_variances,
+            equal_variances=normals.structure.variances == "equal",
             constant=float(weights @ coded.constants),
         )
         parts = (

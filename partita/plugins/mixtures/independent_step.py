@@ -116,6 +116,32 @@ def set_from_moments(columns: Columns, moments: Floats, point: Floats) -> None:
                 store(point, (means + normals + j) * k + c, pooled / everyone)
 
 
+@kernel
+def _make_proportional(columns: Columns, sums: Sums, volumes: Floats, point: Floats) -> None:
+    """From free variances, the best shape given the last volumes, and the best volumes for it."""
+    k, normals = point.shape[1], len(columns.centres)
+    variances, least = point[columns.item_starts[-1] + normals :], spread(LEAST_COUNT)
+    for c in range(k):
+        store(volumes, c, least)
+    for j in range(normals):
+        shape, everyone = spread(0.0), spread(0.0)
+        for c in range(k):
+            count = larger(load(sums.moments, columns.answered[j] * k + c), least)
+            shape -= count * load(variances, j * k + c) * load(sums.coefficients, normals * k + c)
+            everyone += count
+        shape /= everyone
+        for c in range(k):
+            count = larger(load(sums.moments, columns.answered[j] * k + c), least)
+            add_to(volumes, c, count * load(variances, j * k + c) / shape)
+            store(variances, j * k + c, shape)
+    for c in range(k):
+        answers = least
+        for j in range(normals):
+            answers += larger(load(sums.moments, columns.answered[j] * k + c), least)
+        for j in range(normals):
+            store(variances, j * k + c, load(variances, j * k + c) * load(volumes, c) / answers)
+
+
 class ItemsKernel(NamedTuple):
     """The `FamilyKernel` for categories alone, which then need not compile the rest."""
 
@@ -153,6 +179,8 @@ class MixedKernel(NamedTuple):
 
     items: ItemsKernel
     exchange: Exchange
+    volumes: Floats
+    """(k,) to work in where the variances are proportional, and else empty."""
 
     def prepare(self, point: Floats) -> Lanes:
         set_coefficients(self.items.columns, point, self.items.sums.coefficients)
@@ -172,3 +200,5 @@ class MixedKernel(NamedTuple):
         items.maximise(point)
         add_to_classes(items.pseudo.moments, items.sums.moments)
         set_from_moments(items.columns, items.sums.moments, point)
+        if len(self.volumes):
+            _make_proportional(items.columns, items.sums, self.volumes, point)

@@ -1,13 +1,15 @@
 """The normal columns of a mixture, each with a variance of its own."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from partita.core.classes.model.compiled import Exchange, FamilyKernel
 from partita.core.classes.model.layout import Parameters
 from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.lanes import lane_array
+from partita.plugins.mixtures.covariance_structures import CovarianceStructure
 from partita.plugins.mixtures.encoding import Encoding
 from partita.plugins.mixtures.expectation import sums_for, weighted_rows
 from partita.plugins.mixtures.independent_step import (
@@ -22,6 +24,10 @@ from partita.plugins.mixtures.independent_step import (
 _FEW_FOR_EACH_MOMENT = 5
 _THIN = 0.01
 """Of the variance within the average class, in the same direction."""
+_NARROW = 0.1**0.5
+"""A class's standard deviation over the column's."""
+_TIED = 0.75
+"""The share on one value, of all respondents within 3 standard deviations of a class's mean."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,7 @@ class Normals:
     coded: Encoding
     prior: float = 0.0
     """The number of made-up respondents, who are shared among the classes."""
+    structure: CovarianceStructure = field(default_factory=CovarianceStructure)
 
     def check(self) -> None:
         """Raise InputError if the columns do not suit."""
@@ -41,9 +48,6 @@ class Normals:
         """For each of a class's spread parameters, its typical size and whether it is positive."""
         return self.coded.scales**2, np.ones(len(self.coded.normals), np.bool_)
 
-    def spreads_in_class(self) -> int:
-        return len(self.coded.normals)
-
     def log_density(self, parameters: Parameters) -> Floats:
         total = np.zeros((len(parameters["means"]), self.coded.rows))
         for j, column in enumerate(self.coded.normals):
@@ -52,14 +56,13 @@ class Normals:
             np.subtract(total, terms, out=total, where=column.answered())
         return total.T
 
-    def update(self, weights: Floats, parameters: Parameters, are_equal: bool) -> Parameters:
+    def update(self, weights: Floats, parameters: Parameters) -> Parameters:
         coded = self.coded
         made_up = self.prior / weights.shape[1]
         means, sizes = weighted_means(coded.standardised, weights, made_up, 0.0)
         variances = weighted_means(coded.standardised**2, weights, made_up, 1.0)[0] - means**2
         variances = np.maximum(variances, LEAST_VARIANCE)
-        if are_equal:
-            variances[:] = np.average(variances, axis=0, weights=sizes)
+        variances = self.structure.variances_from(variances, sizes, parameters["variances"])
         return {
             "means": coded.centres + means * coded.scales,
             "variances": variances * coded.scales**2,
@@ -82,11 +85,24 @@ class Normals:
         """
         coded = self.coded
         # Rounding alone gives a variance of grain²/12, so a class with less sits on one value.
-        rounding = np.minimum(coded.grains**2 / 12, coded.scales**2 / 10)
+        rounding = np.minimum(coded.grains**2 / 12, (_NARROW * coded.scales) ** 2)
         if (self.variances(parameters) < rounding).any() or self.is_at_floor(parameters):
+            return True
+        if self.sits_on_ties(parameters):
             return True
         is_few = sizes < _FEW_FOR_EACH_MOMENT * (self.rows_that_align() + 1)
         return bool(is_few.any() and (self.thinness(parameters, sizes)[is_few] < _THIN).any())
+
+    def sits_on_ties(self, parameters: Parameters) -> bool:
+        """Whether a narrow class covers little else than respondents who share one value."""
+        sds = np.sqrt(self.variances(parameters))
+        for c, j in np.argwhere(sds < _NARROW * self.coded.scales):
+            (values, weights), mean = self.coded.tallies[j], parameters["means"][c, j]
+            first, end = np.searchsorted(values, [mean - 3 * sds[c, j], mean + 3 * sds[c, j]])
+            covered = weights[first:end]
+            if covered.max(initial=0) > max(_TIED * covered.sum(), _FEW_FOR_EACH_MOMENT):
+                return True
+        return False
 
     def variances(self, parameters: Parameters) -> Floats:
         return parameters["variances"]
@@ -121,7 +137,8 @@ class Normals:
                 sums.probabilities[0], sums.coefficients[own:], sums.counts[0], sums.moments[own:]
             )
             items = ItemsKernel(coded.categorical.step(k), columns, pseudo, rows, sums, exchange)
-            return MixedKernel(items, exchange) if len(answered) else items
+            volumes = lane_array(k if self.structure.is_scaled and coded.normals else 0)
+            return MixedKernel(items, exchange, volumes) if len(answered) else items
 
         return kernel
 

@@ -1,16 +1,27 @@
 """Mixtures for measurements and counts, alone or beside categories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from partita.core.classes.model.layout import Parameters
+from partita.core.classes.model.mixture import Form, Mixture
 from partita.core.data.table import Column, Kind, Table
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.plugins.base import parameter
 from partita.plugins.mixtures.correlated import CorrelatedNormals
+from partita.plugins.mixtures.covariance_structures import (
+    COVARIANCES,
+    STRUCTURES,
+    VARIANCES,
+    CovarianceStructure,
+)
 from partita.plugins.mixtures.independent import Independent
 from partita.plugins.mixtures.normals import Normals
+
+_AUTO = "auto"
 
 
 @dataclass(frozen=True)
@@ -26,23 +37,68 @@ class Mixed(Independent):
     """
 
     name = "mixed"
-    variances: str = parameter("free", choices=["free", "equal"])
-    covariance: str = parameter("diagonal", choices=["diagonal", "full"])
+    variances: str = parameter("free", choices=[*VARIANCES, _AUTO])
+    covariance: str = parameter("diagonal", choices=[*COVARIANCES, _AUTO])
 
-    @property
-    def has_equal_variances(self) -> bool:
-        return self.variances == "equal"
+    def compared(self, table: Table) -> dict[str, str]:
+        is_measured = any(column.kind == "continuous" for column in self.as_modelled(table).columns)
+        return {"variances": _AUTO, "covariance": _AUTO} if is_measured else {}
+
+    def alternatives(self, table: Table, k: int) -> Sequence[Mixture]:
+        if _AUTO not in (self.variances, self.covariance):
+            return []
+        d = len(self.encoding(table).normals)
+        distinct: dict[tuple[bool, int], CovarianceStructure] = {}
+        for each in STRUCTURES:
+            # Unless the variances are free, `common` and `full` are one structure.
+            asked = self.covariance if self.covariance != _AUTO else each.covariance
+            is_asked = CovarianceStructure(each.variances, asked).name == each.name
+            if is_asked and self.variances in (_AUTO, each.variances):
+                distinct.setdefault((each.is_correlated and d > 1, each.n_parameters(d, k)), each)
+        simplest, *others = (replace(self, **each._asdict()) for each in distinct.values())
+        return [simplest, *(each for each in others if each._is_estimable(table, k))]
+
+    def form(self, table: Table) -> Form | None:
+        normals = self.normals(table)
+        return Form(*normals.structure.name) if normals.coded.normals else None
+
+    def adopted(self, table: Table, parameters: Parameters) -> Parameters:
+        if "means" not in parameters or ("covariances" in parameters) == bool(
+            self.related_columns(table)
+        ):
+            return parameters
+        others = dict(parameters)
+        if (variances := others.pop("variances", None)) is None:
+            variances = others.pop("covariances").diagonal(axis1=1, axis2=2)
+        return others | self.normals(table).spreads(variances)
 
     def check(self, table: Table) -> None:
         self.normals(self.as_modelled(table)).check()
 
     def related_columns(self, table: Table) -> list[str]:
         measured = [column.name for column in table.columns if column.kind == "continuous"]
-        return measured if self.covariance == "full" and measured else []
+        return measured if self.covariance in ("common", "full") else []
 
     def normals(self, table: Table) -> Normals:
-        family = CorrelatedNormals if self.related_columns(table) else Normals
-        return family(self.encoding(table), self.prior)
+        """Until a structure is chosen, `auto` stands for the default."""
+        is_related = self.related_columns(table)
+        structure = CovarianceStructure(
+            "free" if self.variances == _AUTO else self.variances,
+            self.covariance if is_related else "diagonal",
+        )
+        family = CorrelatedNormals if is_related else Normals
+        return family(self.encoding(table), self.prior, structure)
+
+    def _is_estimable(self, table: Table, k: int) -> bool:
+        def suits() -> bool:
+            try:
+                self.check(table)
+            except InputError:
+                return False
+            return True
+
+        is_small = self.n_parameters(table, k) < table.n
+        return is_small and table.shared.get("suits", self.covariance, suits)
 
 
 @dataclass(frozen=True)

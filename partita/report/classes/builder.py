@@ -11,7 +11,7 @@ from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
 from partita.core.wording import counted
 from partita.report.builders import Builder
-from partita.report.classes import enumeration, methods, rivals, rule
+from partita.report.classes import covariances, enumeration, methods, rivals, rule
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS, reasons
@@ -27,6 +27,7 @@ def document(part: Subject) -> Document:
     choice: list[Entry] = [
         Figure("fit"),
         *enumeration.tables(experiment),
+        *covariances.entries(experiment.runs),
         *map(Figure, ("stability", "splits")),
     ]
     said = list(methods.sentences(part))
@@ -67,13 +68,16 @@ def description(run: Run, dataset: Dataset) -> list[Entry]:
 def findings(run: Run) -> list[Table]:
     """The tables of a fit that JSON and Python offer by name."""
     inferred = inference_entries(run.outcome, class_labels(run))
-    return tables([*rival_entries(run), *check_entries(run), *inferred])
+    return tables(
+        [*covariances.run_entries(run), *rival_entries(run), *check_entries(run), *inferred]
+    )
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
     artifacts = run.outcome.artifacts
     return {
         "flags": flags_of(run),
+        "covariance": covariances.as_json(run),
         "classes": named_class_rows(run),
         "profiles": artifacts.get("profiles"),
         "discriminative_power": artifacts.get("discriminative_power"),

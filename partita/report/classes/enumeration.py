@@ -20,6 +20,7 @@ from partita.core.classes.selection.choice import (
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.wording import listed
 from partita.report.classes import ratio_tests
+from partita.report.classes.covariances import code_of
 from partita.report.classes.rows import further_indices, varying_params
 from partita.report.classes.rule import against
 from partita.report.document import Cell, Column, Table
@@ -90,6 +91,8 @@ def _fields(runs: Sequence[Run], conclusion: Conclusion) -> Iterator[Field]:
             if any(name in run.metrics for run in runs):
                 yield column, partial(cell, name)
 
+    if any(map(code_of, runs)):
+        yield Column("covariance"), code_of
     yield from metrics(_FIT | ratio_tests.COLUMNS)
     yield from metrics({name: Column(name, 3) for name in further_indices(runs)})
     yield from metrics(_SEPARATION)

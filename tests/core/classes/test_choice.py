@@ -115,7 +115,7 @@ def test_unequal_sampling_weights_draw_no_classes_out_of_noise():
 def test_the_column_that_makes_classes_collapse_is_named(rows, value, cause):
     data = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["a", "b"])
     data.loc[: rows - 1, "b"] = value
-    last = study_of(data, k="1-2", starts=16, keep="codes").reasons[-1]
+    last = study_of(data, k="1-2", starts=16, keep="codes", set={"variances": "free"}).reasons[-1]
     assert cause in last
     assert "in b," in last
 
@@ -149,7 +149,8 @@ def test_a_full_covariance_is_advised_only_for_measurements(are_measured):
         scale=0.2, size=(400, 2)
     )
     data[["a", "b"]] = twin if are_measured else (twin > 0).astype(int)
-    note = " ".join(study_of(data, k=2, check_samples=19).reasons)
+    settings = {"covariance": "diagonal"} if are_measured else {}
+    note = " ".join(study_of(data, k=2, check_samples=19, set=settings).reasons)
     assert "a with b" in note
     assert ("covariance=full" in note) == are_measured
 

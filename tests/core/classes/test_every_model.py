@@ -9,7 +9,10 @@ from tests.latent_models import panel, plugin_files
 
 FAMILIES = {
     "categorical": {"columns": "c*"},
-    "diagonal": {"columns": "x*"},
+    "compared": {"columns": "x*"},
+    "diagonal": {"columns": "x*", "set": {"covariance": "diagonal"}},
+    "proportional": {"columns": "x*", "set": {"variances": "proportional"}},
+    "common": {"columns": "x*", "set": {"covariance": "common"}},
     "full": {"columns": "x*", "set": {"covariance": "full"}},
     "poisson": {"columns": "n*", "model": "poisson"},
     "mixed": {"columns": "c0,c1,x0,n0", "set": {"variances": "equal", "prior": 1}},

@@ -31,6 +31,7 @@ def test_mixed_cases(shared, at):
     kinds = {"gaussian": "continuous", "poisson": "count", "categorical": "nominal"}
     types = {name: kind for family, kind in kinds.items() for name in case[family]}
     options = {"k": 2, "type": types, "truth": "Class", "bootstrap": 0, "no_store": True}
+    options["set"] = {"covariance": "diagonal"}
     fit = partita.select_classes(shared / "data" / case["file"], **options)[2]
     for name in ("loglik", "n_params", "bic", "aic"):
         assert fit.metrics[name] == pytest.approx(case[name], abs=1e-4)

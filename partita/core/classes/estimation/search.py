@@ -122,13 +122,13 @@ class Search:
         while (tried := self.starts - earlier) < _FEWEST_STARTS or (
             self.replicated < _ENOUGH_REPLICATES and tried < _MOST_STARTS
         ):
-            self._reached += self.race(self.random_starts(budget.round), tol).tolist()
+            self.add_starts(budget.round, tol)
             if not self.best.degenerate and self._is_spent():
                 break
         fruitless = 0
         for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.objective > -math.inf else 0):
             before = self.best.objective
-            self.race(self._moves(budget.round), tol)
+            self.race(self.moves(budget.round), tol)
             gain = abs(self.best.objective - before)
             fruitless = fruitless + 1 if gain < SAME_MAXIMUM else 0
             if fruitless >= (1 if self._is_obvious else _FRUITLESS_ROUNDS):
@@ -154,6 +154,10 @@ class Search:
         starts = [smaller.layout.normalised(point[self._layout.positions(each)]) for each in kept]
         ended = run_em(em_step(smaller, self._weights), np.array(starts), _ROUGH * self._n, enough)
         return bool(ended.objective.max() > enough)
+
+    def add_starts(self, count: int, tol: float) -> None:
+        """Race that many random starts, which count towards `replicated`."""
+        self._reached += self.race(self.random_starts(count), tol).tolist()
 
     def random_starts(self, count: int) -> Floats:
         return np.array([self._layout.pack(self._model.start(self._rng)) for _ in range(count)])
@@ -211,7 +215,7 @@ class Search:
             model.table, solution.family, sizes
         )
 
-    def _moves(self, count: int) -> Floats:
+    def moves(self, count: int) -> Floats:
         """The best point with one class seeded afresh, or made to share another class's place."""
         moves, best, layout = self.random_starts(count), self.best.point, self._layout
         for number, fresh in enumerate(moves):

@@ -6,9 +6,15 @@ from itertools import compress
 
 import numpy as np
 
+from partita.core.classes.estimation.comparison import (
+    Comparison,
+    candidates_of,
+    compare,
+    compare_exactly,
+)
 from partita.core.classes.estimation.item_selection import ItemSelection
 from partita.core.classes.estimation.search import Search, default_tol
-from partita.core.classes.model.fit import ClassFit, Estimate, narrowed
+from partita.core.classes.model.fit import ClassFit, Estimate, chosen_family, narrowed
 from partita.core.classes.model.latent import LatentModel, modelled
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.profiles import profiles, profiles_by_group
@@ -84,19 +90,48 @@ class ClassSpec(Spec):
 
     def fit(self, table: Table) -> tuple[ClassFit, Outcome]:
         """The fit, and what is stored of it."""
-        if self.select_variables and self.k > 1:
-            return self._fit_selected(table)
         model = self.latent(table)
-        search = Search(model, model.units.weights, self.rng())
-        tol = self.tol or default_tol(table.n)
-        if self.starts is None:
-            search.run_until_sure(tol)
+        comparison = self._comparison(table) if self.model.alternatives(model.table, 1) else None
+        of_comparison = Outcome() if comparison is None else comparison.outcome()
+        if self.select_variables and self.k > 1:
+            fit, outcome = self.settled(of_comparison)._fit_selected(table)
+            return fit, outcome | of_comparison
+        if comparison is not None:
+            family, search = comparison.best.family, comparison.best.search
         else:
-            search.run_exactly(self.starts, tol)
+            family, search = self.model, Search(model, model.units.weights, self.rng())
+            if self.starts is None:
+                search.run_until_sure(self._tol(table))
+            else:
+                search.run_exactly(self.starts, self._tol(table))
         columns = tuple(self.structure.variables(table)), tuple(table.names)
-        fit = ClassFit(table, Estimate(self.model, self.structure, *search.solution(), *columns))
+        fit = ClassFit(table, Estimate(family, self.structure, *search.solution(), *columns))
         scored = score_all(self.indices, lambda index: index.of_fit(fit))
-        return fit, _outcome(fit, search) | scored
+        return fit, _outcome(fit, search) | of_comparison | scored
+
+    def settled(self, outcome: Outcome) -> "ClassSpec":
+        """The same spec, with the family that its run chose."""
+        return replace(self, model=chosen_family(self.model, outcome))
+
+    def _tol(self, table: Table) -> float:
+        return self.tol or default_tol(table.n)
+
+    def _size(self, table: Table) -> float:
+        """The effective number of units."""
+        return effective_size(table) * self.latent(table).units.n / table.n
+
+    def _comparison(self, table: Table) -> Comparison:
+        """It builds on those with fewer classes, which the runs of one table share."""
+        bare = replace(self, indices=(), select_variables=None)
+
+        def make() -> Comparison:
+            rng, tol = bare.rng(), self._tol(table)
+            candidates = candidates_of(self.model, self.latent(table), self._size(table), rng)
+            if self.starts or self.k == 1:
+                return compare_exactly(candidates, self.starts or 1, tol)
+            return compare(candidates, replace(bare, k=self.k - 1)._comparison(table), tol, rng)
+
+        return table.shared.get("comparison", bare, make, keep=16)
 
     def estimate(self, table: Table, outcome: Outcome) -> Estimate:
         """Of a finished run on that table. Withheld parameters are found again by its seed."""
@@ -111,8 +146,7 @@ class ClassSpec(Spec):
     def _fit_selected(self, table: Table) -> tuple[ClassFit, Outcome]:
         """The run on the columns that separate its classes, with the likelihood of them all."""
         model = self.latent(table)
-        size = effective_size(table) * model.units.n / table.n
-        kept, evidence = ItemSelection(model, size, self.rng(1)).best()
+        kept, evidence = ItemSelection(model, self._size(table), self.rng(1)).best()
         names, plain = list(compress(table.names, kept)), replace(self, select_variables=None)
         fit, outcome = plain.fit(narrowed(table, names))
         metrics = dict(outcome.metrics)

@@ -93,7 +93,9 @@ class OfParameters(Analysis):
         rows += self._of_structure(estimates)
         places = {name: at for at, name in enumerate(fit.table.names)}
         labels = list(zip(count(self._layout.size + k, k), self._derived))
-        labels += zip(count(first, k), derivatives_of(fit).labels())
+        # The two halves of a symmetric matrix have the same labels.
+        distinct = dict(zip(derivatives_of(fit).labels(), count(first, k)))
+        labels += [(at, label) for label, at in distinct.items()]
         sizes = fit.shares * fit.source.n
         tiny = tiny_classes(sizes, fit.labels, fit.source.weighting)
         for at, (item, answer, scale) in sorted(

@@ -99,6 +99,10 @@ class Composite(Mixture):
     def as_modelled(self, table: Table) -> Table:
         return self.family.as_modelled(table)
 
+    def adopted(self, table: Table, parameters: Parameters) -> Parameters:
+        own = (p.named(p.family.adopted(p.table, p.own(parameters))) for p in self.parts(table))
+        return {name: array for each in own for name, array in each.items()}
+
     def is_identified(self, table: Table, k: int) -> bool:
         return self.family.is_identified(table, k)
 

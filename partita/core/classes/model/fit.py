@@ -29,6 +29,12 @@ def covariates_of(outcome: Outcome) -> tuple[Variable, ...]:
     return tuple(map(Variable.from_json, outcome.artifacts.get("covariates", ())))
 
 
+def chosen_family(family: Mixture, outcome: Outcome) -> Mixture:
+    """The alternative that a run chose, or else the family itself."""
+    chosen = outcome.artifacts.get("form")
+    return family if chosen is None else type(family)(**chosen["parameters"])
+
+
 def narrowed(table: Table, names: Sequence[str]) -> Table:
     """The table with only those of its columns, made once for the runs that keep the same."""
 
@@ -75,6 +81,7 @@ class Estimate(NamedTuple):
             return None
         shares, kept = artifacts["shares"], tuple(artifacts.get("kept", items))
         solution = Solution(_prefixed(artifacts, _OF_STRUCTURE) or {"shares": shares}, parameters)
+        family = chosen_family(family, outcome)
         return Estimate(family, structure, solution, shares, covariates_of(outcome), kept)
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,13 @@ from partita.core.classes.model.layout import Parameters
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.base import Plugin
+
+
+class Form(NamedTuple):
+    """The name of one among a family's alternatives, such as a covariance structure."""
+
+    code: str
+    words: str
 
 
 class Mixture(Plugin):
@@ -59,6 +67,22 @@ class Mixture(Plugin):
     def as_modelled(self, table: Table) -> Table:
         """The table that the other methods get: each column of the kind that it is fitted as."""
         return replace(table, extras=())
+
+    def compared(self, table: Table) -> dict[str, str]:
+        """The parameters that open all `alternatives`. They apply if the user sets none of them."""
+        return {}
+
+    def alternatives(self, table: Table, k: int) -> Sequence[Mixture]:
+        """The families among which BIC is to choose, from the simplest. None: fit this one."""
+        return []
+
+    def form(self, table: Table) -> Form | None:
+        """What sets it apart from its alternatives."""
+        return None
+
+    def adopted(self, table: Table, parameters: Parameters) -> Parameters:
+        """The parameters of any alternative, as a start for this one."""
+        return parameters
 
     def is_identified(self, table: Table, k: int) -> bool:
         """Whether data without end would settle the parameters of k classes."""

@@ -72,7 +72,9 @@ class LikelihoodRatioSpec(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
-        null, smaller = replace(self.fitted, k=self.fitted.k - 1, indices=()).fit(table)
+        # Both have the family that k chose, so that one is nested in the other.
+        settled = self.fitted.settled(needed[0])
+        null, smaller = replace(settled, k=settled.k - 1, indices=()).fit(table)
         for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
             if flags := flags_of(outcome):
                 return _undefined(f"The fit with k = {k} is {flags[0]}.")

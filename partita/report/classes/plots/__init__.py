@@ -1,9 +1,18 @@
 """The plots of latent classes."""
 
-from partita.report.classes.plots import choice, estimates, profiles, rivals, separation, splits
+from partita.report.classes.plots import (
+    choice,
+    covariances,
+    estimates,
+    profiles,
+    rivals,
+    separation,
+    splits,
+)
 
 PLOTS = (
     *choice.PLOTS,
+    *covariances.PLOTS,
     *profiles.PLOTS,
     *rivals.PLOTS,
     *separation.PLOTS,

@@ -91,10 +91,10 @@ def test_full_covariances_get_the_errors_of_normal_theory():
         rng.multivariate_normal([0, 5], [[1, 6], [6, 100]], 200), columns=["a", "b"]
     )
     found = fitted(frame, columns=None, k=1, set={"covariance": "full"}, errors="analytic")
-    errors, spread = found.standard_errors["se"].droplevel(["answer", "class"]), frame.cov(ddof=0)
-    assert errors["b"] == pytest.approx(np.sqrt(spread.b.b / 200), rel=1e-4)
+    errors, spread = found.standard_errors["se"].droplevel("class"), frame.cov(ddof=0)
+    assert errors["b", "mean"] == pytest.approx(np.sqrt(spread.b.b / 200), rel=1e-4)
     expected = np.sqrt((spread.a.a * spread.b.b + spread.a.b**2) / 200)
-    assert errors["a × b"] == pytest.approx(expected, rel=1e-4)
+    assert errors["a × b", "covariance"] == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("method", ["ml", "bch", "one-step"])
