@@ -282,11 +282,13 @@ def test_a_study_with_no_sound_fit_has_a_page():
 
 
 @pytest.mark.usefixtures("undrawn")
-def test_the_methods_do_not_say_that_overlapping_classes_met_the_thresholds():
+def test_the_methods_say_that_overlapping_classes_were_charged():
     data = partita.simulate(k=3, n=1500, items=6, separation=0.3)[0]
     found = partita.select_classes(data, k="2-3", bootstrap=0, **QUICK)
     assert found.table.entropy.max() < 0.6
-    assert "No model met them" in Page(found.report("page.html")).text
+    text = Page(found.report("page.html")).text
+    assert "Its classes overlap" in text
+    assert "was charged ICL's penalty" in text
 
 
 @pytest.mark.usefixtures("undrawn")

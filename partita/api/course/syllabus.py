@@ -28,7 +28,8 @@ _OTHER_WORDS = {
     "stability": "bootstrap ari",
     "blrt": "blrt-p",
     "missing-answers": "missing",
-    "choosing-k": "k recommended",
+    "choosing-k": "k recommended choose choose-by close-call",
+    "checking-fit": "bvr-p g2-p residuals check-samples",
     "evidence": "continuum rivals latent-trait rival-bic rival-margin",
     "covariates": "outcomes three-step",
     "robustness": "sweep consensus",
@@ -86,7 +87,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "indices": (
             "Indices: how many classes?",
-            "fit-and-separation stability blrt choosing-k evidence",
+            "fit-and-separation stability blrt choosing-k evidence checking-fit",
             [i for i in indices if i.writes("of_fit", "of_partition", "of_resamples")],
         ),
         "further": ("Going further", "missing-answers covariates robustness log-linear", ()),

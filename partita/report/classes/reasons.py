@@ -190,8 +190,8 @@ def _doubts(chosen: Run, table: Table) -> Iterator[str]:
         yield f"Class {k_of(chosen)} has about {counted(fewest, 'member')}, too few to describe."
     if (metrics["best_replicated"] or 0) < 2:
         yield (
-            "Fewer than two random starts reached this maximum; check it with another "
-            f"{option('seed')}."
+            f"Fewer than two random starts reached the maximum for k = {k_of(chosen)}; check it "
+            f"with another {option('seed')}."
         )
 
 
