@@ -18,7 +18,7 @@ from partita.core.numerics.agreement import adjusted_rand, crosstab, overlaps
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index
 
-STAGES = (10, 20, 40, 80, 160)
+STAGES = (10, 15, 20, 30, 40, 60, 80)
 """The numbers of resamples after which the default asks whether its verdict is settled."""
 _SURE = 3.0
 """Standard errors between a mean and its threshold."""
