@@ -9,7 +9,11 @@ import pandas as pd
 import partita
 from benchmarks.harness import Row
 from partita.core.classes.selection.calibration import LEVEL
-from partita.core.classes.selection.checks import MOST_FOR_RESIDUALS
+from partita.core.classes.selection.checks import MOST_FOR_RESIDUALS, CheckSpec
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.plugins.indices.classes.residuals import BivariateResidual
+from partita.plugins.mixtures.numeric.py
+partita.plugins.coefficients.mixed import Mixed
 
 STUDIES = 300
 _SCHOOL = 20
@@ -22,8 +26,8 @@ def rows() -> Iterator[Row]:
     yield from _level("6 yes/no items, n = 200", lambda rng: _items(rng, _classes(rng, 200)))
     yield from _level("15% missing, n = 1,000", _with_gaps)
     yield from _level("weights that depend on the class", _weighted, survey_weight="w")
-    yield from _level("classes that differ by school", _in_schools, group="school")
-    yield from _level("4 items and 3 measurements", _mixed, set={"covariance": "diagonal"})
+    yield from _level("classes that differ by school", _in_schools)
+    yield from _level("4 items and 3 measurements", _mixed)
     yield from _level(
         "16 items, n past the samples' size",
         lambda rng: _items(rng, _classes(rng, 2 * MOST_FOR_RESIDUALS), 16),
@@ -46,11 +50,16 @@ def _level(name: str, design: Design, studies: int = STUDIES, **options: object)
         )
 
 
-def _rates(design: Design, studies: int, **options: object) -> dict[str, float]:
-    options |= {"k": 2, "starts": 8, "bootstrap": 1, "jobs": 1, "no_store": True}
+def _p_values(frame: pd.DataFrame, seed: int, **reading: object) -> dict[str, float | None]:
+    """The fit and its checks alone, without the analysis's other follow-ups."""
+    table = partita.read_table(frame, **reading)
+    fitted = ClassSpec(model=Mixed(), k=2, starts=8, seed=seed, indices=(BivariateResidual(),))
+    return dict(CheckSpec(fitted=fitted).compute(table, [fitted.compute(table, [])]).metrics)
+
+
+def _rates(design: Design, studies: int, **reading: object) -> dict[str, float]:
     found = pd.DataFrame(
-        partita.select_classes(design(np.random.default_rng(seed)), seed=seed, **options)[2].metrics
-        for seed in range(studies)
+        _p_values(design(np.random.default_rng(seed)), seed, **reading) for seed in range(studies)
     )
     tested = found.reindex(columns=list(_TESTS)).dropna(axis=1, how="all")
     return {name: float((ps.dropna() <= LEVEL).mean()) for name, ps in tested.items()}
@@ -78,7 +87,7 @@ def _weighted(rng: np.random.Generator) -> pd.DataFrame:
 def _in_schools(rng: np.random.Generator) -> pd.DataFrame:
     school = np.arange(600) // _SCHOOL
     classes = rng.random(600) < rng.beta(2, 3, 600 // _SCHOOL)[school]
-    return _items(rng, classes).assign(school=school)
+    return _items(rng, classes)
 
 
 def _mixed(rng: np.random.Generator) -> pd.DataFrame:

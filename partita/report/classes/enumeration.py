@@ -15,13 +15,12 @@ from partita.core.classes.selection.choice import (
     overlap_charge,
     score,
     shortfalls,
-    weakest_class,
 )
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.wording import listed
 from partita.report.classes import ratio_tests
 from partita.report.classes.covariances import code_of
-from partita.report.classes.rows import further_indices, varying_params
+from partita.report.classes.rows import further_indices, varying_params, weakest_jaccard
 from partita.report.classes.rule import against
 from partita.report.document import Cell, Column, Table
 from partita.report.formats import count
@@ -30,22 +29,23 @@ from partita.report.values import param_text
 Field: TypeAlias = tuple[Column, Callable[[Run], Any]]
 """A column, and how a run gives its cell."""
 
-_FIT = {
+_OF_THE_RULE = {
     "loglik": Column("log-lik", 2),
     "n_params": Column("params", 0),
-    "aic": Column("AIC", 1),
     "bic": Column("BIC", 1),
     "bic_design": Column("design BIC", 1),
+    "entropy": Column("entropy", lambda value: against(value, GOOD_ENTROPY, LEAST_ENTROPY)),
+    "entropy_complete": Column("no gaps", lambda v: against(v, GOOD_ENTROPY, LEAST_ENTROPY)),
+}
+"""These lead, so that a narrow screen shows them beside the verdict."""
+_OTHER_CRITERIA = {
+    "aic": Column("AIC", 1),
     "sabic": Column("SABIC", 1),
     "caic": Column("CAIC", 1),
     "awe": Column("AWE", 1),
     "icl": Column("ICL", 1),
     "icl_exact": Column("exact ICL", 1),
-}
-_SEPARATION = {
     "asw": Column("ASW", 3),
-    "entropy": Column("entropy", lambda value: against(value, GOOD_ENTROPY, LEAST_ENTROPY)),
-    "entropy_complete": Column("no gaps", lambda v: against(v, GOOD_ENTROPY, LEAST_ENTROPY)),
 }
 _FAULTS = {"size": "too small", "entropy": "overlap", "ari": "unstable", "jaccard": "unstable"}
 _KEY = {
@@ -93,18 +93,19 @@ def _fields(runs: Sequence[Run], conclusion: Conclusion) -> Iterator[Field]:
 
     if any(map(code_of, runs)):
         yield Column("covariance"), code_of
-    yield from metrics(_FIT | ratio_tests.COLUMNS)
-    yield from metrics({name: Column(name, 3) for name in further_indices(runs)})
-    yield from metrics(_SEPARATION)
+    yield from metrics(_OF_THE_RULE)
     candidates = conclusion.details.get("candidates", ())
     if any(overlap_charge(run) for run in runs if run.id in candidates):
         yield Column("charged", 1), lambda run: score(run) if run.id in candidates else None
     yield from metrics({"stability_ari": Column("ARI", lambda value: against(value, LEAST_ARI))})
     if any("stability_jaccard" in run.outcome.levels for run in runs):
-        yield Column("Jaccard", lambda value: against(value, LEAST_CLASS_JACCARD)), _weakest
-    yield from metrics({"n_resamples": Column("resamples", 0)})
+        yield Column("Jaccard", lambda value: against(value, LEAST_CLASS_JACCARD)), weakest_jaccard
     yield Column("verdict", str), partial(_verdict, conclusion)
+    yield from metrics(ratio_tests.COLUMNS)
+    yield from metrics({name: Column(name, 3) for name in further_indices(runs)})
+    yield from metrics(_OTHER_CRITERIA)
     yield Column("class sizes", str), _sizes
+    yield from metrics({"n_resamples": Column("resamples", 0)})
     yield Column("starts", str), _starts
     yield Column("run", str), lambda run: run.id
 
@@ -118,10 +119,6 @@ def _by_run(
         for run in runs
     ]
     return Table(title, columns, rows, keys=len(params), **others)
-
-
-def _weakest(run: Run) -> float | None:
-    return weakest_class(run)[1] if "stability_jaccard" in run.outcome.levels else None
 
 
 def _verdict(conclusion: Conclusion, run: Run) -> str:

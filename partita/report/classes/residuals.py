@@ -50,7 +50,7 @@ def failures(run: Run, group: str | None = None) -> Iterator[str]:
             named.append(counted(others, "more pair"))
         advice = f" {_advice(run)}" if k_of(run) > 1 else ""
         yield (
-            f"{fails} the residual of {listed(named)} is more than chance gives "
+            f"{fails} residuals beyond chance for {listed(named)} "
             f"({_strength(run, 'bvr_p')}).{advice}{caveat}"
         )
     elif _has_failed(run, "g2_p"):

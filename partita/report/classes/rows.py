@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from partita.core.classes.naming import class_labels
-from partita.core.classes.selection.choice import k_of
+from partita.core.classes.selection.choice import k_of, weakest_class
 from partita.core.data.table import Variable
 from partita.core.experiment.run import Run, plain_number
 
@@ -70,6 +70,10 @@ def named_class_rows(run: Run) -> list[dict[str, Any]]:
 def power_of(run: Run) -> dict[str, float]:
     """By item, how well it separates the classes."""
     return dict(run.outcome.artifacts.get("discriminative_power", {})) if k_of(run) > 1 else {}
+
+
+def weakest_jaccard(run: Run) -> float | None:
+    return weakest_class(run)[1] if "stability_jaccard" in run.outcome.levels else None
 
 
 def varying_params(runs: Sequence[Run]) -> list[str]:

@@ -41,7 +41,10 @@ def test_a_dependent_pair_is_named_on_the_first_screen_after_few_samples():
     first = fit.findings["bivariate_residuals"].iloc[0]
     assert (first["first"], first["second"], first["p_adjusted"]) == ("q0", "q1", 1 / 40)
     assert list(fit.findings["fit_tests"].verdict) == ["fails", "fails"]
-    assert any("fails a check of fit: the residual of q0 with q1" in each for each in study.reasons)
+    assert any(
+        "fails a check of fit: residuals beyond chance for q0 with q1" in each
+        for each in study.reasons
+    )
 
 
 def test_under_a_true_model_with_gaps_and_weights_p_is_near_uniform():

@@ -10,25 +10,33 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.selection.choice import GOOD_ENTROPY, LEAST_ARI, best_by, k_of
+from partita.core.classes.selection.choice import (
+    GOOD_ENTROPY,
+    LEAST_ARI,
+    LEAST_CLASS_JACCARD,
+    best_by,
+    k_of,
+)
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
 from partita.report.canvas import WIDTH, Canvas, swatch
-from partita.report.classes.rows import further_indices
+from partita.report.classes.rows import further_indices, weakest_jaccard
 from partita.report.labels import label
 from partita.report.palette import FAINT, INK, MUTED, colour, marker
 from partita.report.plots import Plot
 from partita.report.subject import Subject
 
+_WEAKEST = "weakest class"
+"""Stands for a metric: the least of the classes' Jaccard indices."""
 _PANELS = {
     "Fit (lower is better)": {"bic": "BIC", "aic": "AIC", "sabic": "SABIC", "icl": "ICL"},
     "Design BIC": {"bic_design": ""},
     "Exact ICL": {"icl_exact": ""},
     "Entropy": {"entropy": "observed", "entropy_complete": "without gaps"},
     "Silhouette width": {"asw": ""},
-    "Stability": {"stability_ari": "ARI", "stability_jaccard": "Jaccard"},
+    "Stability": {"stability_ari": "ARI", _WEAKEST: "least Jaccard"},
 }
-_THRESHOLDS = {"entropy": GOOD_ENTROPY, "stability_ari": LEAST_ARI}
+_THRESHOLDS = {"entropy": GOOD_ENTROPY, "stability_ari": LEAST_ARI, _WEAKEST: LEAST_CLASS_JACCARD}
 _RING: Any = {"marker": "o", "markersize": 9, "markerfacecolor": "none", "markeredgecolor": INK}
 _CROSS: Any = {"marker": "x", "markersize": 7, "markeredgecolor": INK}
 
@@ -90,7 +98,8 @@ def fit(subject: Subject, canvas: Canvas) -> None:
     ]
     key.append((Line2D([], [], color=MUTED, linestyle=":"), "threshold"))
     if subject.shown:
-        is_advised = subject.run.id == subject.experiment.conclusion.recommended
+        conclusion = subject.experiment.conclusion
+        is_advised = subject.run.id == conclusion.details.get("advised", conclusion.recommended)
         key.append((swatch(FAINT), "recommended" if is_advised else "shown"))
     if unsound.any():
         key.append((Line2D([], [], linestyle="none", **_CROSS), "unsound fit"))
@@ -98,6 +107,8 @@ def fit(subject: Subject, canvas: Canvas) -> None:
 
 
 def _values(runs: Sequence[Run], metric: str) -> Floats:
+    if metric == _WEAKEST:
+        return np.array([weakest_jaccard(run) for run in runs], float)
     return np.array([run.metrics.get(metric) for run in runs], float)
 
 
@@ -118,7 +129,7 @@ def stability(subject: Subject, canvas: Canvas) -> None:
     runs = _resampled(subject)
     rows = np.arange(len(runs))
     panels = canvas.panels(2, 2, WIDTH, 0.9 + 0.5 * max(len(runs), 1.5), sharey=True)
-    names = {"stability_ari": "Adjusted Rand index", "stability_jaccard": "Jaccard index"}
+    names = {"stability_ari": "Adjusted Rand index", "stability_jaccard": "Jaccard index of pairs"}
     for ax, (metric, name) in zip(panels, names.items(), strict=True):
         for row, run in enumerate(runs):
             values = np.asarray(run.outcome.artifacts[metric])
@@ -142,7 +153,7 @@ PLOTS = (
         "fit",
         "Fit, separation and stability by number of classes",
         "A ring marks each criterion's own choice. Stability is measured where it decides, and "
-        "shown with its standard deviation over the resamples. Its threshold is for the ARI.",
+        "the ARI is shown with its standard deviation over the resamples.",
         fit,
         lambda subject: len(over_k(subject)) > 1,
         compares_runs=True,
