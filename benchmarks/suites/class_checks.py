@@ -8,12 +8,11 @@ import pandas as pd
 
 import partita
 from benchmarks.harness import Row
+from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.selection.calibration import LEVEL
 from partita.core.classes.selection.checks import MOST_FOR_RESIDUALS, CheckSpec
-from partita.core.classes.estimation.spec import ClassSpec
 from partita.plugins.indices.classes.residuals import BivariateResidual
-from partita.plugins.mixtures.numeric.py
-partita.plugins.coefficients.mixed import Mixed
+from partita.plugins.mixtures.numeric import Mixed
 
 STUDIES = 300
 _SCHOOL = 20
