@@ -16,8 +16,11 @@ from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.covariates import Design
+from partita.core.classes.model.dependence import sets_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.plan import ClassPlan
+from partita.core.classes.selection.dependence import DependenceSpec
+from partita.core.classes.selection.dependence_request import AUTO
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
@@ -46,6 +49,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     k : the number of classes.
     model : a mixture plugin's name. By default it follows the columns' types.
     set : the model's parameters, such as {"variances": "equal"}.
+    dependent : items that may be related within a class, as "A+B" or several such; "auto" searches.
     types : a type for all columns, or by name: nominal, ordinal, count or continuous.
     starts : exactly so many random starts. By default, the search for the best maximum.
     tol : a start ends when an EM step gains less than this in log-likelihood.
@@ -60,7 +64,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     Attributes
     ----------
-    loglik_, n_params_, shares_, labels_, profiles_, best_replicated_
+    loglik_, n_params_, shares_, labels_, profiles_, best_replicated_, dependent_
     findings_ : frames by name, such as "odds_ratios", "outcomes" and "standard_errors".
     flags_ : which of "unidentified", "unconverged" and "degenerate" apply. Each also warns.
     """
@@ -71,6 +75,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         *,
         model: str | None = None,
         set: Mapping[str, Any] | None = None,
+        dependent: str | Sequence[str] | None = None,
         types: str | Mapping[str, str] | None = None,
         starts: int | None = None,
         tol: float | None = None,
@@ -87,6 +92,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.k = k
         self.model = model
         self.set = set
+        self.dependent = dependent
         self.types = types
         self.starts = starts
         self.tol = tol
@@ -107,6 +113,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             k=self.k,
             model=self.model,
             set=self.set or {},
+            dependent=self.dependent,
             starts=self.starts,
             tol=self.tol,
             seed=seed_of(self.random_state),
@@ -123,6 +130,12 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_classes.")
         outcome = compute(table, replace(spec, indices=()), self.jobs)
+        if AUTO in plan.dependent and not flags_of(outcome):
+            search = DependenceSpec(fitted=spec)
+            spec = search.revised(compute(table, search, self.jobs, outcome))
+            if spec != search.fitted:
+                outcome = compute(table, replace(spec, indices=()), self.jobs)
+        self.dependent_ = ["+".join(names) for names in sets_of(spec.model)]
         self._variables = tuple(column.variable for column in table.columns)
         self._estimate = spec.estimate(table, outcome)  # a pickle must hold no table
         self._profiles = outcome.artifacts["profiles"]

@@ -30,6 +30,8 @@ WORKS = {
     "properties. Biometrics, 27(4), 857–871.",
     "Haberman, 1973": "Haberman, S. J. (1973). The analysis of residuals in cross-classified "
     "tables. Biometrics, 29(1), 205–220.",
+    "Hagenaars, 1988": "Hagenaars, J. A. (1988). Latent structure models with direct effects "
+    "between indicators: Local dependence models. Sociological Methods & Research, 16(3), 379–405.",
     "Heinen, 1996": "Heinen, T. (1996). Latent class and discrete latent trait models: "
     "Similarities and differences. Sage.",
     "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. "

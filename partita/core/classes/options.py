@@ -75,9 +75,15 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
     )
     model: list[str] = declare(
         kinds.Names(plugins="model"),
-        "categorical, gaussian, poisson, mixed.",
+        "categorical, ordinal, gaussian, poisson, mixed.",
         default=[],
         otherwise="by the columns' types",
+    )
+    dependent: list[str] = declare(
+        kinds.Texts(),
+        "Items that may be related within a class. Repeat it for more sets; auto searches.",
+        default=[],
+        metavar="A+B|auto",
     )
     structure: list[str] = declare(
         kinds.Names(plugins="structure"), "A plugin's way to distribute the classes.", default=[]

@@ -13,6 +13,7 @@ from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.checks import CheckSpec, is_checkable
 from partita.core.classes.selection.choice import Asked, Choice, holds, k_of, sound
+from partita.core.classes.selection.dependence_request import AUTO, searches, with_named_sets
 from partita.core.classes.selection.evidence import evidence_of
 from partita.core.classes.selection.likelihood_ratio import LikelihoodRatioSpec, check_testable
 from partita.core.classes.selection.stability import StabilitySpec
@@ -53,7 +54,7 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
     def grid(self, table: Table, registry: Registry) -> list[ClassSpec]:
         if self.truth is not None:
             known_labels(table, self.truth)
-        models = self.families(table, registry)
+        models = [with_named_sets(f, self.dependent, table) for f in self.families(table, registry)]
         indices = self._fit_indices(registry)
         structures = self._structures(table, registry)
         grid.check_parameter_names(
@@ -88,6 +89,12 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
         return type(family)(**family.parameters() | compared) if is_open else family
 
     def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+        fits = self._within_reach(grid, runs)
+        if AUTO in self.dependent and all(spec in runs for spec in fits):
+            return searches(runs, fits, every_k=bool(self.k or self.choose or self.choose_by))
+        return fits
+
+    def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
         """A ratio test or another index can go on asking for classes after BIC has turned."""
         if self.k is not None or self.blrt or self.choose_by:
             return grid

@@ -33,9 +33,10 @@ class Part:
             spec.check(self.table)
 
     def runs(self) -> dict[Spec, Run]:
-        """The grid's runs, each with its follow-ups."""
+        """The grid's runs and those that the plan added to it, each with its follow-ups."""
         by_id = {run.id: run for run in with_follow_ups(self.enrolled.values())}
-        return {spec: by_id[self.enrolled[spec].id] for spec in self.grid if spec in self.enrolled}
+        specs = [*self.grid, *(spec for spec in self.enrolled if not spec.needs)]
+        return {spec: by_id[self.enrolled[spec].id] for spec in specs if spec in self.enrolled}
 
     def next_specs(self) -> list[Spec]:
         runs = self.runs()

@@ -96,6 +96,7 @@ class SelectClasses(Reading, Running, total=False):
     choose: int | None
     choose_by: str | None
     model: str | Iterable[str]
+    dependent: str | Iterable[str]
     structure: str | Iterable[str]
     bootstrap: int | None
     check_samples: int | None
@@ -132,6 +133,7 @@ class Sweep(Reading, Running, total=False):
     choose: int | None
     choose_by: str | None
     model: str | Iterable[str] | None
+    dependent: str | Iterable[str]
     structure: str | Iterable[str]
     bootstrap: int | None
     check_samples: int | None

@@ -18,7 +18,9 @@ class Categorical(Independent):
     πₖ is the share of class k, and pₖⱼ(xⱼ) its probability of the answer xⱼ to item j. The order
     of the answers plays no part. A missing answer drops out, and the respondent stays.
     With `prior` above 0, so many made-up respondents, who answer as the whole sample does, keep
-    the probabilities off 0 and 1. Lazarsfeld and Henry (1968); Goodman (1974).
+    the probabilities off 0 and 1. Items in a `dependent` set, such as A+B, are one factor of the
+    product: each class has a free cross-table of them, summed over any that are missing.
+    Lazarsfeld and Henry (1968); Goodman (1974); Hagenaars (1988).
     """
 
     name = "categorical"

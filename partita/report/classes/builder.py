@@ -11,7 +11,7 @@ from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
 from partita.core.wording import counted
 from partita.report.builders import Builder
-from partita.report.classes import covariances, enumeration, methods, rivals, rule
+from partita.report.classes import covariances, dependence, enumeration, methods, rivals, rule
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS, reasons
@@ -28,9 +28,10 @@ def document(part: Subject) -> Document:
         Figure("fit"),
         *enumeration.tables(experiment),
         *covariances.entries(experiment.runs),
+        *dependence.search(part.done),
         *map(Figure, ("stability", "splits")),
     ]
-    said = list(methods.sentences(part))
+    said = [*methods.sentences(part), *dependence.sentences(part.done)]
     if run is None:
         none = "No number of classes is recommended"
         return Document(none, experiment.conclusion.reasons, choice, methods=said)

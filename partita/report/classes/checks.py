@@ -8,7 +8,7 @@ from partita.core.classes.selection.truth import TRUTH_INDICES
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
 from partita.core.wording import counted, listed
-from partita.report.classes import residuals
+from partita.report.classes import dependence, residuals
 from partita.report.classes.tables import class_column
 from partita.report.document import Column, Detail, Entry, Remarks, Table
 from partita.report.formats import number
@@ -25,6 +25,7 @@ def check_entries(run: Run) -> Iterator[Entry]:
         yield _truth(run, labels)
     if (counts := artifacts.get("classification_error")) is not None:
         yield from map(Detail, _assignment(run, counts))
+    yield from dependence.associations(run)
     yield from residuals.entries(run)
 
 

@@ -22,7 +22,7 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.messages import option
 from partita.core.wording import counted, listed
-from partita.report.classes import covariances, rivals, rule
+from partita.report.classes import covariances, dependence, rivals, rule
 from partita.report.classes.residuals import failures
 from partita.report.formats import number
 
@@ -55,6 +55,7 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
         choice, larger.modelled(table), is_exhausted=is_exhausted, group=plan.group
     )
     yield from covariances.reasons(choice.chosen)
+    yield from dependence.reasons(choice.chosen)
     yield from _on_inference(plan, table, choice.chosen)
     if others:
         yield (

@@ -77,14 +77,19 @@ def _failed_pairs(run: Run) -> list[tuple[str, str, float]]:
 
 
 def _advice(run: Run) -> str:
-    advice = (
-        "Columns that are related within the classes draw extra classes. Leave out one of two "
-        "near-duplicates"
+    artifacts, pairs = run.outcome.artifacts, [(a, b) for a, b, _ in _failed_pairs(run)]
+    items = {row["variable"] for row in artifacts["profiles"] if row["category"] is not None}
+    remedies = []
+    if joinable := ["+".join(pair) for pair in pairs if items.issuperset(pair)]:
+        remedies.append(f"model that with {option('dependent', joinable[0])}")
+        if "dependent_pairs" not in artifacts and "associations" not in artifacts:
+            remedies[0] += f" or {option('dependent', 'auto')}"
+    if any(set(artifacts.get("continuous", ())).issuperset(pair) for pair in pairs):
+        remedies.append(f"let measurements correlate with {option('set', covariance='full')}")
+    remedies.append("leave out one of two near-duplicates")
+    return (
+        f"Columns that are related within the classes draw extra classes: {', or '.join(remedies)}."
     )
-    measured = set(run.outcome.artifacts.get("continuous", ()))
-    if any({a, b} <= measured for a, b, _ in _failed_pairs(run)):
-        advice += f", or let measurements correlate with {option('set', covariance='full')}"
-    return f"{advice}."
 
 
 def _tests(run: Run) -> Table:

@@ -133,7 +133,10 @@ def _notes(run: Run) -> Iterator[str]:
     if "kept" in artifacts:
         yield "Both sides describe the selected items only."
     if redundant := artifacts["redundant"]:
-        yield f"Left out of both sides, as made from other columns: {listed(redundant, 8)}."
+        why = "repeating" if "associations" in artifacts else "made from"
+        yield f"Left out of both sides, as {why} other columns: {listed(redundant, 8)}."
+    elif "associations" in artifacts:
+        yield "Both sides take the dependent items as independent."
 
 
 def _method(run: Run) -> str:

@@ -18,7 +18,7 @@ FAMILIES = {
     "mixed": {"columns": "c0,c1,x0,n0", "set": {"variances": "equal", "prior": 1}},
     "adjacent": {"columns": "o*", "model": "ordinal"},
     "cumulative": {"columns": "o0,o1,c0,x0", "model": "ordinal", "set": {"link": "cumulative"}},
-    "dependent": {"columns": "c*,o0", "set": {"dependent": "c0+c1"}},
+    "dependent": {"columns": "c*,o0", "dependent": "c0+c1"},
     "a plugin's": {"columns": "c*", "model": "binomial"},
 }
 STRUCTURES = {

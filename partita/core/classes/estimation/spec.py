@@ -14,6 +14,7 @@ from partita.core.classes.estimation.comparison import (
 )
 from partita.core.classes.estimation.item_selection import ItemSelection
 from partita.core.classes.estimation.search import Search, default_tol
+from partita.core.classes.model.association import associations
 from partita.core.classes.model.fit import ClassFit, Estimate, chosen_family, narrowed
 from partita.core.classes.model.latent import LatentModel, modelled
 from partita.core.classes.model.mixture import Mixture
@@ -192,6 +193,7 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
             "partition": partition,
             "profiles": profiles(fit, tiny),
             "continuous": measured,
+            **({"associations": found} if (found := associations(fit, tiny)) else {}),
             **({"profiles_by_group": by_group} if by_group else {}),
         },
     )

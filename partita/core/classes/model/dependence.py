@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import TypeAlias
 
+from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
 from partita.core.messages import option
@@ -19,6 +19,19 @@ MOST_CELLS = 1_024
 def as_sets(given: Iterable[str | Sequence[str]]) -> Sets:
     """From texts such as A+B, or lists of names."""
     return tuple(tuple(each.split("+") if isinstance(each, str) else each) for each in given)
+
+
+def sets_of(family: Mixture) -> Sets:
+    return as_sets(getattr(family, "dependent", ()))
+
+
+def with_sets(family: Mixture, sets: Sets) -> Mixture:
+    """A copy of a family that has the field `dependent`, with those sets."""
+    return (
+        family
+        if sets == sets_of(family)
+        else type(family)(**family.parameters() | {"dependent": sets})
+    )
 
 
 def within(sets: Sets, table: Table) -> Sets:
@@ -42,16 +55,12 @@ def merged(sets: Iterable[Sequence[str]], table: Table) -> Sets:
 
 def named_sets(texts: Iterable[str], table: Table) -> Sets:
     """From texts such as A+B or A+B,C+D. A + or a comma within a name separates nothing."""
-    sets = [each for text in texts for each in _split(text, table)]
-    _check_names(sets, table)
-    return merged(sets, table)
+    return as_sets(each for text in texts for each in _split(text, table))
 
 
-def check_sets(sets: Sets, table: Table) -> None:
+def check_sets(sets: Sequence[Sequence[str]], table: Table) -> None:
     """`table` has the columns as the model fits them."""
     _check_names(sets, table)
-    if len(set(chain(*sets))) < sum(map(len, sets)):
-        raise InputError(f"An item is in two dependent sets. Name them with {option('dependent')}.")
     for names in sets:
         columns, place = list(map(table.column, names)), option("dependent", "+".join(names))
         if numeric := [column for column in columns if not column.is_categorical]:

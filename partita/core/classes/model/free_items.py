@@ -1,10 +1,12 @@
 """Items whose parameters are free to differ between groups or waves."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from partita.core.classes.model.composite import Composite, Origin, Part, whole_part
+from partita.core.classes.model.dependence import sets_of, with_sets, within
 from partita.core.classes.model.layout import Parameters
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import MISSING, Column, Table
@@ -32,7 +34,10 @@ class FreeItems(Composite):
     """Whether to make a part for each group even where columns would do."""
 
     def free_in(self, table: Table) -> list[str]:
-        return [name for name in table.names if name in self.items or not self.items]
+        """A dependent set is free as a whole."""
+        named, sets = set(self.items or table.names), within(sets_of(self.family), table)
+        named.update(*(each for each in sets if named.intersection(each)))
+        return [name for name in table.names if name in named]
 
     def make_parts(self, table: Table) -> list[Part]:
         free, groups = self.free_in(table), table.column(self.by)
@@ -47,7 +52,8 @@ class FreeItems(Composite):
                 for group in (range(len(groups.categories)) if name in free else [None])
             ]
             columns = tuple(_copy(table.column(name), groups, group) for name, group in origins)
-            shared = whole_part(self.family, table, together, "all" if apart else "")
+            family = self._of_copies(table, origins, columns)
+            shared = whole_part(family, table, together, "all" if apart else "")
             parts.append(replace(shared, table=replace(table, columns=columns), origins=origins))
         narrow = whole_part(self.family, table, apart).table
         for group in range(len(groups.categories) if apart else 0):
@@ -56,6 +62,17 @@ class FreeItems(Composite):
             title = _title(groups, group)
             parts.append(Part(self.family, narrow.take(rows), rows, origins, str(group + 1), title))
         return parts
+
+    def _of_copies(self, table: Table, origins: list[Origin], copies: Sequence[Column]) -> Mixture:
+        """The family, with a dependent set for each group where that set is free."""
+        names = {origin: copy.name for origin, copy in zip(origins, copies, strict=True)}
+        sets = (
+            tuple(names[Origin(name, group)] for name in each)
+            for each in within(sets_of(self.family), table)
+            for item, group in origins
+            if item == each[0]
+        )
+        return with_sets(self.family, tuple(sets))
 
     def start(self, table: Table, k: int, rng: np.random.Generator) -> Parameters:
         """The groups start from the same classes, which then tend to stay each other's like."""
@@ -74,7 +91,7 @@ class FreeItems(Composite):
         posteriors = mix(self.family.log_density(pooled, common))[1]
         k = posteriors.shape[1]
         counts: Floats = ((1 - _EVEN) * posteriors + _EVEN / k) * pooled.weights[:, None]
-        return self.family.update(part.table, counts, self.family.start(part.table, k, rng))
+        return part.family.update(part.table, counts, part.family.start(part.table, k, rng))
 
 
 def free_items_of(family: Mixture) -> FreeItems | None:

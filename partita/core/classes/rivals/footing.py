@@ -3,6 +3,7 @@
 import numpy as np
 
 from partita.core.classes.estimation.refit import refit
+from partita.core.classes.model.dependence import sets_of, with_sets, within
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.layout import Solution
 from partita.core.classes.model.shares import Shares
@@ -10,19 +11,29 @@ from partita.core.data.table import Table
 
 _REDUNDANT = 1e-4
 """The share of a measurement's variance that the others leave, where it is made from them."""
+_FEWEST_ITEMS = 5
 
 
 def on_equal_footing(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
     """The fit itself, or else its classes fitted again with plain shares and no redundant column.
 
     Covariates or groups would add to the classes' likelihood alone. A total beside its parts
-    would add without bound to that of a correlated normal.
+    would add without bound to that of a correlated normal. A dependent set is stood for by its
+    first item, which leaves the items independent within a class; where too few would be left,
+    both sides take all as independent.
     """
-    redundant = redundant_measurements(fit.table)
+    redundant, sets = (
+        redundant_measurements(fit.table),
+        within(sets_of(fit.estimate.family), fit.table),
+    )
+    echoes = [name for each in sets for name in each[1:]]
+    if len(fit.source.names) - len(echoes) >= _FEWEST_ITEMS:
+        redundant += echoes
     names = tuple(name for name in fit.source.names if name not in redundant)
-    if isinstance(fit.estimate.structure, Shares) and not redundant:
+    if isinstance(fit.estimate.structure, Shares) and not redundant and not sets:
         return fit
     estimate = fit.estimate._replace(structure=Shares(), variables=(), items=names)
+    estimate = estimate._replace(family=with_sets(estimate.family, ()))
     plain, members = estimate.on(fit.source), fit.posteriors.T * fit.source.weights
     table, family = plain.patterns.table, plain.model
     counts = np.column_stack([plain.by_pattern(each) for each in members])

@@ -6,11 +6,12 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import combinations, product
 from typing import TypeAlias
 
 import numpy as np
 
+from partita.core.classes.model.association import measures
 from partita.core.classes.model.derivatives import Label
 from partita.core.data.patterns import distinct_rows
 from partita.core.data.table import MISSING, Column
@@ -72,17 +73,17 @@ class Item:
 
     def profiles(self, values: Floats) -> Iterator[tuple[Column, Floats]]:
         """Each member, with its own (k, categories) probabilities."""
-        cells = self.probabilities(values).reshape(-1, *self.shape)
         for axis, member in enumerate(self.members, 1):
-            masses = cells.sum(axis=tuple(at for at in range(1, cells.ndim) if at != axis))
-            yield member, masses / masses.sum(axis=1, keepdims=True)
+            yield member, self._summed(values, axis)
 
     def derived(self, values: Floats) -> Iterator[tuple[Label, Floats]]:
-        """The members' probabilities, unless those are the parameters."""
+        """The members' probabilities, unless those are the parameters; and their associations."""
         if len(self.members) > 1 or self.size != self.cells:
             for member, shares in self.profiles(values):
                 for answer, by_class in zip(member.categories, shares.T, strict=True):
                     yield Label(member.name, answer, "probability"), by_class
+        for (a, first), (b, second) in combinations(enumerate(self.members, 1), 2):
+            yield from measures(first, second, self._summed(values, a, b))
 
     def labels(self) -> list[Label]:
         cells = self.column.categories[: self.cells]
@@ -101,6 +102,12 @@ class Item:
         for c, of_class in enumerate(expected):
             usual, inside = int(of_class.argmax()), np.flatnonzero(of_class > ON_BOUNDARY).tolist()
             yield from ({(c, at): 1.0, (c, usual): -1.0} for at in inside if at != usual)
+
+    def _summed(self, values: Floats, *kept: int) -> Floats:
+        """By class, the probabilities of those members, which count from 1."""
+        cells = self.probabilities(values)
+        table = (cells / cells.sum(axis=1, keepdims=True)).reshape(-1, *self.shape)
+        return np.asarray(table.sum(tuple(at for at in range(1, table.ndim) if at not in kept)))
 
     @cached_property
     def _joined(self) -> tuple[Column, Floats]:

@@ -1,0 +1,54 @@
+"""What the option `dependent` asks for: sets that are named, and a search for more."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.dependence import check_sets, merged, named_sets, sets_of, with_sets
+from partita.core.classes.model.mixture import Mixture
+from partita.core.classes.selection.choice import k_of, misfit, sound
+from partita.core.classes.selection.dependence import DependenceSpec
+from partita.core.data.table import Table
+from partita.core.errors import InputError
+from partita.core.experiment.run import Run
+from partita.core.experiment.spec import Spec
+from partita.core.messages import option
+
+AUTO = "auto"
+
+
+def with_named_sets(family: Mixture, texts: Sequence[str], table: Table) -> Mixture:
+    """The family with the sets that the texts name, beside any of its own."""
+    if not texts and not sets_of(family):
+        return family
+    if "dependent" not in family.fields():
+        raise InputError(
+            f"Model {family.name!r} takes no dependent items. Leave out {option('dependent')}, or "
+            f"use {option('model', 'categorical')}."
+        )
+    modelled = family.as_modelled(table)
+    if AUTO in texts and sum(column.is_categorical for column in modelled.columns) < 2:
+        raise InputError(
+            f"{option('dependent', AUTO)} looks for pairs of items with categories, and model "
+            f"{family.name!r} fits fewer than two here. Measurements correlate with "
+            f"{option('set', covariance='full')}."
+        )
+    named = named_sets([text for text in texts if text != AUTO], modelled)
+    check_sets([*sets_of(family), *named], modelled)
+    check_sets(sets := merged([*sets_of(family), *named], modelled), modelled)
+    return with_sets(family, sets)
+
+
+def searches(runs: Mapping[Spec, Run], grid: Sequence[Spec], *, every_k: bool) -> list[Spec]:
+    """A search of each sound fit of the grid, and once that is done, the fit that it calls for.
+
+    Dependence draws extra classes, so unless `every_k`, none past a model's best k is searched.
+    """
+    fits = {s: runs[s] for s in grid if isinstance(s, ClassSpec) and sound([runs[s]])}
+    wanted: list[Spec] = []
+    for spec, run in fits.items():
+        alike = (each for other, each in fits.items() if replace(other, k=spec.k) == spec)
+        if every_k or spec.k <= k_of(min(alike, key=misfit)):
+            search = DependenceSpec(fitted=spec)
+            wanted += [search, search.revised(run.outcome)]
+    return wanted
