@@ -24,6 +24,7 @@ nav:
       - methods-classes.md
       - evidence.md
       - mixtures.md
+      - items.md
       - covariates.md
       - methods-trees.md
       - coefficients.md

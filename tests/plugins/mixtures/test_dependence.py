@@ -13,6 +13,8 @@ from scipy.stats.contingency import association
 import partita
 from partita.core.classes.model.dependence import merged, named_sets
 from partita.core.reading import table_as_given
+from partita.plugins.mixtures.categorical import Categorical
+from tests.mixing import fitted
 
 QUICK = {"k": 2, "bootstrap": 0, "no_store": True}
 
@@ -46,19 +48,20 @@ def defined(frame, blocks):
     return by_row, tables, ends[-1]
 
 
-@pytest.mark.parametrize("blocks", ["ab c d e f", "abc de f"])
+@pytest.mark.parametrize("blocks", ["c d e f ab", "f abc de"])
 def test_a_fit_with_gaps_and_weights_is_the_maximum_of_the_defined_likelihood(blocks):
     frame, blocks = answers(missing=0.2), blocks.split()
     weights = np.random.default_rng(1).integers(1, 4, len(frame))
-    model = partita.LatentClasses(dependent=["+".join(b) for b in blocks if b[1:]], tol=1e-12)
-    model.fit(frame, sample_weight=weights)
-    by_row, _, size = defined(frame, blocks)
-    cells = [frame[list(block)].nunique().prod() for block in blocks]
-    start = np.concatenate([[0], *(np.outer([-1, 1], np.arange(1, m) / m).ravel() for m in cells)])
-    best = optimize.minimize(lambda free: -weights @ by_row(free), start)
-    assert model.loglik_ == pytest.approx(-best.fun, abs=1e-3)
-    assert model.n_params_ == size
-    assert_allclose(model.score_samples(frame), by_row(best.x), atol=0.01)
+    model = Categorical(dependent=[list(block) for block in blocks if block[1:]])
+    fit = fitted(table_as_given(frame, weights), model, tol=1e-12)
+    by_row, tables, size = defined(frame, blocks)
+    ends = np.cumsum([table.shape[1] for table in tables(np.zeros(size))])
+    logs = [np.log([fit.shares]), *np.hsplit(np.log(fit.parameters["probabilities"]), ends[:-1])]
+    found = np.concatenate([(each[:, 1:] - each[:, :1]).ravel() for each in logs])
+    assert_allclose(fit.unit_loglik[fit.patterns.of_row], by_row(found), atol=1e-8)
+    assert fit.n_params == size
+    for start in found, np.random.default_rng(0).normal(size=size):
+        assert -optimize.minimize(lambda at: -weights @ by_row(at), start).fun < fit.loglik + 1e-6
 
 
 def test_profiles_associations_and_their_errors_follow_from_the_joint_table():

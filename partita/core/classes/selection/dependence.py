@@ -87,6 +87,7 @@ class DependenceSpec(Spec):
         if not samples:
             return
         adjusted, left = p["bvr"].adjusted, _TRIED
+        largest = min(LARGEST_SET, len(fit.table.names) - 1)
         for at in np.lexsort([-residuals.values, adjusted]).tolist():
             if adjusted[at] > LEVEL or not left:
                 return
@@ -94,10 +95,7 @@ class DependenceSpec(Spec):
             sets = merged([*within(sets_of(fit.estimate.family), fit.table), pair], fit.table)
             joined = next(each for each in sets if pair[0] in each)
             cells = math.prod(len(fit.table.column(name).categories) for name in joined)
-            if (
-                len(joined) <= min(LARGEST_SET, len(fit.table.names) - 1)
-                and 0 < cells <= MOST_CELLS
-            ):
+            if len(joined) <= largest and 0 < cells <= MOST_CELLS:
                 left -= 1
                 found = {"bvr": float(residuals.values[at]), "p_adjusted": float(adjusted[at])}
                 yield {"pair": pair} | found, sets
