@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from partita.core.data.table import Table
 from partita.core.numerics.lanes import LANES
 
+_SMALL = 3e5
 _LARGE = 3e6
-_BUDGET = 5e10
-_SURPLUS_BUDGET = 1e10
+_BUDGET = 2.5e10
+_SURPLUS_BUDGET = 4e9
 _COST_OF_EXP = 20
 _COST_OF_PARAMETER = 100
-_CHEAP = 4e9
-_FEWEST_STEPS = 2500
+_CHEAP = 2e9
+_FEWEST_STEPS = 1000
 
 
 @dataclass
@@ -24,22 +25,26 @@ class Budget:
 
     cells: int
     """The cost of a step, where one answer in one class costs 1."""
+    has_narrow_maxima: bool
+    """Few rows of measurements have many, around tight classes whose likelihood rises late."""
     steps: int = 0
 
     @classmethod
     def of(cls, table: Table, parameters: int, k: int) -> "Budget":
         numeric = sum(not column.is_categorical for column in table.columns)
         in_row = len(table.columns) + 2 * numeric + _COST_OF_EXP * bool(numeric)
-        return cls(max(k * table.rows * in_row, _COST_OF_PARAMETER * parameters))
+        cells = max(k * table.rows * in_row, _COST_OF_PARAMETER * parameters)
+        return cls(cells, cells < _SMALL and any(c.kind == "continuous" for c in table.columns))
 
     @property
     def round(self) -> int:
-        return 2 * LANES if self.cells > _LARGE else 4 * LANES
+        """The number of random starts in a race."""
+        return 4 * LANES if self.cells > _LARGE else 8 * LANES
 
     @property
-    def scouting(self) -> tuple[float, ...]:
-        """Tolerances for each respondent, after each of which only promising starts go on."""
-        return (1e-6, 1e-7, 1e-8) if self.cells > _LARGE else (1e-6,)
+    def heats(self) -> tuple[tuple[float, float], ...]:
+        """For each heat of a race, the tolerance for each respondent and the share that goes on."""
+        return ((1e-6, 1),) if self.has_narrow_maxima else ((3e-4, 3 / 8), (1e-5, 1 / 8))
 
     @property
     def is_cheap(self) -> bool:

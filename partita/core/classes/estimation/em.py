@@ -21,6 +21,8 @@ from partita.core.numerics.parallel import checkpoint, parallel_map, spare_threa
 MOST_STEPS = 20_000
 _CATCH_UP_STEPS = 2_000
 """A start is dropped when this many steps at its present pace would not reach its rival."""
+_NEAR = 0.004
+"""A start that settles this close below its rival has only found the same maximum again."""
 _SLACK = 100.0
 """A jump may lose this much log-likelihood, divided by the steps so far. The next steps win it
 back, and along a curved ridge that halves the work."""
@@ -82,7 +84,7 @@ class EMResult:
 def run_em(step: EMStep, starts: Floats, tol: float, rival: float = -math.inf) -> EMResult:
     """Run EM from each of the (starts, parameters) points until a step gains less than `tol`.
 
-    A start that has no prospect of reaching the objective `rival` stops early.
+    A start that has no prospect of passing the objective `rival` stops early.
     """
     count = len(starts)
     points = np.array(starts, order="C")
@@ -151,8 +153,9 @@ def advance(state: EMState) -> bool:
             is_rising = phase == _SECOND and gain > -max(state.tol, _ROUNDING * abs(objective))
             converged = is_rising and gain < state.tol
             outrun = is_rising and gain * _CATCH_UP_STEPS < state.rival - objective
+            repeats = is_rising and gain < _NEAR / 4 and 0 < state.rival - objective < _NEAR
             broken = not math.isfinite(objective)
-            if converged or outrun or broken or lanes[lane, _STEPS] >= MOST_STEPS:
+            if converged or outrun or repeats or broken or lanes[lane, _STEPS] >= MOST_STEPS:
                 start = lanes[lane, _START]
                 for i in range(size):
                     points[start, i] = current[i, lane]

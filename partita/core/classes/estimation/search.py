@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
@@ -19,7 +20,6 @@ EMPTY_CLASS = 0.5
 """A class is empty when fewer respondents than this are expected in it."""
 
 _ENOUGH_REPLICATES = 4
-_FEWEST_STARTS = 32
 _MOST_STARTS = 128
 _MOST_ATTEMPTS = 5
 _FRUITLESS_ROUNDS = 4
@@ -27,6 +27,9 @@ _MOST_ROUNDS_OF_MOVES = 20
 _BLOCK_OF_STARTS = 1024
 _ROUGH = 1e-4
 _TRACE = 0.001
+_LIFT = 0.05
+"""After a heat, a point moves this far back to its start. EM drives probabilities to 0 too early,
+and they would take hundreds of steps to recover, or never do."""
 
 
 def default_tol(n: float) -> float:
@@ -89,10 +92,10 @@ class Search:
         return self._layout.unpack(self.best.point[self._layout.positions(order)]), shares[order]
 
     def run_exactly(self, starts: int, tol: float) -> None:
-        """That many random starts, each to convergence."""
+        """Race that many random starts, and do nothing else."""
         for done in range(0, starts, _BLOCK_OF_STARTS):
             block = self.random_starts(min(_BLOCK_OF_STARTS, starts - done))
-            self._reached += self._finish(block, tol, -math.inf).tolist()
+            self._reached += self.race(block, tol).tolist()
 
     def run_until_sure(self, tol: float) -> None:
         """Random starts, then moves from the best. Where that is cheap and the maximum is rare,
@@ -114,12 +117,13 @@ class Search:
 
     @property
     def _is_obvious(self) -> bool:
-        return 2 * self.replicated >= self.starts
+        """Whether half of the starts, or all that a race finishes, reached the best maximum."""
+        return self.replicated >= min(0.5, self._budget.heats[-1][1]) * self.starts
 
     def _attempt(self, tol: float) -> None:
-        """Add starts until the best is replicated, then move classes until nothing improves."""
+        """Race starts until the best is replicated, then move classes until nothing improves."""
         budget, earlier = self._budget, self.starts
-        while (tried := self.starts - earlier) < _FEWEST_STARTS or (
+        while (tried := self.starts - earlier) == 0 or (
             self.replicated < _ENOUGH_REPLICATES and tried < _MOST_STARTS
         ):
             self.add_starts(budget.round, tol)
@@ -128,16 +132,14 @@ class Search:
         fruitless = 0
         for _ in range(_MOST_ROUNDS_OF_MOVES if self.best.objective > -math.inf else 0):
             before = self.best.objective
-            self.race(self.moves(budget.round), tol)
+            self.race(self.moves(budget.round // 2), tol)
             gain = abs(self.best.objective - before)
             fruitless = fruitless + 1 if gain < SAME_MAXIMUM else 0
             if fruitless >= (1 if self._is_obvious else _FRUITLESS_ROUNDS):
                 break
             # Only a gain near what BIC charges for a class can change the choice of k.
-            if (
-                gain < 0.05 * self._layout.size / self._layout.k * math.log(self._n)
-                and self._is_spent()
-            ):
+            charge = self._layout.size / self._layout.k * math.log(self._n)
+            if gain < 0.05 * charge and self._is_spent():
                 break
 
     def _is_spent(self) -> bool:
@@ -169,14 +171,25 @@ class Search:
         return starts
 
     def race(self, starts: Floats, tol: float) -> Floats:
-        """Run EM from `starts`, dropping those that fall behind. Returns their objectives."""
-        rival = self._rival()
-        for coarse in (each * self._n for each in self._budget.scouting if each * self._n > tol):
-            scouted = self._run(starts, coarse, rival)
-            starts, leader = scouted.points, self._leader(scouted.points, scouted.objective)
-            if not self._is_degenerate(starts[leader]):
-                rival = max(rival, scouted.objective[leader])
-        return self._finish(starts, tol, rival)
+        """Run EM from `starts` in heats, and finish the best eighth, or at least a set of lanes.
+
+        Returns the objective at which each start ended.
+        """
+        reached, rival = np.empty(len(starts)), self._rival()
+        points, running = starts, np.arange(len(starts))
+        for coarse, share in self._budget.heats:
+            if coarse * self._n <= tol:
+                break
+            ended = self._run(points, coarse * self._n, rival)
+            reached[running] = ended.objective
+            kept = self._leaders(ended, max(LANES, round(share * len(starts))))
+            is_narrowed = len(kept) < len(running)
+            points, running = ended.points[kept], running[kept]
+            points += _LIFT * is_narrowed * (starts[running] - points)
+            if not is_narrowed and not self._is_degenerate(points[0]):
+                rival = max(rival, ended.objective[kept[0]])
+        reached[running] = self._finish(points, tol, rival)
+        return reached
 
     def _run(self, starts: Floats, tol: float, rival: float) -> EMResult:
         ended = run_em(self._step, starts, tol, rival)
@@ -185,7 +198,7 @@ class Search:
 
     def _finish(self, starts: Floats, tol: float, rival: float) -> Floats:
         ended = self._run(starts, tol, rival)
-        at = self._leader(ended.points, ended.objective)
+        at = self._leaders(ended, 1)[0]
         point = ended.points[at]
         found = Maximum(
             point, float(ended.objective[at]), bool(ended.converged[at]), self._is_degenerate(point)
@@ -197,11 +210,15 @@ class Search:
     def _rival(self) -> float:
         return -math.inf if self.best.degenerate else self.best.objective
 
-    def _leader(self, points: Floats, objective: Floats) -> int:
-        """The highest proper point, or else the highest."""
-        order = np.argsort(-objective, kind="stable")
-        proper = (at for at in order if objective[at] > -math.inf)
-        return int(next((at for at in proper if not self._is_degenerate(points[at])), order[0]))
+    def _leaders(self, ended: EMResult, count: int) -> list[int]:
+        """The highest points, the proper ones first."""
+        order = np.argsort(-ended.objective, kind="stable").tolist()
+        if count >= len(order):
+            first = self._leaders(ended, 1) if len(order) > 1 else order
+            return list(dict.fromkeys([*first, *order]))
+        finite = (at for at in order if ended.objective[at] > -math.inf)
+        proper = (at for at in finite if not self._is_degenerate(ended.points[at]))
+        return list(dict.fromkeys([*islice(proper, count), *order]))[:count]
 
     def _shares(self, point: Floats) -> Floats:
         return self._model.shares(self._layout.unpack(point), self._weights)
