@@ -114,7 +114,8 @@ def test_reference_fits_are_reached_from_ten_seeds(shared, number):
 @pytest.mark.parametrize("name", ["sim_a", "sim_b", "sim_c", "sim_d", "sim_e", "sim_f"])
 def test_the_papers_simulations(shared, name):
     paper = json.loads((shared / "reference" / "lcca_paper.json").read_text())["datasets"][name]
-    study = partita.select_classes(shared / "data" / paper["file"], columns="X1..X6", no_store=True)
+    options = {"columns": "X1..X6", "k": [row["K"] for row in paper["by_K"]], "no_store": True}
+    study = partita.select_classes(shared / "data" / paper["file"], **options)
     ours = study.table.set_index("k")
     for row in paper["by_K"]:
         mine = ours.loc[row["K"]]

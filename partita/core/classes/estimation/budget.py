@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from partita.core.data.table import Table
 from partita.core.numerics.lanes import LANES
 
+_TINY = 3e4
 _SMALL = 3e5
 _LARGE = 3e6
 _BUDGET = 2.5e10
@@ -44,7 +45,11 @@ class Budget:
     @property
     def heats(self) -> tuple[tuple[float, float], ...]:
         """For each heat of a race, the tolerance for each respondent and the share that goes on."""
-        return ((1e-6, 1),) if self.has_narrow_maxima else ((3e-4, 3 / 8), (1e-5, 1 / 8))
+        if self.has_narrow_maxima:
+            return ((1e-6, 1),)
+        # Few items or rows say little of the classes, so EM is slow and ranks settle late.
+        first, second = (1e-5, 1e-7) if self.cells < _TINY else (3e-4, 1e-5)
+        return (first, 3 / 8), (second, 1 / 8)
 
     @property
     def is_cheap(self) -> bool:
