@@ -27,6 +27,7 @@ nav:
       - items.md
       - covariates.md
       - methods-trees.md
+      - methods-scales.md
       - coefficients.md
       - tables.md
   - Extending it:

@@ -1,5 +1,6 @@
 """What every suite uses: clocks, the peers' environment and the rows of the result."""
 
+import io
 import json
 import os
 import shutil
@@ -7,6 +8,7 @@ import statistics
 import subprocess
 import sys
 import time
+import zipfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,6 +18,7 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "shared" / "data"
 PEERS = HERE / ".peers"
+RELEASE = "eddf4f6"
 PARTITA = str(Path(sys.executable).with_name("partita"))
 
 CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-polca", "r-pvclust"]
@@ -94,6 +97,17 @@ def data_file(name: str) -> Path:
     if not (DATA / name).exists():
         raise Unavailable(f"{name} is not in ../shared/data")
     return DATA / name
+
+
+@cache
+def release_folder() -> Path:
+    """The source of release 0.1.0, from git. A script that starts in it imports that release."""
+    if not (folder := PEERS.with_name(".release")).exists():
+        line = ["git", "-C", str(HERE.parent), "archive", "--format=zip", RELEASE]
+        if (done := subprocess.run(line, capture_output=True, check=False)).returncode:
+            raise Unavailable(f"commit {RELEASE} is not in this clone")
+        zipfile.ZipFile(io.BytesIO(done.stdout)).extractall(folder)
+    return folder
 
 
 @cache

@@ -149,3 +149,14 @@ TAILS = {
     "uniform": lambda g: sum_of_uniforms(1 - g),
     "maximum": lambda g: (1 - g.min()) ** len(g),
 }
+
+
+def items(seed, sizes, *, alike=0.3, n=500):
+    """Ratings in scales a, b, c… whose factors correlate `alike`. Each second item is reversed."""
+    rng = np.random.default_rng(seed)
+    if np.ndim(alike) == 0:
+        alike = np.eye(len(sizes)) * (1 - alike) + alike
+    traits = (rng.normal(size=(n, len(sizes))) @ np.linalg.cholesky(alike).T).repeat(sizes, axis=1)
+    values = (0.7 * traits + 0.714 * rng.normal(size=traits.shape)) * (-1) ** np.arange(sum(sizes))
+    names = [f"{chr(97 + scale)}{at}" for scale, size in enumerate(sizes) for at in range(size)]
+    return pd.DataFrame(1 + np.digitize(values, [-1.3, -0.4, 0.4, 1.3]), columns=names)

@@ -66,16 +66,19 @@ def _on_planted(make: Maker) -> Iterator[Row]:
         tree, support = study.answer.tree, study.answer.artifact("au")
         au = [p for at, p in enumerate(support) if set(tree.members(tree.leaves + at)) in planted]
         ari = adjusted_rand_score(GROUPS, study.members.cluster)
-        by_mantel = adjusted_rand_score(GROUPS, study.cut(study.levels.mantel.idxmax()))
-        figures.append((study.metrics["p_value"] <= LEVEL, len(au), sum(au), ari, by_mantel))
-    power, found, au, ari, by_mantel = np.mean(figures, axis=0)
+        published = partita.cluster_variables(
+            table, choose_by="stat", permutations=0, no_store=True
+        )
+        by_stat = adjusted_rand_score(GROUPS, published.members.cluster)
+        figures.append((study.metrics["p_value"] <= LEVEL, len(au), sum(au), ari, by_stat))
+    power, found, au, ari, by_stat = np.mean(figures, axis=0)
     share, au = found / len(planted), au / found
     yield Row(
         f"four planted clusters, the default cut: {make.__name__}",
         f"mean ARI {ari:.2f}",
         "≥ 0.90",
         ari >= 0.9,
-        f"{PLANTED_TABLES} tables; the level with the highest mantel has {by_mantel:.2f}",
+        f"{PLANTED_TABLES} tables; the cut at the highest stat has {by_stat:.2f}",
     )
     yield Row(
         f"four planted clusters, test and support: {make.__name__}",

@@ -113,6 +113,11 @@ class TreeStudy(OfRuns, Reportable):
         return self.answer.clusters()
 
     @property
+    def second_level(self) -> list[list[str]]:
+        """The clusters of another good level, facets or broad scales; empty if there is none."""
+        return self.answer.second_level()
+
+    @property
     def levels(self) -> pd.DataFrame:
         """The level indices by k, in the order of the merges."""
         levels = pd.DataFrame(self.answer.levels()).set_index("k")
@@ -121,9 +126,10 @@ class TreeStudy(OfRuns, Reportable):
 
     @property
     def members(self) -> pd.DataFrame:
-        """Each leaf's cluster, from 1, and a variable's links and direction."""
+        """Each leaf's cluster, from 1, and a variable's links, direction and loadings."""
         members = pd.DataFrame(self.answer.members()).set_index(self.answer.noun)
-        return members.astype({"nearest_cluster": "Int64"} if "nearest_cluster" in members else {})
+        numbers = {"nearest_cluster", "other_cluster"} & set(members)
+        return members.astype(dict.fromkeys(numbers, "Int64"))
 
     @property
     def summary(self) -> pd.DataFrame:

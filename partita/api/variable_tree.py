@@ -38,8 +38,8 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     Parameters
     ----------
-    k : the number of clusters; by default, the level with the highest `stat`.
-    coefficient, criterion, scale : names, as for `partita tree`.
+    k : the number of clusters; by default, the best level, which is 1 if the columns are one scale.
+    coefficient, criterion, scale, choose_by : names, as for `partita tree`.
     set : the plugins' parameters, such as `{"epsilon": 0.5}`.
     plugin : files with further plugins.
     random_state : the seed, for a coefficient whose link comes from permutations.
@@ -60,6 +60,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         coefficient: str = "auto",
         criterion: str = "average",
         scale: str | None = None,
+        choose_by: str | None = None,
         set: Mapping[str, Any] | None = None,
         plugin: Any = (),
         random_state: int | np.random.RandomState | None = 0,
@@ -69,6 +70,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.coefficient = coefficient
         self.criterion = criterion
         self.scale = scale
+        self.choose_by = choose_by
         self.set = set
         self.plugin = plugin
         self.random_state = random_state
@@ -122,7 +124,8 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return validate_data(self, X, reset=reset, ensure_all_finite="allow-nan", **least)
 
     def _spec(self, table: Table) -> TreeSpec:
-        options = {name: getattr(self, name) for name in ("k", "coefficient", "criterion", "scale")}
+        names = "k", "coefficient", "criterion", "scale", "choose_by"
+        options = {name: getattr(self, name) for name in names}
         plan = TreePlan(**options, set=self.set or {}, seed=seed_of(self.random_state or 0))
         registry = Registry(self.plugin) if self.plugin else installed_plugins()
         spec, *others = plan.grid(table, registry)

@@ -36,6 +36,8 @@ WORKS = {
     "Similarities and differences. Sage.",
     "Hennig, 2007": "Hennig, C. (2007). Cluster-wise assessment of cluster stability. "
     "Computational Statistics & Data Analysis, 52(1), 258–271.",
+    "Johnstone, 2001": "Johnstone, I. M. (2001). On the distribution of the largest eigenvalue in "
+    "principal components analysis. The Annals of Statistics, 29(2), 295–327.",
     "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "
     "Classification, 2(1), 193–218.",
     "Kish, 1965": "Kish, L. (1965). Survey sampling. Wiley.",
@@ -83,6 +85,8 @@ WORKS = {
     "Phipson & Smyth, 2010": "Phipson, B., & Smyth, G. K. (2010). Permutation p-values should "
     "never be zero: Calculating exact p-values when permutations are randomly drawn. Statistical "
     "Applications in Genetics and Molecular Biology, 9(1), Article 39.",
+    "Newman & Girvan, 2004": "Newman, M. E. J., & Girvan, M. (2004). Finding and evaluating "
+    "community structure in networks. Physical Review E, 69(2), 026113.",
     "Rousseeuw, 1987": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the "
     "interpretation and validation of cluster analysis. Journal of Computational and Applied "
     "Mathematics, 20, 53–65.",

@@ -57,7 +57,14 @@ CLAIMS = {
     "scales": lambda local, whole: min(tails(local)) < 1e-60 and min(tails(whole)) > 0.01,
     "chaining": lambda sl, avl: (sizes(sl), sizes(avl)) == ([1, 1, 1, 21], [5, 6, 6, 7]),
     "cutting": lambda tree: stat_at(tree, 4) < stat_at(tree, 3) > stat_at(tree, 2),
-    "noise": lambda tree: min(metric(tree, "stat")) > 4 and min(metric(tree, "p_value")) > 0.2,
+    "noise": lambda tree, default: (
+        min(metric(tree, "stat")) > 4
+        and min(metric(tree, "p_value")) > 0.2
+        and sizes(default) == [16]
+    ),
+    "one-scale": lambda published, default: (
+        len(sizes(published)) > 1 and (sizes(default), default["evidence"]) == ([4], "one scale")
+    ),
     "likelihood": lambda fits: (
         [5 * r["metrics"]["best_replicated"] > r["metrics"]["n_starts"] for r in fits["runs"]]
         == [True, True, False, False]

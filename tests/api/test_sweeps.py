@@ -254,7 +254,8 @@ def test_trees_are_not_pooled_over_the_k_that_were_asked_for():
     [
         ({"analysis": "classes", "k": "1-3", "seed": "0-1", "bootstrap": 0}, "a single class"),
         ({"analysis": "classes", "k": 3, "seed": "0-1", "bootstrap": 5}, "do not hold"),
-        ({"analysis": "tree", "criterion": "sl,avl", "permutations": 39}, "no evidence"),
+        ({"analysis": "tree", "criterion": "sl,avl"}, "a single cluster"),
+        ({"analysis": "tree", "criterion": "sl,avl", "choose_by": "stat"}, "no evidence"),
     ],
 )
 def test_noise_has_no_consensus(study, reason, cli, cli_json):

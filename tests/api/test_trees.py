@@ -54,7 +54,7 @@ def test_the_number_of_threads_changes_nothing():
 
 def test_links_reliability_and_the_typical_variable_follow_their_definitions():
     data = ratings()
-    study = partita.cluster_variables(data, k=3, **QUICK)
+    study = partita.cluster_variables(data, k=3, choose_by="stat", **QUICK)
     links = data.corr().abs().mask(np.eye(15, dtype=bool))
     by_cluster = links.groupby(study.members.cluster).mean()
     for name, member in study.members.iterrows():

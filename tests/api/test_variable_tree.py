@@ -42,7 +42,7 @@ def test_scipy_and_seaborn_accept_the_linkage():
 
     data = planted()
     fitted = VariableTree(criterion="avb").fit(data)
-    assert_array_equal(fitted.labels_, GROUPS)
+    assert len({*zip(fitted.labels_, GROUPS, strict=True)}) == fitted.k_ == 3
     flat = hierarchy.fcluster(fitted.linkage_, 3, "maxclust")
     assert len({*zip(flat, GROUPS, strict=True)}) == 3
     leaves = hierarchy.dendrogram(fitted.linkage_, no_plot=True)["leaves"]

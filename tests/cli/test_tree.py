@@ -117,7 +117,7 @@ def test_two_and_three_variables_work(cli, cli_json, items, columns):
 
 def test_a_ready_matrix_gives_the_tree_of_its_data(cli_json, items):
     pd.read_csv(items).corr().where(np.tri(9) > 0).to_csv("lower.csv")
-    options = "--criterion", "avb,homogeneity", "--scale", "local,raw"
+    options = "--criterion", "avb,homogeneity", "--scale", "local,raw", "--choose-by", "stat"
     ready = cli_json("tree", "lower.csv", "--matrix", "--n", 200, *options)["runs"]
     for ours, theirs in zip(ready, cli_json("tree", items, *options, *QUICK)["runs"], strict=True):
         assert_allclose(ours["linkage"], theirs["linkage"])
@@ -197,9 +197,8 @@ def test_awkward_files(shared, cli_json, file, words, named):
 def test_the_big_five_come_back_as_published_figures_say(shared, cli_json):
     from sklearn.metrics import adjusted_rand_score
 
-    runs = cli_json("tree", shared / "data" / "bfi.csv", "--columns", "A1..O5", "--k", 5, *QUICK)[
-        "runs"
-    ]
+    options = "--columns", "A1..O5", "--k", 5, "--choose-by", "stat"
+    runs = cli_json("tree", shared / "data" / "bfi.csv", *options, *QUICK)["runs"]
     scores = []
     for run in runs:
         pairs = [(name[0], at) for at, names in enumerate(run["clusters"]) for name in names]

@@ -211,6 +211,8 @@ def test_an_outside_index_appears_by_itself(cli, survey):
         "vl",
         "--set",
         "xi=0,1",
+        "--k",
+        2,
         "--permutations",
         0,
         "--plugin",
@@ -235,7 +237,7 @@ def test_a_sweep_has_a_chapter_for_each_analysis_of_one_file(survey):
     page = Page(done.report("page.html"))
     assert [command.split()[1] for command in page.commands] == ["classes", "tree", "tree"]
     assert "runs over k" not in page.text
-    assert re.search(r"2 classes.*clusters of variables.*clusters of observations", page.text)
+    assert re.search(r"2 classes.*One scale of 6 variables.*clusters of observations", page.text)
 
 
 @pytest.mark.parametrize(
@@ -299,7 +301,7 @@ def test_the_methods_know_a_table_of_counts_and_a_tie_among_trees():
     )
     text = Page(found.report("page.html")).text
     assert "a table of counts with 30 rows and 16 columns" in text
-    assert "with 4 clusters; it was one of 2 with the highest L" in text
+    assert "with 4 clusters; it was one of 2 with the highest modularity" in text
 
 
 @pytest.mark.usefixtures("undrawn")

@@ -144,10 +144,12 @@ def _missing_values(coefficient: Coefficient, tables: Samples) -> str:
             coefficient.check(table)
         except InputError as refusal:
             raise InapplicableError(f"It refuses them: {refusal}") from refusal
-        pair = replace(table, columns=table.columns[:2])
-        whole, shared = (coefficient.similarity(each, 0) for each in (table, _complete(pair)))
+        whole = coefficient.similarity(table, 0)
         if not np.isfinite(whole.s).all():
             raise BreachError("Missing cells make its values NaN. Leave those rows out of a pair.")
+        if not coefficient.is_pairwise:
+            return "Its values are numbers; they depend on all the variables."
+        shared = coefficient.similarity(_complete(replace(table, columns=table.columns[:2])), 0)
         # A count of rows may be carried over to the table's n, which leaves z as it is.
         if not np.isclose(whole.s[0], shared.s[0], _SAME, _SAME):
             fault = (

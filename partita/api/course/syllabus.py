@@ -77,7 +77,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "levels": (
             "Levels: where to cut a tree, and whether to believe it",
-            "cutting noise support",
+            "cutting noise one-scale support",
             [index for index in indices if index.writes("of_tree")],
         ),
         "models": (

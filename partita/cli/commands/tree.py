@@ -46,8 +46,8 @@ def command(
 ) -> None:
     """Cluster variables or observations into a tree.
 
-    Several trees are built, and the one whose best level fits the similarities best is shown,
-    with the others' agreement and a test against noise.
+    Several trees are built, and the one with the best level is shown, with the others' agreement
+    and tests against noise and against one scale.
     """
     from partita.api.export import check_export
     from partita.api.trees import check_tree_export, cluster_variables
@@ -58,7 +58,7 @@ def command(
     from partita.report.render.terminal import print_document
     from partita.report.tree import builder, clusters
 
-    inputs, force = [file, options["store"], *options["plugin"]], options["force"]
+    inputs, force = [file, options["store"], options["truth"], *options["plugin"]], options["force"]
     for path in export:
         check_tree_export(path, inputs, force=force)
     if members and options["of"] == "observations":
@@ -69,7 +69,7 @@ def command(
         check_export(export_scores, [*inputs, *export], force=force)
     if steps and as_json:
         raise click.UsageError("--steps is for reading; with --json, the merges are in `linkage`.")
-    write_report = reporter(options, file, *export, export_scores)
+    write_report = reporter(options, file, options["truth"], *export, export_scores)
     with waiting() as progress:
         study = cluster_variables(file, progress=progress, **given(options))
     if study.experiment.recommended is not None:

@@ -48,12 +48,14 @@ class ClusterVariables(Reading, Running, total=False):
     criterion: str | Iterable[str]
     scale: str | Iterable[str]
     k: int | str | Iterable[int] | None
+    choose_by: str | None
     of: Literal["variables", "observations"]
     matrix: bool
     n: int | None
     bootstrap: int
     permutations: int | None
     groups: str | int | None
+    truth: str | Path | None
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]
@@ -141,7 +143,7 @@ class Sweep(Reading, Running, total=False):
     tol: float | None
     blrt: int
     select_variables: bool
-    truth: str | int | None
+    truth: Any
     covariates: str | Iterable[Hashable]
     covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
     reference_class: int | None

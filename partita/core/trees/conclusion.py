@@ -5,10 +5,18 @@ from typing import TypeVar
 
 import numpy as np
 
+from partita.core.experiment.metrics import Better
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
+from partita.core.trees.scales.verdict import (
+    LEAST_FIRMNESS,
+    MOST_ALIKE,
+    ONE_FACTOR_LEVEL,
+    are_distinct,
+    are_related,
+)
 
 S = TypeVar("S")
 
@@ -16,18 +24,37 @@ LEVEL = 0.05
 SMALL_SHARE = 0.01
 _SPREAD_LEVEL = 0.025
 _CLEAN_SD = 0.005
-CLUSTERS, LINKS_ONLY, NONE, UNTESTED = "clusters", "links only", "none", "untested"
+_CLOSE, _NEAR_LIMIT, _LEAST_STABLE = 0.97, 0.03, 0.6
+CLUSTERS, ONE_SCALE, LINKS_ONLY = "clusters", "one scale", "links only"
+NONE, UNTESTED = "none", "untested"
 """The values of the conclusion's detail `evidence`."""
 
 
 def best_of(runs: Mapping[S, Run]) -> S:
-    """The key of the run with the highest `stat` at its cut; of equals, the first."""
-    return max(runs, key=lambda spec: stat_of(runs[spec]))
+    """The key of the run that ranks highest; of equals, the first."""
+    return max(runs, key=lambda spec: rank_of(runs[spec]))
 
 
-def stat_of(run: Run) -> float:
-    value = run.own.metrics.get("stat")
-    return float("-inf") if value is None else round(value, 9)
+def rank_of(run: Run) -> tuple[float, float]:
+    """Its merit, and then how faithful the whole tree is, unless `stat` chooses."""
+    faithful = run.own.metrics.get("cophenetic") if "choose_by" in run.params else None
+    return merit_of(run), round(faithful or 0, 9)
+
+
+def chooser_of(run: Run) -> str:
+    """The name of the index that chooses among trees."""
+    return str(run.params.get("choose_by", "stat"))
+
+
+def better_of(run: Run) -> Better:
+    return "lower" if run.own.artifacts.get("better") == "lower" else "higher"
+
+
+def merit_of(run: Run) -> float:
+    """That index at the cut, turned so that higher is better."""
+    if (value := run.own.metrics.get(chooser_of(run))) is None:
+        return float("-inf")
+    return round(-value if better_of(run) == "lower" else value, 9)
 
 
 def k_of(run: Run) -> int:
@@ -50,6 +77,21 @@ def conclude(runs: Mapping[Spec, Run]) -> Conclusion:
 
 
 def _evidence(run: Run) -> str:
+    """By the tests of factors, where they were made and decide; else by the null tables."""
+    names = "p_independence", "p_one_factor", "factor_correlation"
+    independence, one_factor, correlation = map(run.metrics.get, names)
+    if independence is None or one_factor is None or correlation is None:
+        return _by_null_tables(run)
+    if are_related(independence) and not are_distinct(one_factor, correlation):
+        return ONE_SCALE
+    if run.params["coefficient"] != "loadings" and chooser_of(run) != "quality":
+        return _by_null_tables(run)
+    if not are_related(independence):
+        return NONE
+    return CLUSTERS if _by_null_tables(run) in (CLUSTERS, UNTESTED) else LINKS_ONLY
+
+
+def _by_null_tables(run: Run) -> str:
     p, p_spread = run.metrics.get("p_value"), run.metrics.get("p_spread")
     if p is None or p_spread is None:
         return UNTESTED
@@ -83,7 +125,7 @@ def finer_level(run: Run) -> int | None:
     Even a perfect level's `stat` is only √(3rs/(m + 1)), which merging its clusters raises.
     """
     levels, k = run.own.levels, k_of(run)
-    if "k" in run.params or not {"mantel", "sd"} <= levels.keys():
+    if {"k", "choose_by"} & run.params.keys() or not {"mantel", "sd"} <= levels.keys():
         return None
     at, sd = int(np.nan_to_num(levels["mantel"], nan=-np.inf).argmax()), levels["sd"]
     return at + 1 if at >= k and sd[at] <= min(sd[k - 1], _CLEAN_SD) else None
@@ -91,5 +133,31 @@ def finer_level(run: Run) -> int | None:
 
 def is_due_to_totals(run: Run) -> bool:
     """Whether the cut of a frequency table loses over half its `stat` on the residuals."""
-    residual = run.metrics.get("residual_stat")
-    return residual is not None and residual < stat_of(run) / 2
+    residual, stat = run.metrics.get("residual_stat"), run.metrics.get("stat")
+    return residual is not None and stat is not None and residual < stat / 2
+
+
+def close_rivals(run: Run) -> list[int]:
+    """The other numbers of clusters whose quality or modularity is within 3% of the cut's."""
+    name, k = chooser_of(run), k_of(run)
+    if "k" in run.params or k == 1 or name not in ("quality", "modularity"):
+        return []
+    scores = [*enumerate(run.own.levels[name], 1), *run.outcome.artifacts.get("searched", ())]
+    best = run.own.levels[name][k - 1]
+    return sorted({int(at) for at, score in scores if at != k and score >= _CLOSE * best > 0})
+
+
+def is_nearly_one_scale(run: Run) -> bool:
+    """Whether the verdict rests on a correlation of factors that is near its limit."""
+    p, correlation = map(run.metrics.get, ("p_one_factor", "factor_correlation"))
+    if p is None or correlation is None:
+        return False
+    return p <= ONE_FACTOR_LEVEL and abs(correlation - MOST_ALIKE) <= _NEAR_LIMIT
+
+
+def instability(run: Run) -> str | None:
+    """The name of a metric by which the cut is unstable, if there is one."""
+    for name, least in ("stability_ari", _LEAST_STABLE), ("firmness", LEAST_FIRMNESS):
+        if (value := run.metrics.get(name)) is not None and value < least:
+            return name
+    return None

@@ -13,6 +13,11 @@ from partita.core.experiment.run import Outcome, Run, plain_number
 from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Ints
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
+from partita.core.trees.scales.verdict import FIRM, LOOSE, SHARED
+
+REVERSED = "(−)"
+STANDING_MARKS = {LOOSE: "(?)", SHARED: "(&)"}
+_BELONGS = {FIRM: "firmly", LOOSE: "loosely", SHARED: "to two"}
 
 
 @dataclass(frozen=True)
@@ -59,9 +64,18 @@ class FittedTree:
         return self.run.outcome.artifacts.get(name)
 
     def mark(self, leaf: int) -> str:
-        """The suffix that marks the name of a reversed variable."""
-        flags = self.artifact("reversed")
-        return " (−)" if flags is not None and flags[leaf] else ""
+        """The suffix of a variable that is reversed, or that has no firm place."""
+        flags, standing = self.artifact("reversed"), self.artifact("standing")
+        mark = f" {REVERSED}" if flags is not None and flags[leaf] else ""
+        if standing is not None and standing[leaf] != FIRM:
+            mark += f" {STANDING_MARKS[standing[leaf]]}"
+        return mark
+
+    def second_level(self) -> list[list[str]]:
+        """The clusters of another good level, finer or coarser; empty if there is none."""
+        if (partition := self.artifact("second_level")) is None:
+            return []
+        return [[self.names[at] for at in members] for members in clusters_of(partition)]
 
     def clusters(self, *, marked: bool = False) -> list[list[str]]:
         return [
@@ -81,11 +95,19 @@ class FittedTree:
         columns = {self.noun: self.names, "cluster": (self.partition + 1).tolist()}
         if self.artifact("reversed") is None:
             return columns
-        return columns | {
+        columns |= {
             "reversed": (self.artifact("reversed") == 1).tolist(),
             "own_link": _plain(self.artifact("own_link")),
             "nearest_cluster": [at + 1 or None for at in self.artifact("nearest_cluster").tolist()],
             "nearest_link": _plain(self.artifact("nearest_link")),
+        }
+        if self.artifact("standing") is None:
+            return columns
+        return columns | {
+            "loading": _plain(self.artifact("loading")),
+            "other_cluster": [at + 1 or None for at in self.artifact("other_cluster").tolist()],
+            "other_loading": _plain(self.artifact("other_loading")),
+            "belongs": [_BELONGS[each] for each in self.artifact("standing")],
         }
 
     def cluster_rows(self) -> list[dict[str, Any]]:

@@ -19,6 +19,7 @@ from partita.core.trees.agglomeration.keys import keys_of_z
 from partita.core.trees.options import MOST_LEAVES
 from partita.core.trees.ranking import Ranking, Scores, rank, score
 from partita.core.trees.similarity.coefficient import Coefficient, similarity_of
+from partita.core.trees.similarity.correlations import Correlations, has_correlations
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import pair_count
 from partita.core.trees.similarity.reweighting import resampled
@@ -73,6 +74,10 @@ class Leaves(ABC):
     def seconds_to_compare(self) -> float:
         """A rough figure for all pairs on one core, from the sizes alone."""
 
+    def correlations(self) -> Correlations | None:
+        """Those of the leaves, if they have any."""
+        return None
+
     @property
     def is_large(self) -> bool:
         return pair_count(self.count) > _FEW_PAIRS
@@ -103,6 +108,10 @@ class Variables(Leaves):
 
     def similarity(self) -> Similarity:
         return similarity_of(self.table, self.coefficient, seed=self.seed)
+
+    def correlations(self) -> Correlations | None:
+        suits = self.table.shared.get("tree ordered", None, partial(has_correlations, self.table))
+        return self.coefficient.correlations(self.table) if suits else None
 
     @property
     def count(self) -> int:

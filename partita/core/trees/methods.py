@@ -35,7 +35,7 @@ def coefficients(options: TreeOptions, table: Table, registry: Registry) -> list
         if options.matrix:
             name, presets = _ready_matrix(options, name)
         elif name == AUTO:
-            name, presets, _ = auto_coefficient(table)
+            name, presets, _ = auto_coefficient(table, by_stat=options.choose_by == "stat")
         elif name == "matrix":
             raise InputError(
                 f"For a table that is a similarity matrix, use the option {option('matrix', True)}."

@@ -38,6 +38,12 @@ class TreeOptions(AnalysisOptions, GridOptions):
         metavar="N",
         basic=True,
     )
+    choose_by: str | None = declare(
+        kinds.Text(),
+        "The index that chooses the cut and the tree. stat is the highest L.",
+        otherwise="quality for items, modularity for counts, else stat",
+        metavar="INDEX",
+    )
     of: str = declare(
         kinds.Choice("variables", "observations"),
         "Cluster variables or observations.",
@@ -56,6 +62,7 @@ class TreeOptions(AnalysisOptions, GridOptions):
         _SAMPLES, "Null tables for the p-value; 0 skips it.", otherwise="up to 199, where cheap"
     )
     groups: str | None = declare(kinds.Column(), "Show which of these groups favour each cluster.")
+    truth: str | None = declare(kinds.File(), "A scoring key to compare with: item, scale.")
 
     @property
     def is_of_observations(self) -> bool:

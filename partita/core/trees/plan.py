@@ -1,5 +1,6 @@
 """The plan of a tree analysis: its grid of trees, their follow-ups and the conclusion."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,12 +16,15 @@ from partita.core.experiment.spec import Spec
 from partita.core.messages import option
 from partita.core.plugins.index import Index
 from partita.core.plugins.registry import Registry
-from partita.core.trees import methods
-from partita.core.trees.conclusion import best_of, conclude
+from partita.core.trees import choosing, methods
+from partita.core.trees.conclusion import best_of, chooser_of, conclude, k_of, merit_of
 from partita.core.trees.options import TreeOptions
+from partita.core.trees.similarity.correlations import has_correlations
 from partita.core.trees.spec import TreeSpec
 from partita.core.trees.validation import significance
+from partita.core.trees.validation.dimensions import FactorTests, OtherLevels
 from partita.core.trees.validation.interpretation import Interpretation
+from partita.core.trees.validation.scoring_key import KeyAgreement, read_key
 from partita.core.trees.validation.support import Support
 
 _FEWEST_DRAWS = 6
@@ -38,12 +42,14 @@ class TreePlan(TreeOptions, Plan):
 
     def grid(self, table: Table, registry: Registry) -> Sequence[TreeSpec]:
         of_rows = self.is_of_observations
-        measures = (
+        measures: Sequence[choosing.Measure] = (
             methods.distances(self, table)
             if of_rows
             else methods.coefficients(self, table, registry)
         )
-        criteria, indices = methods.criteria(self, registry), self.indices(registry)
+        choosers = choosing.choosing_indices(self, measures, table, registry)
+        criteria, indices = methods.criteria(self, registry), self.indices(registry, choosers)
+        choose_by = tuple(index for name in choosers for index in indices if index.name == name)
         plugins = [
             *(m for m in measures if not isinstance(m, str)),
             *(c for c, _ in criteria),
@@ -53,10 +59,12 @@ class TreePlan(TreeOptions, Plan):
         cuts: Sequence[int | None] = self.k or [None]
         specs = [
             TreeSpec(
-                **{"distance" if of_rows else "coefficient": measure},
+                coefficient=choosing.coefficient_for(self, measure, k, table, registry),
+                distance=measure if isinstance(measure, str) else None,
                 criterion=criterion,
                 scale=scale,
                 k=k,
+                choose_by=choose_by,
                 indices=indices,
                 seed=seed,
             )
@@ -67,17 +75,17 @@ class TreePlan(TreeOptions, Plan):
         self._check_follow_ups(table, specs[0])
         return specs
 
-    def indices(self, registry: Registry) -> tuple[Index, ...]:
+    def indices(self, registry: Registry, choosers: Sequence[str]) -> tuple[Index, ...]:
         if self.index == ["none"]:
-            if self.k is None:
+            if self.k is None or self.choose_by:
                 raise InputError(
                     f"With {option('index', 'none')} there is no best level. Give the cut with "
-                    f"{option('k')}."
+                    f"{option('k')}, and no {option('choose_by')}."
                 )
             return ()
-        of_rows = self.is_of_observations
-        scoring = ["of_tree", "of_partition"] if of_rows else ["of_tree"]
-        return chosen_indices(registry, self.index, self.set, scoring)
+        parts = choosing.PARTS_OF_QUALITY if "quality" in choosers else ()
+        asked = [*self.index, *choosers, *parts]
+        return chosen_indices(registry, asked, self.set, choosing.index_methods(self))
 
     def follow_ups(
         self, table: Table, registry: Registry, runs: Mapping[Spec, Run]
@@ -88,39 +96,68 @@ class TreePlan(TreeOptions, Plan):
         wanted: list[Spec] = []
         if done and (best := best_of(done)).coefficient is not None:
             is_cheap = len(done) <= _MOST_EXPLAINED and len(table.columns) <= _WIDEST_EXPLAINED
-            is_counts = self._null(table) == significance.MARGINS
+            is_counts = self._null(table, best) == significance.MARGINS
             wanted += [
                 Interpretation(tree=s, is_counts=is_counts) for s in (done if is_cheap else [best])
             ]
+        if self.truth:
+            wanted += [KeyAgreement(tree=spec, scales=self._key(table)) for spec in done]
         if samples := self.bootstrap:
             wanted += [Support(tree=spec, bootstrap=samples) for spec in done]
+        tests: list[Spec] = []
         for seed in dict.fromkeys(spec.seed for spec in done):
-            wanted += self._tests(table, {s: run for s, run in done.items() if s.seed == seed})
-        return wanted
+            tests += self._tests(table, {s: run for s, run in done.items() if s.seed == seed})
+        if done and best.coefficient is not None:
+            wanted += self._dimensions(table, registry, best, has_null_tables=bool(tests))
+        return wanted + tests
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         return conclude(runs)
 
+    def _dimensions(
+        self, table: Table, registry: Registry, best: TreeSpec, *, has_null_tables: bool
+    ) -> list[Spec]:
+        assert best.coefficient is not None
+        if by_quality := best.params.get("choose_by") == "quality":
+            found = best.leaves(table).correlations()
+            is_wanted = found is not None and found.reverses
+        else:
+            is_cheap = self.permutations != 0 and len(table.columns) <= _WIDEST_EXPLAINED
+            is_wanted = is_cheap and best.coefficient.is_correlation and has_correlations(table)
+        if not is_wanted:
+            return []
+        stands_in = by_quality and self.permutations is None and not has_null_tables
+        wanted: list[Spec] = [FactorTests(tree=best, gives_p_value=stands_in)]
+        if best.k is None and choosing.has_free_factors(self, best.coefficient):
+            wanted.append(OtherLevels(tree=best, criterion=choosing.factor_criterion(registry)))
+        return wanted
+
+    def _key(self, table: Table) -> tuple[str, ...]:
+        path = str(self.truth)
+        return table.shared.get("scoring key", path, lambda: read_key(path, table.names))
+
     def _tests(self, table: Table, runs: Mapping[TreeSpec, Run]) -> list[Spec]:
-        tested = [spec for spec, run in runs.items() if run.own.metrics.get("stat") is not None]
+        tested, best = [spec for spec in runs if merit_of(runs[spec]) > -math.inf], best_of(runs)
         if self.matrix or not tested:
             return []
         times = self.permutations
+        if times is None and chooser_of(runs[best]) == "quality" and k_of(runs[best]) == 1:
+            return []  # The tests of factors have left no cut to test.
         if times is None:
             times = significance.affordable_permutations(table, tested)
         if not times:
             return []
-        rivals, null = tuple(replace(spec, indices=()) for spec in tested), self._null(table)
+        rivals, null = tuple(replace(spec, indices=()) for spec in tested), self._null(table, best)
         test = partial(significance.Significance, rivals=rivals, null=null, permutations=times)
-        best = best_of(runs)
         # Each test spells out all its rivals, so the store grows with the square of their number.
         shown = tested if len(tested) <= _MOST_TESTED else [best]
         return [test(tree=spec, is_best=spec == best) for spec in shown]
 
-    def _null(self, table: Table) -> str:
+    def _null(self, table: Table, best: TreeSpec) -> str:
         if self.matrix:
             return significance.COLUMNS
-        of_profiles = "affinity" in self.coefficient
+        names = [*self.coefficient, best.distance or best.params["coefficient"]]
+        of_profiles = "affinity" in names
         key = of_profiles, table.row_labels is None
         return table.shared.get(
             "tree null", key, lambda: significance.null_of(table, compares_profiles=of_profiles)
@@ -146,6 +183,13 @@ class TreePlan(TreeOptions, Plan):
                 f"at least {_FEWEST_DRAWS}, but there are {draws}. Leave out "
                 f"{option('bootstrap')}."
             )
+        if self.truth and spec.distance:
+            raise InputError(
+                f"{option('truth')} takes a key of items and scales, which a tree of observations "
+                "lacks. Leave it out."
+            )
+        if self.truth:
+            self._key(table)
         if self.groups and (spec.distance or not table.extras[0].is_categorical):
             raise InputError(
                 f"{option('groups')} takes a column of categories, in a tree of variables; "

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
 from typing import Any, TypeVar
@@ -16,7 +16,8 @@ from partita.core.experiment.scoring import score_all
 from partita.core.experiment.spec import Spec
 from partita.core.numerics.parallel import parallel_map
 from partita.core.plugins.base import Scalar
-from partita.core.plugins.index import Index, Score, Scored
+from partita.core.plugins.index import Index, Scored
+from partita.core.trees import cutting
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.leaves import Leaves, Variables
 from partita.core.trees.observations import Observations
@@ -38,6 +39,8 @@ class TreeSpec(Spec):
     criterion: Criterion
     scale: str
     k: int | None = None
+    choose_by: tuple[Index, ...] = ()
+    """The first ranks the trees; the first that tells levels apart cuts. Without any, `stat`."""
     indices: tuple[Index, ...] = ()
     seed: int = 0
 
@@ -50,7 +53,8 @@ class TreeSpec(Spec):
             for name, value in index.parameters().items()
             if value != index.fields()[name].default
         }
-        return of | super().params | changed
+        chooser = {"choose_by": self.choose_by[0].name} if self.choose_by else {}
+        return of | super().params | chooser | changed
 
     def leaves(self, table: Table) -> Leaves:
         if self.coefficient is None:
@@ -58,7 +62,8 @@ class TreeSpec(Spec):
         return Variables(table, self.coefficient, self.seed)
 
     def grow(self, table: Table) -> Tree:
-        return Tree(self.leaves(table), self.criterion, self.scale, self.k)
+        tree = Tree(self.leaves(table), self.criterion, self.scale, self.k)
+        return tree if self.k else cutting.cut(tree, self.choose_by)
 
     def check(self, table: Table) -> None:
         leaves = self.leaves(table)
@@ -77,22 +82,18 @@ class TreeSpec(Spec):
                 # Sorting needs room, which it has before the proximities are made.
                 leaves.ranking()
             tree = self.grow(table)
-            scores = score_all(self.indices, lambda index: _score(index, tree))
+            scores = score_all(self.indices, lambda index: self._score(index, tree))
         artifacts: dict[str, Any] = {
             "linkage": tree.linkage,
             "partition": tree.labels.astype(np.int32),
             "height_unit": tree.height_unit,
         }
+        if self.choose_by:
+            artifacts["better"] = self.choose_by[0].better
         return Outcome(metrics={"k": tree.k}, artifacts=artifacts) | scores
 
-
-def _score(index: Index, tree: Tree) -> Scored:
-    """Apply an index. One of partitions can score the cut of a tree of observations."""
-    if isinstance(tree.clustered, Variables) or index.writes("of_tree"):
-        return index.of_tree(tree)
-    scored = index.of_partition(tree.table, tree.labels)
-    # Its values by class would be taken for values by level.
-    return replace(scored, levels=None) if isinstance(scored, Score) else scored
+    def _score(self, index: Index, tree: Tree) -> Scored:
+        return (cutting.deciding_score if index in self.choose_by else cutting.score)(index, tree)
 
 
 def one_at_a_time(leaves: Leaves) -> AbstractContextManager[Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
+from partita.core.numerics.memo import Memo
 from partita.core.plugins.score import Score
 from partita.core.trees.agglomeration.criterion import Criterion
 from partita.core.trees.agglomeration.engine import Merges, agglomerate
@@ -34,6 +36,10 @@ class Tree(Hierarchy):
         self, clustered: Leaves, criterion: Criterion, scale: str, k: int | None = None
     ) -> None:
         self.clustered, self._asked = clustered, k
+        self.memo = Memo()
+        """Work that does not depend on the cut."""
+        self.tried_cuts: dict[object, Floats] = {}
+        """By level: the values of an index that scores only the cut, where it chose the cut."""
         proximities = clustered.proximities(scale)
         merges = agglomerate(
             criterion.rule(proximities),
@@ -59,7 +65,7 @@ class Tree(Hierarchy):
 
     @cached_property
     def k(self) -> int:
-        """The cut: where the user asked, or else at the level with the highest `stat`."""
+        """The cut: where it was put, or else at the level with the highest `stat`."""
         if self._asked:
             return self._asked
         if not self.clustered.ranking().squares:  # all pairs are equally alike
@@ -67,6 +73,13 @@ class Tree(Hierarchy):
         return (
             int(np.nan_to_num(np.where(self.is_level, self.stat, np.nan), nan=-np.inf).argmax()) + 1
         )
+
+    def cut_at(self, k: int) -> Tree:
+        """The same tree with another cut."""
+        other = copy(self)
+        other.k = k
+        vars(other).pop("labels", None)
+        return other
 
     @cached_property
     def labels(self) -> Ints:

@@ -12,6 +12,7 @@ def partita_coefficients() -> list[type[Plugin]]:
         categorical,
         correlation,
         given,
+        loadings,
         mixed,
         polychoric,
     )
@@ -21,6 +22,7 @@ def partita_coefficients() -> list[type[Plugin]]:
         affinity.SignedAffinity,
         correlation.Pearson,
         correlation.Spearman,
+        loadings.Loadings,
         binary.Jaccard,
         binary.Dice,
         binary.Ochiai,

@@ -9,6 +9,7 @@ from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.trees.similarity.coefficient import Coefficient, Cost
+from partita.core.trees.similarity.correlations import Correlations, profile_correlations
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.products import correlations, cosines
 from partita.plugins.coefficients.batches import RowTerms, scaled_correlations, suits_batches
@@ -74,6 +75,9 @@ class Affinity(SignedAffinity):
 
     name = "affinity"
     bounds = 0, 1
+
+    def correlations(self, table: Table) -> Correlations:
+        return profile_correlations(table)
 
     def check(self, table: Table) -> None:
         for column in table.columns:

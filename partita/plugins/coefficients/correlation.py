@@ -59,13 +59,13 @@ class Pearson(Coefficient):
         r = cov(x, y) / (sd x · sd y)
 
     It runs from −1 to 1. It misses curved relations, and one extreme row can sway it. With
-    `absolute` only its size counts, so that an item worded the other way stays with its scale;
-    that is the default for ratings and measurements.
+    `absolute` only its size counts, so that an item worded the other way stays with its scale.
     """
 
     name = "pearson"
     bounds = -1, 1
     cost = Cost(0.1, 0.5)
+    is_correlation = True
     absolute: bool = False
 
     def check(self, table: Table) -> None:

@@ -34,6 +34,9 @@ class GivenMatrix(Coefficient):
     def check(self, table: Table) -> None:
         similarity_of(table, self)
 
+    def correlations(self, table: Table) -> None:
+        """The table's rows are no observations."""
+
     def similarity(self, table: Table, seed: int) -> Similarity:
         return GivenSimilarity(table, self.n, self.absolute)
 

@@ -37,6 +37,7 @@ class Polychoric(Coefficient):
     name = "polychoric"
     bounds = -1, 1
     cost = Cost(1, 1, 9000)
+    is_correlation = True
     absolute: bool = False
 
     def check(self, table: Table) -> None:

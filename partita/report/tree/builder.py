@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from partita.core.data.table import Dataset, Table
 from partita.core.experiment.run import Conclusion, Experiment, Run
-from partita.core.trees.conclusion import NONE
+from partita.core.trees.conclusion import NONE, ONE_SCALE
 from partita.core.trees.fitted import FittedTree, records
 from partita.core.wording import counted
 from partita.report.builders import Builder
 from partita.report.document import Detail, Document, Entry, Figure, Remarks, blocks
 from partita.report.subject import Subject
-from partita.report.tree import clusters, methods, tables
+from partita.report.tree import clusters, methods, scales, tables
 from partita.report.tree.text_dendrogram import dendrogram
 
 if TYPE_CHECKING:
@@ -33,6 +33,9 @@ def document(part: Subject) -> Document:
         )
     elif found.details.get("evidence") == NONE:
         headline = "No evidence of clusters"
+    elif found.details.get("evidence") == ONE_SCALE:
+        whole = f"One scale of {counted(fitted.tree.leaves, fitted.noun)}"
+        headline = whole if fitted.k == 1 else f"{whole}, cut into {fitted.k:,} clusters"
     evidence: list[Entry] = [
         Figure("levels"),
         Figure("similarity"),
@@ -64,7 +67,12 @@ def _title(fitted: FittedTree) -> str:
 
 
 def _lead(fitted: FittedTree) -> list[Entry]:
-    return [Figure("dendrogram", partial(dendrogram, fitted)), *clusters.clusters(fitted)]
+    return [
+        Figure("dendrogram", partial(dendrogram, fitted)),
+        *clusters.clusters(fitted),
+        scales.second_level(fitted),
+        scales.key_agreement(fitted),
+    ]
 
 
 def _evidence(fitted: FittedTree) -> list[Entry]:
@@ -95,6 +103,8 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
     }
     if fitted.artifact("reversed") is not None:
         keys["members"] = records(fitted.members())
+    if second := fitted.second_level():
+        keys["second_level"] = second
     if fitted.artifact("au") is not None:
         keys |= {name: fitted.artifact(name).tolist() for name in ("au", "bp", "au_se", "bp_se")}
     return keys

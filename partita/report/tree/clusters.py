@@ -10,6 +10,7 @@ from partita.core.trees.fitted import FittedTree, records
 from partita.core.wording import listed
 from partita.report.document import Column, Detail, Remarks, Table
 from partita.report.formats import number, p_is
+from partita.report.tree.scales import standings
 
 if TYPE_CHECKING:
     from partita.core.trees.validation.group_scores import GroupScores
@@ -43,7 +44,8 @@ def clusters(fitted: FittedTree) -> list[Detail]:
         if any(row.get(key) is not None for row in rows)
     }
     notes = [note for key, note in _NOTES.items() if key in figures]
-    if strays := list(_strays(fitted)):
+    notes += standings(fitted)
+    if fitted.artifact("standing") is None and (strays := list(_strays(fitted))):
         notes.append(f"{listed(strays, _MOST_STRAYS)}.")
     whole = Table.of_records("Clusters", cluster | names | figures, rows, notes=notes)
     title = "Clusters"
@@ -84,8 +86,11 @@ def members(fitted: FittedTree) -> Table:
         for inside in clusters_of(fitted.partition)
         for at in inside
     ]
-    note = "A link is the variable's mean coefficient with the other members of a cluster."
-    return Table.of_records("Variables", columns, rows, notes=[note])
+    notes = ["A link is the variable's mean coefficient with the other members of a cluster."]
+    if fitted.artifact("loading") is not None:
+        columns |= {"loading": Column("loading", 2), "other_loading": Column("next", 2)}
+        notes.append("The loadings are on its own cluster's factor, and the largest on another.")
+    return Table.of_records("Variables", columns, rows, notes=notes)
 
 
 def scores_of(fitted: FittedTree) -> "GroupScores | None":

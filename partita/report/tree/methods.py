@@ -4,14 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from partita.core.trees.conclusion import stat_of
-from partita.core.trees.fitted import method_names
+from partita.core.experiment.run import Run
+from partita.core.trees.conclusion import better_of, chooser_of, merit_of
+from partita.core.trees.fitted import FittedTree, method_names
+from partita.core.trees.scales.verdict import MOST_ALIKE
 from partita.core.wording import counted, listed
 from partita.report.phrases import plugins_used, span, with_settings
 from partita.report.subject import Subject
 
 _MEASURES = {
     "affinity": "the affinity coefficient (Matusita, 1955)",
+    "loadings": "the absolute cosine of their loadings on the principal axes of their correlations",
     "pearson": "Pearson's correlation",
     "spearman": "Spearman's rank correlation",
     "polychoric": "the polychoric correlation (Olsson, 1979)",
@@ -39,6 +42,7 @@ _FAMILIES = {
     "(Ward, 1963)": ("ward",),
     "(Chavent et al., 2012)": ("homogeneity",),
 }
+_CHOOSERS = {"stat": "L", "modularity": "modularity (Newman & Girvan, 2004)"}
 _SCALES = {
     "raw": "on the raw values",
     "local": "on each pair's probability under independence (the local scale)",
@@ -64,18 +68,21 @@ def sentences(part: Subject) -> Iterator[str]:
         yield f"The criteri{'a' if len(used) > 1 else 'on'} {criteria} worked {_SCALES[scale]}."
     if cuts := [run.params["k"] for run in runs if "k" in run.params]:
         yield f"The cut was set beforehand, at {span(cuts)} clusters."
+    elif "choose_by" in part.run.params:
+        yield f"Each tree was cut at the level with the {_chooser(part.run)}."
     else:
         yield (
             "Each tree was cut at the level with the highest ordinal index L (Lerman, 1981), "
             "whose local maxima mark the significant levels."
         )
+    yield from _of_scales(answer)
     yield _reported(part)
     if (null := answer.artifact("null_stat")) is not None:
         kept = (
             "the same margins" if answer.artifact("null") == "margins" else "each column permuted"
         )
         yield (
-            "The p-value of L came from repeating the analysis on "
+            "The p-value of the cut came from repeating the analysis on "
             f"{counted(len(null), 'random table')} with {kept} (Phipson & Smyth, 2010)."
         )
         if "residual_stat" in part.run.metrics:
@@ -90,19 +97,44 @@ def sentences(part: Subject) -> Iterator[str]:
         yield "The reliability of a cluster is coefficient alpha (Cronbach, 1951)."
 
 
+def _chooser(run: Run) -> str:
+    name = chooser_of(run)
+    return f"{'lowest' if better_of(run) == 'lower' else 'highest'} {_CHOOSERS.get(name, name)}"
+
+
+def _of_scales(answer: FittedTree) -> Iterator[str]:
+    if chooser_of(answer.run) == "quality":
+        yield (
+            "Quality is partita's own index: the product of the root mean square loading, the "
+            "modularity (Newman & Girvan, 2004) of the absolute partial correlations, and the "
+            "expected share of variables that load significantly more on their own cluster than "
+            "on any other."
+        )
+    if answer.artifact("searched") is not None:
+        yield "The number of axes was the k whose average-linkage tree had the best quality at k."
+    if "p_one_factor" in answer.run.metrics:
+        yield (
+            "Independence and one normal factor were each tested by the largest eigenvalue of the "
+            "residual correlations (Johnstone, 2001). The variables counted as one scale if one "
+            f"factor was not rejected, or if the clusters' factors correlated {MOST_ALIKE} or more."
+        )
+    if "truth_ari" in answer.run.metrics:
+        yield "Agreement with the key is the adjusted Rand index (Hubert & Arabie, 1985)."
+
+
 def _reported(part: Subject) -> str:
     runs, clusters = part.done, counted(part.tree().k, "cluster")
     if len(runs) == 1:
         return "" if "k" in part.run.params else f"That gave {clusters}."
     name = method_names(runs)[[run.id for run in runs].index(part.run.id)]
-    highest = max(map(stat_of, runs))
-    best = [run.id for run in runs if stat_of(run) == highest]
+    highest = max(map(merit_of, runs))
+    best = [run.id for run in runs if merit_of(run) == highest]
     if part.run.id not in best:
         why = ""
     elif len(best) == 1:
-        why = "; it had the highest L at its cut"
+        why = f"; it had the {_chooser(part.run)} at its cut"
     else:
-        why = f"; it was one of {len(best):,} with the highest L at their cut"
+        why = f"; it was one of {len(best):,} with the {_chooser(part.run)} at their cut"
     return f"Of the {len(runs):,} trees, we report that of {name}, with {clusters}{why}."
 
 

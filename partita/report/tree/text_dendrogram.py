@@ -10,7 +10,7 @@ from partita.core.numerics.arrays import Ints
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.core.trees.fitted import FittedTree
 from partita.report.render.terminal import text
-from partita.report.tree.tables import CUT, SIGNIFICANT
+from partita.report.tree.tables import CUT, MARKS, SIGNIFICANT
 
 MOST_BRANCHES = 50
 FOLDED_BRANCHES = 30
@@ -47,8 +47,8 @@ def _key(fitted: FittedTree) -> Iterator[str]:
         yield f"{CUT} the cut"
     if any(k != fitted.k and k < branches for k in fitted.significant_levels()):
         yield f"{SIGNIFICANT} other significant levels"
-    if any(map(fitted.mark, range(leaves))):
-        yield "(−) reversed"
+    marks = "".join(map(fitted.mark, range(leaves)))
+    yield from (f"{mark} {meaning}" for mark, meaning in MARKS.items() if mark in marks)
     if branches < leaves:
         yield f"shown from {branches} branches up, +N being a branch's other {fitted.noun}s"
     if fitted.artifact("au") is not None:

@@ -74,20 +74,22 @@ SITES = np.array(list("abcdefgh"))
     ("table", "name"),
     [
         (table_of(COUNTS, row_labels=SITES), "affinity"),
-        (table_of(COUNTS), "pearson"),
-        (table_of(COUNTS, row_labels=np.arange(8)), "pearson"),
-        (table_of(COUNTS + 0.5, row_labels=SITES), "pearson"),
-        (table_of(COUNTS - 30, row_labels=SITES), "pearson"),
-        (table_of(1 + COUNTS % [6, 6, 6, 6, 99], "ordinal", row_labels=SITES), "pearson"),
-        (table_of(COUNTS % 2, "nominal", row_labels=SITES), "pearson"),
+        (table_of(COUNTS), "loadings"),
+        (table_of(COUNTS, row_labels=np.arange(8)), "loadings"),
+        (table_of(COUNTS + 0.5, row_labels=SITES), "loadings"),
+        (table_of(COUNTS - 30, row_labels=SITES), "loadings"),
+        (table_of(1 + COUNTS % [6, 6, 6, 6, 99], "ordinal", row_labels=SITES), "loadings"),
+        (table_of(COUNTS % 2, "nominal", row_labels=SITES), "loadings"),
         (table_of(COUNTS % 4, ["nominal", *["ordinal"] * 4]), "mixed"),
     ],
 )
 def test_auto(table, name):
-    assert auto_coefficient(table)[:2] == (name, {"absolute": True} if name == "pearson" else {})
+    assert auto_coefficient(table)[:2] == (name, {})
+    if name == "loadings":
+        assert auto_coefficient(table, by_stat=True)[:2] == ("pearson", {"absolute": True})
 
 
-@pytest.mark.parametrize(("first", "name"), [("site", "affinity"), ("respondent", "pearson")])
+@pytest.mark.parametrize(("first", "name"), [("site", "affinity"), ("respondent", "loadings")])
 def test_respondents_scores_are_no_frequency_table(first, name):
     frame = pd.DataFrame({first: SITES, **dict(zip("vwxyz", COUNTS.T, strict=True))})
     assert auto_coefficient(read_table(frame))[0] == name
@@ -103,10 +105,10 @@ def test_rare_counts_are_told_from_answers_that_start_at_zero():
     rng = np.random.default_rng(0)
     rare = rng.poisson(np.outer(rng.lognormal(0, 0.6, 60), rng.lognormal(-0.7, 0.5, 20))).clip(0, 9)
     assert chosen(rare, names="site")[0] == "affinity"
-    assert "--coefficient affinity" in chosen(rare, drop=True)[1]
+    assert chosen(rare, drop=True)[0] == "affinity"
     symptoms = rng.choice(4, (60, 9), p=[0.6, 0.25, 0.1, 0.05])
     with_age = np.column_stack([symptoms > 0, rng.integers(18, 80, 60)])
     for answers in symptoms, with_age:
         name, reason = chosen(answers, names="site")
-        assert name == "pearson"
+        assert name == "loadings"
         assert "counts" not in reason

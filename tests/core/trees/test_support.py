@@ -25,6 +25,9 @@ def pvclust(shared):
     return json.loads((shared / "reference" / "hierarchies.json").read_text())["pvclust"]
 
 
+PUBLISHED = {"choose_by": "stat", "no_store": True}
+
+
 def test_the_multiscale_fit_of_pvclusts_counts(pvclust):
     sizes = np.array(pvclust["sample_sizes"]) / 32
     found = support.multiscale(np.array(pvclust["counts"]).T, pvclust["nboot"], sizes)
@@ -201,19 +204,19 @@ def test_null_tables_keep_what_they_should(turn):
 
 
 def test_a_few_strongly_linked_variables_are_not_called_noise():
-    study = partita.cluster_variables(planted(groups=2, size=2, strength=2), no_store=True)
+    study = partita.cluster_variables(planted(groups=2, size=2, strength=2), **PUBLISHED)
     assert study.experiment.conclusion.details["evidence"] == "links only"
 
 
 def test_a_table_too_large_to_test_by_default_says_so():
-    study = partita.cluster_variables(planted(groups=10, size=160, rows=10), no_store=True)
+    study = partita.cluster_variables(planted(groups=10, size=160, rows=10), **PUBLISHED)
     assert "p_value" not in study.metrics
     assert "--permutations" in study.reasons[-1]
 
 
 def test_links_that_beat_all_of_19_null_tables_are_not_called_noise():
     data = planted(groups=2, size=2, strength=2)
-    study = partita.cluster_variables(data, permutations=19, no_store=True)
+    study = partita.cluster_variables(data, permutations=19, **PUBLISHED)
     assert study.experiment.conclusion.details["evidence"] == "untested"
 
 
@@ -225,7 +228,7 @@ def test_every_criterion_gets_the_default_test():
 
 def test_a_cut_that_joins_distinct_clusters_names_the_finer_level():
     def advice(**options):
-        study = partita.cluster_variables(data, permutations=19, no_store=True, **options)
+        study = partita.cluster_variables(data, permutations=19, **PUBLISHED, **options)
         return study.k, [reason[-6:] for reason in study.reasons if "--k" in reason]
 
     data = planted(groups=6, size=4, strength=5)

@@ -148,6 +148,9 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
                 f"{misspelt} A plugin's parameters go under [set], and a key for one data set "
                 "under its [[data]]."
             )
+    for key in keys.keys() & set(planning):
+        if isinstance(plan.declared[key].kind, kinds.File):
+            keys[key] = _beside(folder, keys[key])
     return Entry(
         data,
         {key: keys[key] for key in reading if key in keys},

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.base import Plugin
+from partita.core.trees.similarity.correlations import Correlations, item_correlations
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import answered, check_shared_rows, pair_count
 from partita.core.trees.similarity.permutation import Permuted, check_repeatable
@@ -41,6 +41,10 @@ class Coefficient(Plugin):
     """How many orders of the rows estimate the null moments."""
     cost: ClassVar[Cost | None] = None
     """What a coefficient with its own `similarity` takes, to within a factor of 3."""
+    is_correlation: ClassVar[bool] = False
+    """Whether its trees are tested against one factor."""
+    is_pairwise: ClassVar[bool] = True
+    """Whether a pair's value depends on those two variables alone."""
 
     def pair(self, x: Floats, y: Floats) -> float:
         """The coefficient of two variables, from the rows where both are present."""
@@ -61,6 +65,10 @@ class Coefficient(Plugin):
     def similarity(self, table: Table, seed: int) -> Similarity:
         """Build the values and links on a table. Callers use `similarity_of`."""
         return Permuted(table, self, seed)
+
+    def correlations(self, table: Table) -> Correlations | None:
+        """What indices such as `modularity` judge its trees by: Pearson's r, as a rule."""
+        return item_correlations(table)
 
     def check(self, table: Table) -> None:
         """Raise InputError if the table does not suit. Called before anything is stored."""
@@ -85,7 +93,6 @@ def similarity_of(table: Table, coefficient: Coefficient, *, seed: int = 0) -> S
     return table.shared.get(
         "similarity",
         (coefficient, seed),
-        # A copy, or the table and its memo would hold each other's vectors until a collection.
-        lambda: coefficient.similarity(replace(table), seed),
+        lambda: coefficient.similarity(table, seed),
         keep=3 if pair_count(len(table.columns)) * 3 < _MOST_PAIRS_KEPT else 1,
     )

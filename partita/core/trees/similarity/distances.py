@@ -11,6 +11,7 @@ from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import kernel
 from partita.core.numerics.parallel import parallel_map
+from partita.core.reading.abundances import holds_abundances
 from partita.core.reading.contents import is_frequency_table, is_unordered
 from partita.core.trees.similarity.pairs import condensed, pair_at, pair_count, ratio, row_starts
 
@@ -29,6 +30,8 @@ def auto_distance(table: Table) -> tuple[str, str]:
         return "gower", "mixed or missing"
     if is_frequency_table(table):
         return "affinity", "frequencies"
+    if holds_abundances(table):
+        return "affinity", "abundances"
     if all(column.is_categorical for column in table.columns):
         if len({len(column.categories) for column in table.columns}) == 1:
             return "euclidean", "one scale"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
@@ -29,7 +30,8 @@ class Similarity(ABC):
     """
 
     def __init__(self, table: Table) -> None:
-        self.table = table
+        # A copy, or the table and its memo would hold each other's vectors until a collection.
+        self.table = replace(table)
         self.names = table.names
         self._memo = Memo()
 

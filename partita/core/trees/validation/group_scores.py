@@ -10,8 +10,8 @@ from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.trees.fitted import FittedTree
 from partita.core.trees.similarity.pairs import ratio
+from partita.core.trees.similarity.residuals import with_blanks_filled
 from partita.core.trees.validation.component_scores import cluster_scores
-from partita.core.trees.validation.residuals import with_blanks_filled
 
 _NOTABLE_Z = 2.0
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,10 @@ from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.parallel import checkpoint
 from partita.core.reading.contents import is_unordered
+from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.core.trees.leaves import Variables
+from partita.core.trees.scales.loadings import Loadings, loadings_at
+from partita.core.trees.scales.verdict import FIRM, LEAST_LEAD, LEAST_LOADING, LOOSE, SHARED
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import ratio, row_starts
 from partita.core.trees.spec import TreeSpec
@@ -25,7 +29,8 @@ _DECIMALS = 10
 class Interpretation(Spec):
     """The follow-up that finds reversed and typical variables, mean links and reliability.
 
-    Artifacts by variable: `reversed`, `own_link`, `nearest_cluster` and `nearest_link`.
+    Artifacts by variable: `reversed`, `own_link`, `nearest_cluster` and `nearest_link`. Where
+    an index other than `stat` chooses: `loading`, `other_loading`, `other_cluster` and `standing`.
 
     By cluster: `typical`, a variable's position, and `reliability`. For a frequency table, the
     metrics `lost_…` test the merging of each cluster's columns.
@@ -47,7 +52,11 @@ class Interpretation(Spec):
         for members in clusters:
             directions[members] = similarity.directions(members) if len(members) > 1 else 1
         own, nearest, nearest_link = _mean_links(similarity, partition)
-        ranks, strength = variables.tie_ranks(), np.round(np.nan_to_num(own), _DECIMALS)
+        standings = self._standings(variables, needed[0])
+        # The cosines of a scale's items are all near 1, and say little of which is central.
+        by_loading = standings and self.tree.params["coefficient"] == "loadings"
+        strength = np.round(np.nan_to_num(standings["loading"] if by_loading else own), _DECIMALS)
+        ranks = variables.tie_ranks()
         typical = [min(each, key=lambda at: (-strength[at], ranks[at])) for each in clusters]
         has_items = not self.is_counts and not hasattr(similarity, "square")
         reliability = [
@@ -65,7 +74,13 @@ class Interpretation(Spec):
             "reliability": np.array(reliability),
             "is_counts": self.is_counts,
         }
-        return Outcome(metrics=self._loss(table, partition), artifacts=artifacts)
+        return Outcome(metrics=self._loss(table, partition), artifacts=artifacts | standings)
+
+    def _standings(self, variables: Variables, outcome: Outcome) -> dict[str, Any]:
+        tree, k = Hierarchy(outcome.artifacts["linkage"]), int(outcome.metrics["k"] or 1)
+        if not self.tree.choose_by or k == tree.leaves or not (found := variables.correlations()):
+            return {}
+        return _standings(loadings_at(found, tree, k), outcome.artifacts["partition"])
 
     def _loss(self, table: Table, partition: Ints) -> dict[str, float | None]:
         if not self.is_counts:
@@ -74,6 +89,22 @@ class Interpretation(Spec):
 
         loss = merging_loss(table.numbers(), partition)
         return {f"lost_{name}": value for name, value in asdict(loss).items()} if loss.df else {}
+
+
+def _standings(found: Loadings, partition: Ints) -> dict[str, Any]:
+    has_other = found.other_member >= 0
+    is_ahead = (found.firmness >= 0.5) & (found.own - found.other >= LEAST_LEAD)
+    standing = np.select(
+        [found.own < LEAST_LOADING, is_ahead, found.other >= LEAST_LOADING],
+        [LOOSE, FIRM, SHARED],
+        LOOSE,
+    )
+    return {
+        "loading": found.own,
+        "other_loading": np.where(has_other, found.other, np.nan),
+        "other_cluster": np.where(has_other, partition[found.other_member], -1),
+        "standing": standing.astype(np.int8),
+    }
 
 
 def _mean_links(similarity: Similarity, partition: Ints) -> tuple[Floats, Ints, Floats]:

@@ -12,21 +12,25 @@ from partita.core.experiment.spec import Spec
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading.contents import holds_counts, is_frequency_table
+from partita.core.trees import cutting
 from partita.core.trees.leaves import Leaves
-from partita.core.trees.ranking import Ranking, sums_within
+from partita.core.trees.ranking import Ranking, rank, sums_within
 from partita.core.trees.similarity.pairs import pair_count
+from partita.core.trees.similarity.residuals import residual_cosines, with_blanks_filled
 from partita.core.trees.spec import TreeSpec, map_trees, one_at_a_time
 from partita.core.trees.tree import Tree
-from partita.core.trees.validation.residuals import residual_ranking, with_blanks_filled
 
 MARGINS, COLUMNS = "margins", "columns"
 _DECIMALS = 9
 _STREAM = 2
+_LEAST_MERIT = -1e100
 _MOST_DRAWN_EXACTLY = 10**9 - 1
 _MOST_CELLS_UNFOLDED = 200_000_000
 _MOST_RIVALS_BY_DEFAULT = 20
 _AFFORDABLE = (199, 0.6), (99, 1.2), (39, 4.0), (19, 5.0)
 """Numbers of permutations, each with the seconds that it may be expected to take."""
+_MOST_SECONDS_BY_QUALITY = 1.2
+"""There the tests of factors give a verdict without null tables."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +39,8 @@ class Significance(Spec):
 
     Each null table is analysed as the data were: all `rivals` are grown, cut and compared.
 
-    A cut is judged by its `stat`, or where the margins are kept by its `residual_stat`. The best
-    tree is set against each null table's best; any other against the highest of all its trees.
+    A cut is judged by the index that chose it, or where the margins are kept by `residual_stat`.
+    The best tree is set against each null table's best; any other against the highest of its trees.
     """
 
     analysis = "tree.significance"
@@ -52,42 +56,48 @@ class Significance(Spec):
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         key = self.rivals, self.null, self.permutations
-        stats, judged, spreads = table.shared.get("tree nulls", key, lambda: self._nulls(table))
-        best = np.round(stats, _DECIMALS).argmax(axis=1)
+        merits, judged, spreads = table.shared.get("tree nulls", key, lambda: self._nulls(table))
+        best = np.round(merits, _DECIMALS).argmax(axis=1)
         null = judged[np.arange(len(best)), best] if self.is_best else judged.max(axis=1)
-        leaves, observed = self.tree.leaves(table), needed[0].metrics["stat"] or 0.0
+        name = str(self.tree.params.get("choose_by", "stat"))
+        sign = -1 if needed[0].artifacts.get("better") == "lower" else 1
+        leaves, observed = self.tree.leaves(table), sign * (needed[0].metrics[name] or 0.0)
         rival = [each.leaves(table).measure for each in self.rivals].index(leaves.measure)
         metrics = {"p_spread": p_value(leaves.ranking().spread, spreads[:, rival])}
         if self.null == MARGINS:
             with one_at_a_time(leaves):
-                observed = metrics["residual_stat"] = self._judged(self.tree.grow(table))
+                observed = metrics["residual_stat"] = self._residual_stat(self.tree.grow(table))
         return Outcome(
             metrics={"p_value": p_value(observed, null), **metrics},
             artifacts={"null": self.null, "null_stat": null},
         )
 
-    def _judged(self, tree: Tree) -> float:
-        if self.null == COLUMNS:
-            return _at_cut(tree, tree.stat)
+    def _merit(self, tree: Tree) -> float:
+        if self.tree.choose_by:
+            return max(cutting.merit(self.tree.choose_by[0], tree), _LEAST_MERIT)
+        return _at_cut(tree, tree.stat)
 
+    def _residual_stat(self, tree: Tree) -> float:
         def ranked() -> Ranking:
             counts = tree.table.numbers()
-            return residual_ranking(counts if self.tree.distance else counts.T)
+            return rank(residual_cosines(counts if self.tree.distance else counts.T))
 
         ranking = tree.table.shared.get("tree residuals", tree.clustered.noun, ranked)
         return _at_cut(tree, tree.standardised(sums_within(tree, ranking.ranks) / 2))
 
+    def _figures(self, tree: Tree) -> tuple[float, float, float]:
+        merit = self._merit(tree)
+        judged = merit if self.null == COLUMNS else self._residual_stat(tree)
+        return merit, judged, tree.clustered.ranking().spread
+
     def _nulls(self, table: Table) -> Floats:
-        """(stat, as judged, spread) by null table and rival."""
+        """(merit, as judged, spread) by null table and rival."""
         source = table.unfolded() if table.weighting == "frequency" else table
         draw = with_margins_kept if self.null == MARGINS else with_columns_permuted
 
         def judge(number: int) -> list[tuple[float, float, float]]:
             null = draw(source, np.random.default_rng([self.tree.seed, _STREAM, number]))
-            return [
-                (_at_cut(tree, tree.stat), self._judged(tree), tree.clustered.ranking().spread)
-                for tree in (rival.grow(null) for rival in self.rivals)
-            ]
+            return [self._figures(rival.grow(null)) for rival in self.rivals]
 
         found = map_trees(self.tree.leaves(table), judge, range(self.permutations))
         return np.moveaxis(np.array(found), -1, 0)
@@ -134,7 +144,10 @@ def affordable_permutations(table: Table, rivals: Sequence[TreeSpec]) -> int:
     for rival in rivals:
         count, is_compiled = rival.leaves(table).count, rival.criterion.is_compiled(rival.scale)
         seconds += 3e-4 + pair_count(count) * 2e-8 if is_compiled else count * (3e-4 + count * 3e-7)
-    return next((times for times, budget in _AFFORDABLE if times * seconds <= budget), 0)
+        if rival.choose_by:
+            seconds += 3e-4 + pair_count(count) * 8e-8
+    most = _MOST_SECONDS_BY_QUALITY if rivals[0].params.get("choose_by") == "quality" else np.inf
+    return next((times for times, budget in _AFFORDABLE if times * seconds <= min(budget, most)), 0)
 
 
 def with_columns_permuted(table: Table, rng: np.random.Generator) -> Table:

@@ -6,7 +6,7 @@ from partita.core.plugins.hooks import hookimpl
 
 @hookimpl
 def partita_indices() -> list[type[Plugin]]:
-    from partita.plugins.indices.trees import levels, whole
+    from partita.plugins.indices.trees import levels, scales, whole
 
     return [
         levels.Tail,
@@ -16,5 +16,8 @@ def partita_indices() -> list[type[Plugin]]:
         levels.Distortion,
         levels.Stratum,
         levels.Mantel,
+        scales.Quality,
+        scales.Modularity,
+        scales.Firmness,
         whole.Cophenetic,
     ]

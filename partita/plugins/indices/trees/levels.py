@@ -36,7 +36,7 @@ class Stat(Index):
         stat = (U − rs/2) / √(rs(r + s + 1)/12)
 
     A level has r pairs of variables within clusters and s between. Of the rs ways to take one of
-    each, U counts those in which the within pair is the more alike. The tree is cut where it is
+    each, U counts those in which the within pair is the more alike. The published cut is at its
     highest. It is no test: the tree was built to make it high, even on noise. Lerman (1981).
     """
 
@@ -55,6 +55,7 @@ class Dif(Index):
     """
 
     name = "dif"
+    better = "higher"
 
     def of_tree(self, tree: Tree) -> Score:
         levels = np.flatnonzero(tree.is_level)

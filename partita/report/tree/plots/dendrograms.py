@@ -138,7 +138,8 @@ PLOTS = (
         "dendrogram",
         "The tree",
         "Branches that join early are alike. Colours and numbers are the clusters at the cut; "
-        "(−) marks a variable that runs against its cluster.",
+        "(−) marks a variable that runs against its cluster, (?) one that is in no cluster "
+        "firmly, and (&) one that is in two.",
         dendrogram,
         has_tree,
     ),

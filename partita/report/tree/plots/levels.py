@@ -4,29 +4,32 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
+from partita.core.trees.conclusion import chooser_of
 from partita.core.wording import counted
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.labels import label
-from partita.report.palette import FAINT, INK, colour
+from partita.report.palette import FAINT, INK, MUTED, colour
 from partita.report.plots import Plot
 from partita.report.subject import Subject
 from partita.report.tree.plots.dendrograms import has_tree
 
 _TITLES = {
+    "quality": "Quality: fit × modularity × firmness",
+    "modularity": "Modularity: higher is better",
     "stat": "L (stat): higher is better",
     "sd": "SD: distortion",
     "stability_ari": "Stability (ARI)",
 }
-_NO_PANEL = {"l", "dif", "mantel", "significant", "stratum", "stability_jaccard"}
+_NO_PANEL = {"l", "dif", "mantel", "significant", "stratum", "stability_jaccard", "firmness"}
 _MOST_DOTS, _MOST_PEAKS = 60, 100
 
 
 def _indices(subject: Subject) -> list[str]:
     found = subject.run.outcome.levels
-    names = dict.fromkeys([*_TITLES, *found])
-    return [
-        n for n in names if n in found and n not in _NO_PANEL and np.isfinite(found[n][1:]).any()
-    ]
+    chooser = chooser_of(subject.run)
+    hidden = (_NO_PANEL | {"modularity"} if chooser == "quality" else _NO_PANEL) - {chooser}
+    names = dict.fromkeys([chooser, *_TITLES, *found])
+    return [n for n in names if n in found and n not in hidden and np.isfinite(found[n][1:]).any()]
 
 
 def levels(subject: Subject, canvas: Canvas) -> None:
@@ -55,6 +58,10 @@ def levels(subject: Subject, canvas: Canvas) -> None:
         ):
             (key["significant level"],) = ax.plot(
                 peaks, by_level[name][peaks - 1], "v", color=colour(2), markersize=6
+            )
+        if name == "quality" and (searched := answer.artifact("searched")) is not None:
+            (key["a tree on that many factors"],) = ax.plot(
+                *searched.T, "o", color=MUTED, markerfacecolor="none", markersize=6
             )
         if name == "sd" and spans:
             first, last = np.transpose(spans)
@@ -93,8 +100,9 @@ PLOTS = (
     Plot(
         "levels",
         "The levels of the tree",
-        "The significant levels are the local maxima of L. SD is 0 where a level keeps the order "
-        "of the similarities; a stratum is a run of levels over which it hardly changes.",
+        "The top panel has the index that chooses. The significant levels are the local "
+        "maxima of L. SD is 0 where a level keeps the order of the similarities; a stratum is a "
+        "run of levels over which it hardly changes.",
         levels,
         lambda subject: has_tree(subject) and _indices(subject),
     ),

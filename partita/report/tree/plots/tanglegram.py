@@ -7,6 +7,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.run import Run
 from partita.core.experiment.sweeps.partitions import canonical
 from partita.core.numerics.agreement import adjusted_rand_of_labels
+from partita.core.trees.conclusion import merit_of
 from partita.core.trees.fitted import method_names
 from partita.core.wording import counted, listed
 from partita.report.canvas import WIDTH, Canvas
@@ -76,7 +77,7 @@ def _rival(subject: Subject, wanted: int | str | None, titles: dict[int, str]) -
 
     def merit(run: Run) -> tuple[bool, float]:
         differs = not np.array_equal(canonical(run.own.artifacts["partition"]), own)
-        return differs, run.metrics.get("stat") or 0
+        return differs, merit_of(run)
 
     return max((run for run in subject.done if run.id != subject.run.id), key=merit)
 

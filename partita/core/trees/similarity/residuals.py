@@ -7,7 +7,6 @@ nearly the highest `stat` there is. Residuals from independence show only the as
 import numpy as np
 
 from partita.core.numerics.arrays import Floats
-from partita.core.trees.ranking import Ranking, rank
 from partita.core.trees.similarity.pairs import condensed, ratio
 
 _FILLING_ROUNDS = 50
@@ -25,10 +24,10 @@ def with_blanks_filled(counts: Floats) -> Floats:
     return filled
 
 
-def residual_ranking(counts: Floats) -> Ranking:
-    """Rank the pairs of rows by the cosine of their Pearson residuals."""
+def residual_cosines(counts: Floats) -> Floats:
+    """For each pair of rows, the cosine of their Pearson residuals, to 10 decimals."""
     filled = with_blanks_filled(counts)
     expected = expected_counts(filled)
     unit = np.where(np.isnan(counts), 0, ratio(filled - expected, np.sqrt(expected)))
     unit = ratio(unit, np.linalg.norm(unit, axis=1, keepdims=True))
-    return rank(condensed(len(unit), lambda a, b: np.round(unit[a] @ unit[b].T, 10)))
+    return condensed(len(unit), lambda a, b: np.round(unit[a] @ unit[b].T, 10))

@@ -1,0 +1,1 @@
+"""A tree's clusters judged as scales: loadings, separation and the one-factor rival."""
