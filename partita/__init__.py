@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from partita.api.tables import analyse_table as analyse_table
     from partita.api.trees import cluster_variables as cluster_variables
     from partita.api.variable_tree import VariableTree as VariableTree
+    from partita.core.classes.model.derivatives import Label as Label
     from partita.core.classes.model.fit import ClassFit as ClassFit
     from partita.core.classes.model.layout import Block as Block
     from partita.core.classes.model.mixture import Mixture as Mixture
@@ -51,6 +52,7 @@ _HOMES = {
     "Expectation": "core.classes.model.structure",
     "Index": "core.plugins.index",
     "InputError": "core.errors",
+    "Label": "core.classes.model.derivatives",
     "LatentClasses": "api.latent_classes",
     "Mixture": "core.classes.model.mixture",
     "Proximities": "core.trees.agglomeration.criterion",

@@ -47,5 +47,7 @@ def table_text(name: str, fingerprint: str) -> str:
 
 def setting(name: str, value: Scalar) -> str:
     """A plugin's parameter, written as `--set` takes it."""
-    shown = str(value).lower() if isinstance(value, bool) else "…" if value in (None, "") else value
+    shown = (
+        str(value).lower() if isinstance(value, bool) else "…" if value in (None, "", ()) else value
+    )
     return f"{name}={shown}"

@@ -124,8 +124,10 @@ def restore_spec(description: Mapping[str, Any], registry: Registry) -> Spec:
 
 
 def _as_text(names: tuple[Any, ...]) -> str:
-    """Names as A,B and sets of names as A+B,C+D."""
-    return ",".join(each if isinstance(each, str) else "+".join(each) for each in names)
+    """Names as A,B and sets of names as A+B&C+D."""
+    if all(isinstance(each, str) for each in names):
+        return ",".join(names)
+    return "&".join(map("+".join, names))
 
 
 def _named_columns(value: object, is_name: bool = False) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Dependent sets of items against their definition, and the search for them."""
 
 import json
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -11,7 +12,11 @@ from scipy import optimize, special
 from scipy.stats.contingency import association
 
 import partita
+from partita.core.classes.estimation.search import Search
 from partita.core.classes.model.dependence import merged, named_sets
+from partita.core.classes.model.free_items import FreeItems
+from partita.core.classes.model.latent import LatentModel
+from partita.core.classes.model.shares import Shares
 from partita.core.reading import table_as_given
 from partita.plugins.mixtures.categorical import Categorical
 from tests.mixing import fitted
@@ -102,6 +107,24 @@ def test_one_class_has_the_associations_of_the_cross_table():
     fit = partita.select_classes(frame, dependent="c+g", **QUICK | {"k": 1})[1]
     expected = [frame["c"].corr(frame["g"]), association(pd.crosstab(frame["c"], frame["g"]))]
     assert_allclose(fit.findings["associations"]["class_1"], expected, rtol=1e-6)
+
+
+def test_a_set_with_an_item_that_is_free_between_groups_is_free_as_a_whole():
+    frame = answers(missing=0.1).dropna(subset="f")
+    whole = table_as_given(frame)
+    table = replace(whole, columns=whole.columns[:2], extras=whole.columns[-1:])
+    model = Categorical(dependent="a+b")
+    free = LatentModel(FreeItems(model, by="f", items=("b",)), Shares(), table, 1)
+    search = Search(free, table.weights, np.random.default_rng(0))
+    search.run_exactly(1, 1e-10)
+    apart = [fitted(table_as_given(rows[["a", "b"]]), model, 1) for _, rows in frame.groupby("f")]
+    assert search.best_loglik == pytest.approx(sum(fit.loglik for fit in apart))
+    assert free.n_params == 6
+
+
+def test_sets_are_values_of_a_grid_and_their_text_makes_the_same_model():
+    study = partita.select_classes(answers(), set={"dependent": "a+b,e+d&a+b"}, starts=1, **QUICK)
+    assert [run.params["dependent"] for run in study.experiment.runs] == ["a+b", "a+b&d+e"]
 
 
 def test_auto_adds_a_planted_pair_and_the_advice_points_to_it():

@@ -17,8 +17,11 @@ MOST_CELLS = 1_024
 
 
 def as_sets(given: Iterable[str | Sequence[str]]) -> Sets:
-    """From texts such as A+B, or lists of names."""
-    return tuple(tuple(each.split("+") if isinstance(each, str) else each) for each in given)
+    """From lists of names, or from texts such as A+B&C+D, as a run's parameters show them."""
+    sets: list[Sequence[str]] = []
+    for each in given:
+        sets += [text.split("+") for text in each.split("&")] if isinstance(each, str) else [each]
+    return tuple(map(tuple, sets))
 
 
 def sets_of(family: Mixture) -> Sets:
