@@ -42,13 +42,21 @@ def with_named_sets(family: Mixture, texts: Sequence[str], table: Table) -> Mixt
 def searches(runs: Mapping[Spec, Run], grid: Sequence[Spec], *, every_k: bool) -> list[Spec]:
     """A search of each sound fit of the grid, and once that is done, the fit that it calls for.
 
-    Dependence draws extra classes, so unless `every_k`, none past a model's best k is searched.
+    Dependence draws extra classes. So unless `every_k`, the searches go down from a model's best
+    k, for as long as a class less wins with its pairs.
     """
-    fits = {s: runs[s] for s in grid if isinstance(s, ClassSpec) and sound([runs[s]])}
+    by_model: dict[ClassSpec, list[ClassSpec]] = {}
+    for spec in grid:
+        if isinstance(spec, ClassSpec) and sound([runs[spec]]):
+            by_model.setdefault(replace(spec, k=1), []).append(spec)
     wanted: list[Spec] = []
-    for spec, run in fits.items():
-        alike = (each for other, each in fits.items() if replace(other, k=spec.k) == spec)
-        if every_k or spec.k <= k_of(min(alike, key=misfit)):
-            search = DependenceSpec(fitted=spec)
-            wanted += [search, search.revised(run.outcome)]
+    for fits in by_model.values():
+        revised = {spec: DependenceSpec(fitted=spec).revised(runs[spec].outcome) for spec in fits}
+        most = k_of(min((runs[spec] for spec in fits), key=misfit))
+        best = k_of(
+            min(sound(runs[s] for s in [*fits, *revised.values()] if s in runs), key=misfit)
+        )
+        for spec in fits:
+            if every_k or best - 1 <= spec.k <= most:
+                wanted += [DependenceSpec(fitted=spec), revised[spec]]
     return wanted
