@@ -16,6 +16,7 @@ from partita.core.classes.selection.choice import (
     LEAST_CLASS_JACCARD,
     best_by,
     k_of,
+    misfit,
 )
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
@@ -42,11 +43,15 @@ _CROSS: Any = {"marker": "x", "markersize": 7, "markeredgecolor": INK}
 
 
 def over_k(subject: Subject) -> list[Run]:
-    """The runs that differ from the one shown in k alone."""
+    """The runs that differ from the one shown in k alone, or in the pairs that a search found."""
     if not subject.done:
         return []
-    like = {**(subject.shown or subject.done[0]).params, "k": 0}
-    return sorted((run for run in subject.done if {**run.params, "k": 0} == like), key=k_of)
+    shown, free = subject.shown or subject.done[0], {"k": 0}
+    if any("dependent_pairs" in run.outcome.artifacts for run in subject.done):
+        free["dependent"] = 0
+    alike = [run for run in subject.done if {**run.params, **free} == {**shown.params, **free}]
+    by_k = {k_of(run): run for run in [*sorted(alike, key=misfit, reverse=True), shown]}
+    return sorted(by_k.values(), key=k_of)
 
 
 def fit(subject: Subject, canvas: Canvas) -> None:
