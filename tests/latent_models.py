@@ -25,7 +25,9 @@ def panel(people=80, seed=0):
     frame |= {f"n{j}": rng.poisson(2 + 6 * classes) for j in range(2)}
     extras = {"age": age, "mark": rng.normal(classes), "home": np.arange(n) // WAVES // 2}
     frame |= {f"o{j}": rng.binomial(3, 0.2 + 0.6 * classes) for j in range(3)}
-    return pd.DataFrame(frame | extras | {"visitor": np.arange(n) // WAVES})
+    return pd.DataFrame(
+        frame | extras | {"visitor": np.arange(n) // WAVES, "side": np.arange(n) // WAVES % 2}
+    )
 
 
 def plugin_files():

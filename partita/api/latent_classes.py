@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from partita.api.classes import finding_frames, profile_frame
 from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import flags_of
-from partita.core.classes.model.covariates import Design
 from partita.core.classes.model.dependence import sets_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.plan import ClassPlan
@@ -29,6 +28,7 @@ from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
+from partita.report.classes import direct_effects, groups
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS
 from partita.report.document import tables
@@ -59,6 +59,10 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     errors : standard errors for all estimates: "analytic", "robust", "opg" or "bootstrap".
     error_resamples : for the bootstrap; 500 by default.
     group : the column of X that holds the school or site in which a row was sampled.
+    by : the column of X whose groups each get their own class shares.
+    invariance : "full", the default, for items that are equal in all groups; or "none".
+    free : the only items that differ between the groups.
+    direct : direct effects of one-step covariates on items, each as "item~covariate".
     jobs : threads; by default all cores. Results do not depend on it.
     random_state : the seed.
 
@@ -86,6 +90,10 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         errors: str | None = None,
         error_resamples: int | None = None,
         group: str | int | None = None,
+        by: str | int | None = None,
+        invariance: str | None = None,
+        free: str | Sequence[str | int] | None = None,
+        direct: str | Sequence[str] | None = None,
         jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -103,6 +111,10 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.errors = errors
         self.error_resamples = error_resamples
         self.group = group
+        self.by = by
+        self.invariance = invariance
+        self.free = free
+        self.direct = direct
         self.jobs = jobs
         self.random_state = random_state
 
@@ -124,6 +136,10 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             errors=self.errors,
             error_resamples=self.error_resamples,
             group=self.group,
+            by=self.by,
+            invariance=self.invariance or (None if self.by is None else "full"),
+            free=self.free,
+            direct=self.direct,
         )
         table = _informative(X, sample_weight, self.types, plan)
         spec, *others = plan.grid(table, installed_plugins())
@@ -145,9 +161,11 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.best_replicated_ = outcome.metrics["best_replicated"]
         self.shares_ = outcome.artifacts["shares"]
         self.flags_ = flags_of(outcome)
-        self._inferred = Outcome()
-        for inference in plan.inference(table, spec):
-            self._inferred = compute(table, inference, self.jobs, outcome)
+        self._inferred = Outcome(
+            artifacts={n: a for n, a in outcome.artifacts.items() if n == "profiles_by_group"}
+        )
+        for inference in (*plan.group_tests(table, spec), *plan.inference(table, spec)):
+            self._inferred |= compute(table, inference, self.jobs, outcome)
         is_whole = table.rows == len(X)
         self.labels_ = (
             outcome.artifacts["partition"].astype(np.intp) if is_whole else self._on(X).labels
@@ -165,7 +183,9 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
 
     @property
     def findings_(self) -> dict[str, pd.DataFrame]:
-        frames = finding_frames(tables(inference_entries(self._inferred, {})))
+        found = self._inferred
+        entries = [*inference_entries(found, {}), *direct_effects.entries(found)]
+        frames = finding_frames([*tables(entries), *groups.findings(found, {})])
         for frame in frames.values():
             frame[frame.columns.intersection(["class", "against"])] -= 1
         return frames
@@ -228,11 +248,14 @@ def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Tab
     if empty := [column.name for column in table.columns if not column.answered().any()]:
         raise InputError(f"Nobody answered {listed(empty)}. Drop such columns before fitting.")
     kept = (table.weights > 0) & np.any([column.answered() for column in table.columns], axis=0)
-    if required := table.named(plan.one_step_covariates()):
-        kept &= Design.of(table, required).complete
+    for name in table.named(plan.required_columns()):
+        kept &= table.column(name).answered()
     if kept.all():
         return table
     if not kept.any():
-        raise InputError("Every sample weight is zero. Give at least one row a weight above 0.")
+        raise InputError(
+            "No row can be fitted. One needs a sample weight above zero, an answer, and any "
+            "one-step covariates and group."
+        )
     weights = None if sample_weight is None else np.broadcast_to(sample_weight, len(X))[kept]
     return _informative(X[kept], weights, types, plan)

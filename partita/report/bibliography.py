@@ -17,6 +17,9 @@ WORKS = {
     "Chavent et al., 2012": "Chavent, M., Kuentz-Simonet, V., Liquet, B., & Saracco, J. (2012). "
     "ClustOfVar: An R package for the clustering of variables. Journal of Statistical Software, "
     "50(13), 1–16.",
+    "Clogg & Goodman, 1984": "Clogg, C. C., & Goodman, L. A. (1984). Latent structure analysis of "
+    "a set of multidimensional contingency tables. Journal of the American Statistical "
+    "Association, 79(388), 762–771.",
     "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "
     "tests. Psychometrika, 16(3), 297–334.",
     "Dayton & Macready, 1988": "Dayton, C. M., & Macready, G. B. (1988). Concomitant-variable "
@@ -38,6 +41,8 @@ WORKS = {
     "Computational Statistics & Data Analysis, 52(1), 258–271.",
     "Johnstone, 2001": "Johnstone, I. M. (2001). On the distribution of the largest eigenvalue in "
     "principal components analysis. The Annals of Statistics, 29(2), 295–327.",
+    "Holm, 1979": "Holm, S. (1979). A simple sequentially rejective multiple test procedure. "
+    "Scandinavian Journal of Statistics, 6(2), 65–70.",
     "Hubert & Arabie, 1985": "Hubert, L., & Arabie, P. (1985). Comparing partitions. Journal of "
     "Classification, 2(1), 193–218.",
     "Kish, 1965": "Kish, L. (1965). Survey sampling. Wiley.",
@@ -87,6 +92,11 @@ WORKS = {
     "Applications in Genetics and Molecular Biology, 9(1), Article 39.",
     "Newman & Girvan, 2004": "Newman, M. E. J., & Girvan, M. (2004). Finding and evaluating "
     "community structure in networks. Physical Review E, 69(2), 026113.",
+    "Rao & Scott, 1984": "Rao, J. N. K., & Scott, A. J. (1984). On chi-squared tests for multiway "
+    "contingency tables with cell proportions estimated from survey data. The Annals of "
+    "Statistics, 12(1), 46–60.",
+    "Rocke, 1989": "Rocke, D. M. (1989). Bootstrap Bartlett adjustment in seemingly unrelated "
+    "regression. Journal of the American Statistical Association, 84(406), 598–601.",
     "Rousseeuw, 1987": "Rousseeuw, P. J. (1987). Silhouettes: A graphical aid to the "
     "interpretation and validation of cluster analysis. Journal of Computational and Applied "
     "Mathematics, 20, 53–65.",

@@ -13,6 +13,8 @@ WITHHELD = (
 
 def has_hidden_profiles(run: Run) -> bool:
     by_class = zip(*(row["values"] for row in run.own.artifacts["profiles"]), strict=True)
+    if any(None in row["values"] for row in run.own.artifacts.get("profiles_by_group", ())):
+        return True
     return any(all(value is None for value in values) for values in by_class)
 
 

@@ -52,7 +52,30 @@ class InferenceOptions(Options):
     )
 
 
-class ClassOptions(AnalysisOptions, InferenceOptions, GridOptions):
+class GroupOptions(Options):
+    heading = "Groups and direct effects"
+
+    by: str | None = declare(
+        kinds.Column(), "Compare the classes between this column's groups.", basic=True
+    )
+    invariance: list[str] = declare(
+        kinds.Names("full", "none"),
+        "full: the items are equal in all groups; none: they differ.",
+        default=[],
+        otherwise="both, with tests",
+    )
+    free: list[str] = declare(
+        kinds.Columns(), "Let only these items differ between the groups.", default=[]
+    )
+    direct: list[str] = declare(
+        kinds.Texts(),
+        "Let a one-step covariate bear on an item within the classes.",
+        default=[],
+        metavar="ITEM~COVARIATE",
+    )
+
+
+class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, GridOptions):
     analysis = "classes"
 
     k: list[int] | None = declare(

@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import Any, ClassVar
 
 from partita.core.classes.estimation.spec import ClassSpec
-from partita.core.classes.inference.request import InferenceRequest
+from partita.core.classes.inference.group_request import GroupRequest, check_parts
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
@@ -38,17 +38,17 @@ _MODEL_OF_KIND = {
 }
 
 
-class ClassPlan(ClassOptions, InferenceRequest, Plan):
+class ClassPlan(ClassOptions, GroupRequest, Plan):
     spec_class: ClassVar[type[ClassSpec]] = ClassSpec
     compares: ClassVar[bool] = True
     """Whether a family's alternatives are compared by default."""
 
     def extra_columns(self) -> tuple[str, ...]:
         truth = () if self.truth is None else (self.truth,)
-        return (*truth, *self.inference_columns())
+        return tuple(dict.fromkeys([*truth, *self.inference_columns(), *self.required_columns()]))
 
     def reading_defaults(self) -> dict[str, Any]:
-        required = self.one_step_covariates()
+        required = self.required_columns()
         return {"required": required} if required else {}
 
     def grid(self, table: Table, registry: Registry) -> list[ClassSpec]:
@@ -71,6 +71,7 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
                 select_variables=self.select_variables or None,
                 indices=indices,
             )
+            check_parts(one, table)
             if self.blrt:
                 check_testable(one, table, self.group)
             points = grid.crossed(self._class_counts(one, table), self.seed)
@@ -113,6 +114,8 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
             for fitted in fits.values()
             if self.blrt and fitted.k > 1
         ]
+        if doubts := self.absorption_tests(choices[0], fits):
+            return [*wanted, *doubts]
         shortlist = [
             run
             for each in choices
@@ -138,6 +141,7 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
             return [*wanted, self.rivals(fits[compared.id], classes_hold=hold)]
         if chosen is None:
             return wanted
+        wanted += self.group_tests(table, fits[chosen.id])
         wanted += self._checks(fits[chosen.id], chosen)
         return [*wanted, *self.inference(table, fits[chosen.id])]
 
@@ -218,7 +222,7 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
 
     def _structures(self, table: Table, registry: Registry) -> list[Structure]:
         covariates, group = tuple(table.named(self.one_step_covariates())), self.group
-        names = self.structure or ["logit" if covariates else "shares"]
+        names = self.structure or [self.usual_structure()]
         found = [registry.find(Structure, name) for name in names]
         for each in found:
             if covariates and "covariates" not in each.fields():
@@ -232,7 +236,10 @@ class ClassPlan(ClassOptions, InferenceRequest, Plan):
                     f"Name that column with {option('group')}."
                 )
         variants = grid.variants(found, self.set)
-        return [each.reading(covariates=covariates, group=group) for each in variants]
+        read = (each.reading(covariates=covariates, group=group) for each in variants)
+        return [
+            one for each in read for one in self.with_groups(table, each, self.select_variables)
+        ]
 
 
 def _has(run: Run, follow_up: type[Spec]) -> bool:

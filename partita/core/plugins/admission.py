@@ -21,6 +21,7 @@ _OWN_METRICS = {
     *("smallest_share", "best_replicated", "n_starts", "n_resamples", "p_value", "support"),
     *("unidentified", "unconverged", "degenerate", "blrt", "blrt_p", "n_selected", "kept"),
     *("bvr_p", "bvr_failed", "g2_p", "n_checks", "stability_settled"),
+    *("shares_p", "invariance_p", "partial_bic", "direct_p", "invariance", "group_shares"),
     *("share", "shares", "partition", "profiles", "linkage"),
 }
 _RESERVED = {"coefficient": {"auto"}, "index": _OWN_METRICS}

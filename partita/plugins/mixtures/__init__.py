@@ -16,6 +16,7 @@ def partita_mixtures() -> list[type[Plugin]]:
 @hookimpl
 def partita_structures() -> list[type[Plugin]]:
     from partita.core.classes.model.shares import Shares
+    from partita.plugins.mixtures.structures.groups import Groups, GroupsLogit
     from partita.plugins.mixtures.structures.logit import Logit
 
-    return [Shares, Logit]
+    return [Shares, Logit, Groups, GroupsLogit]

@@ -163,9 +163,9 @@ class CorrelatedNormals(Normals):
         counts = coded.numbers[:, d:]
         values = [counts, ~np.isnan(counts), terms, coded.standardised, np.ones((coded.rows, 1))]
         # A chunk may be one row, which would not repay tables of joined items.
-        cells = coded.cells_in(math.ceil(len(coded.items) / GROUPS_AT_ONCE) * GROUPS_AT_ONCE)
+        cells = coded.cells_in(math.ceil(len(coded.slots) / GROUPS_AT_ONCE) * GROUPS_AT_ONCE)
         features = np.nan_to_num(np.column_stack([*values, gaps.of_row]))
-        rows = weighted_rows(cells, features, weights, len(coded.items), in_order)
+        rows = weighted_rows(cells, features, weights, len(coded.slots), in_order)
         by_pattern = np.argsort(rows.features[:, -1], kind="stable")
         if in_order:
             by_pattern.sort()

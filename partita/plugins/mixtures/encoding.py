@@ -9,7 +9,7 @@ from partita.core.data.missingness import Gaps, gaps_of
 from partita.core.data.table import Column, Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.memo import Memo
-from partita.plugins.mixtures.item_groups import Cells, group_count, join_items
+from partita.plugins.mixtures.item_groups import Cells, group_count, join_items, slots_of
 from partita.plugins.mixtures.items.model import Items
 
 
@@ -28,11 +28,15 @@ class Encoding:
         key = dependent, link
         return table.shared.get("encoding", key, lambda: Encoding(table, *key), keep=8)
 
+    @cached_property
+    def slots(self) -> list[Column]:
+        return slots_of(self.items)
+
     def cells(self, k: int) -> Cells:
-        return self.cells_in(group_count(self.items, self.rows, k))
+        return self.cells_in(group_count(self.slots, self.rows, k))
 
     def cells_in(self, groups: int) -> Cells:
-        return self._cells.get("cells", groups, lambda: join_items(self.items, self.rows, groups))
+        return self._cells.get("cells", groups, lambda: join_items(self.slots, self.rows, groups))
 
     @cached_property
     def centres(self) -> Floats:

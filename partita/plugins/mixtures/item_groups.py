@@ -4,7 +4,7 @@ A *cell* is one combination of answers to a group's items that occurs in the dat
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,25 @@ class Cells:
     members: NDArray[np.uint32]
     """(cells, items in a group): a cell's answers, numbered from 1 over all items' categories.
     0 fills the place of a missing answer."""
+
+
+def slots_of(columns: list[Column]) -> list[Column]:
+    """Adjacent items that nobody answered both of become one, with the categories of them all.
+
+    An item that differs between groups is such a run of columns, and then costs no more than one.
+    """
+    slots: list[Column] = []
+    for column in columns:
+        if not slots or (slots[-1].answered() & column.answered()).any():
+            slots.append(column)
+        else:
+            last = slots.pop()
+            shifted = column.values + np.intp(len(last.categories))
+            values = np.where(column.answered(), shifted, last.values)
+            slots.append(
+                replace(last, categories=last.categories + column.categories, values=values)
+            )
+    return slots
 
 
 def group_count(columns: list[Column], rows: int, k: int) -> int:

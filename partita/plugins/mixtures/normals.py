@@ -125,7 +125,7 @@ class Normals:
         coded, (features, answered) = self.coded, self.coded.features
         own = features.shape[1]
         features = np.hstack([features, terms]) if terms.size else features
-        rows = weighted_rows(coded.cells(k), features, weights, len(coded.items), in_order)
+        rows = weighted_rows(coded.cells(k), features, weights, len(coded.slots), in_order)
         means = np.ones(own)
         means[: len(coded.normals)] = 0
         means[2 * len(coded.normals) :][: len(coded.counts)] = coded.rates

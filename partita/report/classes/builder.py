@@ -11,7 +11,16 @@ from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
 from partita.core.wording import counted
 from partita.report.builders import Builder
-from partita.report.classes import covariances, dependence, enumeration, methods, rivals, rule
+from partita.report.classes import (
+    covariances,
+    dependence,
+    direct_effects,
+    enumeration,
+    groups,
+    methods,
+    rivals,
+    rule,
+)
 from partita.report.classes.checks import check_entries
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS, reasons
@@ -43,9 +52,11 @@ def document(part: Subject) -> Document:
             *profile_entries(run, part.dataset),
             *map(Figure, ("power", "components", "silhouettes")),
         ],
+        "Groups": groups.entries(run),
         "Estimates": [
             *map(Figure, ("odds", "outcomes")),
             *inference_entries(run.outcome, class_labels(run)),
+            *direct_effects.entries(run.outcome),
         ],
         "Checks of the model": list(check_entries(run)),
     }
@@ -69,9 +80,9 @@ def description(run: Run, dataset: Dataset) -> list[Entry]:
 def findings(run: Run) -> list[Table]:
     """The tables of a fit that JSON and Python offer by name."""
     inferred = inference_entries(run.outcome, class_labels(run))
-    return tables(
-        [*covariances.run_entries(run), *rival_entries(run), *check_entries(run), *inferred]
-    )
+    grouped = groups.findings(run.outcome, class_labels(run))
+    checks = [*covariances.run_entries(run), *rival_entries(run), *check_entries(run)]
+    return tables([*checks, *inferred, *grouped, *direct_effects.entries(run.outcome)])
 
 
 def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:

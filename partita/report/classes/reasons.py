@@ -22,7 +22,14 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
 from partita.core.messages import option
 from partita.core.wording import counted, listed
-from partita.report.classes import covariances, dependence, rivals, rule
+from partita.report.classes import (
+    covariances,
+    dependence,
+    direct_effects,
+    group_reasons,
+    rivals,
+    rule,
+)
 from partita.report.classes.residuals import failures
 from partita.report.formats import number
 
@@ -51,11 +58,14 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     specs = [spec for spec, run in runs.items() if isinstance(spec, ClassSpec) and run.id in ids]
     larger = replace(specs[0], k=max(spec.k for spec in specs) + 1)
     is_exhausted = not larger.is_possible(table)
+    yield from group_reasons.reasons(choice)
     yield from of_choice(
         choice, larger.modelled(table), is_exhausted=is_exhausted, group=plan.group
     )
     yield from covariances.reasons(choice.chosen)
     yield from dependence.reasons(choice.chosen)
+    if choice.chosen:
+        yield from direct_effects.reasons(choice.chosen)
     yield from _on_inference(plan, table, choice.chosen)
     if others:
         yield (

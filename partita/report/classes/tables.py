@@ -1,12 +1,12 @@
 """The tables that describe one fit's classes: their sizes and their profiles."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from partita.core.classes.naming import class_labels
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
-from partita.report.classes.rows import ProfileRow, class_rows, power_of, profile_rows
+from partita.report.classes.rows import class_rows, power_of, profile_rows
 from partita.report.document import Cell, Column, Detail, Entry, Remarks, Table
 
 _MOST_ITEMS_IN_SHORT = 40
@@ -61,14 +61,18 @@ def _profiles(run: Run, dataset: Dataset, items: Collection[str], notes: list[st
     rows = []
     for row in profile_rows(run.outcome.artifacts["profiles"], dataset.variables):
         if (name := row.variable.name) in items:
-            cells = [name, row.answer, *(Cell(row.values[c], _decimals(row)) for c in labels)]
+            cells = [
+                name,
+                row.answer,
+                *(Cell(row.values[c], decimals_for(row.statistic, row.values)) for c in labels),
+            ]
             rows.append([*cells, power.get(name) if row.is_first else ""] if power else cells)
     return Table(title, columns, rows, notes, nested=1)
 
 
-def _decimals(row: ProfileRow) -> int:
+def decimals_for(statistic: str, values: Sequence[float | None]) -> int:
     """Two; more where the row's numbers are all small, fewer where they are large."""
-    if row.statistic == "probability":
+    if statistic == "probability":
         return 2
-    size = max((abs(each) for each in row.values if each), default=1.0)
+    size = max((abs(each) for each in values if each), default=1.0)
     return min(8, max(0, 2 - math.floor(math.log10(size))))

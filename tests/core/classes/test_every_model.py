@@ -24,9 +24,21 @@ FAMILIES = {
 STRUCTURES = {
     "shares": {},
     "logit": {"covariate_method": "one-step"},
+    "groups": {"by": "side", "invariance": "full"},
+    "free": {"by": "side", "free": None, "covariate_method": "one-step"},
+    "separate": {"by": "side", "invariance": "none", "covariates": []},
     "chain": {"structure": "chain", "group": "visitor"},
     "nested": {"structure": "nested", "group": "home"},
 }
+FREE = {
+    "x*": "x0",
+    "n*": "n0",
+    "o*": "o0",
+    "c0,c1,x0,n0": "x0,c0",
+    "o0,o1,c0,x0": "o1",
+    "c*,o0": "c0,c1",
+}
+"""By the family's columns."""
 
 
 @pytest.fixture(params=FAMILIES)
@@ -39,6 +51,10 @@ def fit(request, family):
     panel().to_csv("panel.csv", index=False)
     options = {"k": 2, "starts": 2, "tol": 1e-4, "bootstrap": 0, "covariates": ["age"], "jobs": 1}
     options |= {"plugin": plugin_files(), **family, **STRUCTURES[request.param]}
+    if "free" in options:
+        options["free"] = FREE.get(family["columns"], "c2")
+        if family is FAMILIES["full"]:  # correlated columns are freed together
+            options |= {"columns": "x*,c0,c1", "free": "x0,x1"}
 
     def fit(**further):
         study = partita.select_classes("panel.csv", **options | further)
@@ -57,7 +73,10 @@ def test_every_follow_up_finds_the_planted_classes(fit):
     assert metrics["blrt_p"] == 1 / (1 + metrics["blrt_samples"])
     assert metrics.get("n_checks") == (None if metrics.get("bvr") is None else 2)
     assert 0 < metrics["loglik"] - metrics["cv_loglik"] < 3 * metrics["n_params"]
-    assert found.findings["covariate_tests"]["p"][0] < 0.05
+    if found.experiment.settings.get("covariates"):
+        assert found.findings["covariate_tests"].set_index("covariate")["p"]["age"] < 0.05
+    if "by" in found.run.params:
+        assert found.findings["group_shares"]["se"].between(0.03, 0.1).all()
     assert abs(found.outcomes["estimate"].diff().iloc[1]) == pytest.approx(1, abs=0.4)
     assert 0.02 < found.standard_errors["se"].iloc[0] < 0.1
     plugins = found.experiment.settings["plugin"]
@@ -65,6 +84,9 @@ def test_every_follow_up_finds_the_planted_classes(fit):
     assert_allclose(predicted.filter(like="probability"), found.posteriors, atol=1e-9)
 
 
+@pytest.mark.parametrize(
+    "fit", [s for s in STRUCTURES if s not in ("free", "separate")], indirect=True
+)
 def test_selection_drops_a_column_of_noise(fit, family):
     frame, first = panel(), family["columns"][0]
     frame[f"{first}9"] = np.random.default_rng(0).permutation(frame[f"{first}0"])

@@ -15,6 +15,8 @@ from typing import Any
 import numpy as np
 
 from partita.core.classes.estimation.search import SAME_MAXIMUM, Search
+from partita.core.classes.estimation.separate import search_for
+from partita.core.classes.model.composite import Composite, obstacle_to
 from partita.core.classes.model.latent import LatentModel
 from partita.core.classes.model.layout import Solution
 from partita.core.classes.model.mixture import Mixture
@@ -91,7 +93,11 @@ def candidates_of(
     family: Mixture, model: LatentModel, size: float, rng: np.random.Generator
 ) -> list[Candidate]:
     models = {f: replace(model, family=f) for f in family.alternatives(model.table, model.k)}
-    return [Candidate(f, m, Search(m, m.units.weights, rng), size) for f, m in models.items()]
+    return [
+        Candidate(f, m, search_for(m, m.units.weights, rng), size)
+        for f, m in models.items()
+        if not obstacle_to(m.family, m.table)
+    ]
 
 
 def compare_exactly(candidates: Sequence[Candidate], starts: int, tol: float) -> Comparison:
@@ -142,8 +148,13 @@ def _starts(
 
 
 def _adopted(candidate: Candidate, other: Candidate) -> Solution:
-    model, (structure, family) = candidate.model, other.model.layout.unpack(other.search.best.point)
-    return Solution(structure, model.family.adopted(model.table, family))
+    model, known = candidate.model, other.model.layout.unpack(other.search.best.point)
+    if isinstance(model.family, Composite):  # the other's columns may be in other parts
+        alike = replace(model, k=other.model.k)
+        start = Solution(known.structure, alike.start(np.random.default_rng(0)).family)
+        with np.errstate(all="ignore"):
+            return alike.update(start, other.model.expect(known), model.units.weights)
+    return Solution(known.structure, model.family.adopted(model.table, known.family))
 
 
 def _borrowed(candidate: Candidate, others: Sequence[Candidate]) -> Floats:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.model.fit import ClassFit
 from partita.core.data.sampling import Sampling
 from partita.core.numerics.arrays import Floats
@@ -26,6 +26,6 @@ def refit(fit: ClassFit, by_pattern: Floats, rng: np.random.Generator) -> ClassF
     The full data's solution is one start among random ones: alone it would overstate
     stability, and without it a search that misses the maximum would understate it.
     """
-    search = Search(fit.latent, fit.units.unit_weights(by_pattern), rng)
+    search = search_for(fit.latent, fit.units.unit_weights(by_pattern), rng)
     search.race(search.starts_near(fit.solution, LANES), _TOL * fit.n)
     return fit.at(*search.solution())

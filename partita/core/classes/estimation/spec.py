@@ -14,6 +14,7 @@ from partita.core.classes.estimation.comparison import (
 )
 from partita.core.classes.estimation.item_selection import ItemSelection
 from partita.core.classes.estimation.search import Search, default_tol
+from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.model.association import associations
 from partita.core.classes.model.fit import ClassFit, Estimate, chosen_family, narrowed
 from partita.core.classes.model.latent import LatentModel, modelled
@@ -54,7 +55,7 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 class ClassSpec(Spec):
     analysis = "classes"
     score_fields = ("indices",)
-    unseeded = ("structure", "prior", "dependent")
+    unseeded = ("structure", "prior", "dependent", "direct")
 
     model: Mixture
     structure: Structure = field(default_factory=Shares)
@@ -100,7 +101,7 @@ class ClassSpec(Spec):
         if comparison is not None:
             family, search = comparison.best.family, comparison.best.search
         else:
-            family, search = self.model, Search(model, model.units.weights, self.rng())
+            family, search = self.model, search_for(model, model.units.weights, self.rng())
             if self.starts is None:
                 search.run_until_sure(self._tol(table))
             else:

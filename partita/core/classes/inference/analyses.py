@@ -18,6 +18,7 @@ from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.membership import Membership
 from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.groups import Grouped
 from partita.core.classes.model.layout import CLASS
 from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.sampling import Sampling
@@ -110,9 +111,10 @@ class OfParameters(Analysis):
         return {"rows": rows, "has_units": any(each.scale != "probability" for _, each in labels)}
 
     def _of_structure(self, estimates: Estimates) -> Iterator[dict[str, Any]]:
-        """Its blocks, but for the shares and the covariates' logits, which have their own rows."""
+        """Its blocks, but for shares and the covariates' logits, which are reported elsewhere."""
+        is_grouped = isinstance(self._fit.estimate.structure, Grouped)
         for block in self._layout.blocks:
-            if block.name in ("shares", "coefficients"):
+            if block.name in ("shares", "coefficients") or is_grouped:
                 continue
             scale = "probability" if block.kind == "shares" else "any"
             for at, place in enumerate(
@@ -233,7 +235,7 @@ class OfOutcome(Analysis):
             "rows": rows,
             "has_units": int(is_mean),
             "tests": [test(classes[1:] - classes[0])],
-            "pairs": _with_holm(
+            "pairs": with_holm(
                 [
                     {"class": c + 1, "against": d + 1} | test(classes[[c]] - classes[d])
                     for c, d in pairs
@@ -242,7 +244,7 @@ class OfOutcome(Analysis):
         }
 
 
-def _with_holm(tests: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def with_holm(tests: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """Each with `p_holm`, which allows for their number. Holm (1979)."""
     highest, adjusted = 0.0, {}
     ranked = sorted((test["p"], at) for at, test in enumerate(tests) if test["p"] is not None)

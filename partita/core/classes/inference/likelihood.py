@@ -67,7 +67,9 @@ class Likelihood(ABC):
         self.free[first:, len(moving) :] = own.reshape(self.layout.size - first, -1)
         # How the parameters, in the order of the layout, follow the free vector.
         self._directions = np.zeros_like(self.free)
-        self._directions[first:, len(moving) :] = own.swapaxes(0, 1).reshape(-1, own.shape[2])
+        self._directions[first:, len(moving) :] = own.swapaxes(0, 1).reshape(
+            self.layout.size - first, -1
+        )
         for at, direction in enumerate(self.free.T[: len(moving)]):
             for block, step in self.layout.parts(direction):
                 moved = block.slopes(values[block.name], step)

@@ -21,6 +21,7 @@ from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.model.covariates import Design
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.groups import Grouped
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
@@ -88,9 +89,10 @@ class InferenceSpec(Spec):
         if self.of_parameters:
             found.append(("of_parameters", OfParameters(fit)))
         if self.covariates:
-            odds = Odds(
-                Design.of(table, table.named(self.covariates)), fit.k, self.reference_class - 1
-            )
+            structure = fit.estimate.structure
+            by = structure.by if isinstance(structure, Grouped) else None
+            design = Design.of(table, table.named(self.covariates), by)
+            odds = Odds(design, fit.k, self.reference_class - 1)
             if self.covariate_method == ONE_STEP:
                 found.append(("of_covariates", OfOneStep(fit, weights, odds)))
             else:

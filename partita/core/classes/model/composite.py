@@ -40,6 +40,9 @@ class Part:
     title: str = ""
     """Follows the names of its columns, where they alone would not tell it from another part."""
 
+    def titled(self, label: Label) -> Label:
+        return label._replace(item=f"{label.item} {self.title}".strip())
+
     def own(self, parameters: Parameters) -> Parameters:
         if self.key:
             ending = _SEPARATOR + self.key
@@ -64,6 +67,10 @@ class Composite(Mixture):
         return self.family.name
 
     def make_parts(self, table: Table) -> list[Part]:
+        raise NotImplementedError
+
+    def obstacle(self, table: Table) -> str:
+        """A message that says why the family cannot be taken apart so; empty if it can."""
         raise NotImplementedError
 
     def parts(self, table: Table) -> list[Part]:
@@ -99,10 +106,6 @@ class Composite(Mixture):
     def as_modelled(self, table: Table) -> Table:
         return self.family.as_modelled(table)
 
-    def adopted(self, table: Table, parameters: Parameters) -> Parameters:
-        own = (p.named(p.family.adopted(p.table, p.own(parameters))) for p in self.parts(table))
-        return {name: array for each in own for name, array in each.items()}
-
     def is_identified(self, table: Table, k: int) -> bool:
         return self.family.is_identified(table, k)
 
@@ -114,6 +117,16 @@ class Composite(Mixture):
 
     def related_columns(self, table: Table) -> list[str]:
         return self.family.related_columns(table)
+
+    def dependent_sets(self, table: Table) -> list[list[str]]:
+        return self.family.dependent_sets(table)
+
+    def derived(self, table: Table, parameters: Parameters) -> dict[Label, Floats]:
+        return {
+            part.titled(label): values
+            for part, own in self.each(table, parameters)
+            for label, values in part.family.derived(part.table, own).items()
+        }
 
     def draw(
         self, table: Table, parameters: Parameters, classes: Ints, rng: np.random.Generator
@@ -142,6 +155,12 @@ class Composite(Mixture):
         return None if others else only.family.compiled(only.table, weights, k, terms, in_order)
 
 
+def obstacle_to(family: Mixture, table: Table) -> str:
+    if not isinstance(family, Composite):
+        return ""
+    return family.obstacle(table) or obstacle_to(family.family, table)
+
+
 def whole_part(family: Mixture, table: Table, names: Sequence[str], key: str = "") -> Part:
     """Those columns, in all rows."""
     narrow = replace(table, columns=tuple(map(table.column, names)))
@@ -158,11 +177,7 @@ class PartsDerivatives(Derivatives):
         self._rows, self._k, self._size = rows, k, ends[-1]
 
     def labels(self) -> list[Label]:
-        return [
-            label._replace(item=f"{label.item} {part.title}".strip())
-            for part, own, _ in self._parts
-            for label in own.labels()
-        ]
+        return [part.titled(label) for part, own, _ in self._parts for label in own.labels()]
 
     def gradients(self, rows: slice) -> Floats:
         first, end, _ = rows.indices(self._rows)

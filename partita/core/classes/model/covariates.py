@@ -47,8 +47,9 @@ class Design:
     """For each term, a usual step in it that the other terms leave free."""
 
     @staticmethod
-    def of(table: Table, names: Sequence[str]) -> Design:
-        return table.shared.get("design", tuple(names), lambda: _design(table, names))
+    def of(table: Table, names: Sequence[str], by: str | None = None) -> Design:
+        """Each group of the column `by` gets an intercept of its own, against the first group's."""
+        return table.shared.get("design", (*names, by), lambda: _design(table, names, by))
 
     @property
     def terms(self) -> list[Term]:
@@ -145,7 +146,7 @@ def _places(column: Column, variable: Variable) -> Ints:
     return np.asarray(np.array([*places, MISSING])[column.values])
 
 
-def _design(table: Table, names: Sequence[str]) -> Design:
+def _design(table: Table, names: Sequence[str], by: str | None) -> Design:
     columns = [table.column(name) for name in names]
     complete = np.logical_and.reduce([column.answered() for column in columns])
     if not complete.any():
@@ -154,6 +155,8 @@ def _design(table: Table, names: Sequence[str]) -> Design:
     for column in columns:
         check_categories(table, column, "covariate", round(weights.sum()))
     variables = tuple(_as_entered(column.take(complete), weights) for column in columns)
+    if by is not None:
+        variables = as_groups(table.column(by).take(complete)).variable, *variables
     terms = terms_of(variables)
     if len(terms) > MOST_TERMS + 1 or len(terms) >= weights.sum():
         raise InputError(

@@ -10,8 +10,10 @@ from partita.core.classes.model.dependence import sets_of, with_sets, within
 from partita.core.classes.model.layout import Parameters
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import MISSING, Column, Table
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.simplex import mix
+from partita.core.wording import listed
 
 _EVEN = 0.1
 """So much of each row counts in all classes at the start, so that no probability starts at 0."""
@@ -38,6 +40,17 @@ class FreeItems(Composite):
         named, sets = set(self.items or table.names), within(sets_of(self.family), table)
         named.update(*(each for each in sets if named.intersection(each)))
         return [name for name in table.names if name in named]
+
+    def obstacle(self, table: Table) -> str:
+        free = set(self.free_in(table))
+        for together in self.dependent_sets(table):
+            if free & set(together) and not free >= set(together):
+                return (
+                    f"{listed(map(repr, together))} are related within a class, so they can only "
+                    f"be freed together. Name them all in {option('free')}, or fit them as "
+                    "independent."
+                )
+        return ""
 
     def make_parts(self, table: Table) -> list[Part]:
         free, groups = self.free_in(table), table.column(self.by)

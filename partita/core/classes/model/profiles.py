@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from partita.core.classes.model.composite import Composite, Origin
+from partita.core.classes.model.composite import Composite, Origin, Part
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.free_items import free_items_of
 from partita.core.classes.model.layout import Parameters
@@ -14,7 +15,7 @@ from partita.core.classes.model.mixture import Mixture
 from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.table import MISSING, Column, Table
 from partita.core.experiment.run import plain_number
-from partita.core.numerics.arrays import Bools, Floats
+from partita.core.numerics.arrays import Bools, Floats, Ints
 
 _GRID = 4001
 _REACH = 3
@@ -22,26 +23,46 @@ _REACH = 3
 _MOST_LOST_MASS = 1e-4
 
 
-class _Fitted(NamedTuple):
+class Piece(NamedTuple):
+    """One column of a part of the model: an item, or an item in one group."""
+
+    origin: Origin
+    column: Column
+    rows: Ints
+    """The patterns that the column holds."""
     family: Mixture
     table: Table
     parameters: Parameters
     counts: Floats
     """(rows, k): how often each row counts in each class."""
+    given: Floats | None
 
-    @staticmethod
-    def of(fit: ClassFit) -> "_Fitted":
-        table = fit.patterns.table
-        counts = fit.pattern_posteriors * table.weights[:, None]
-        return _Fitted(fit.model, table, fit.parameters, counts)
+    @property
+    def profile(self) -> Floats:
+        """(k, categories), or (k, 2) means and standard deviations."""
+        return _marginal(self) if self.given is None else self.given
 
 
-class _Profile(NamedTuple):
-    origin: Origin
-    values: Floats
-    """(k, categories), or (k, 2) means and standard deviations."""
-    sizes: Floats
-    """Of the classes, among those who answered."""
+def pieces(fit: ClassFit) -> list[Piece]:
+    """In the order of the items."""
+    table = fit.patterns.table
+    counts = fit.pattern_posteriors * table.weights[:, None]
+
+    def within(part: Part, parameters: Parameters, rows: Ints) -> Iterator[Piece]:
+        family, own = part.family, part.table
+        if isinstance(family, Composite):
+            for inner, values in family.each(own, parameters):
+                yield from within(inner, values, rows[inner.rows])
+            return
+        given, counted = family.profiles(own, parameters) or {}, counts[rows]
+        for column, origin in zip(own.columns, part.origins, strict=True):
+            yield Piece(
+                origin, column, rows, family, own, parameters, counted, given.get(column.name)
+            )
+
+    places = {name: at for at, name in enumerate(table.names)}
+    whole = Part(fit.model, table, np.arange(table.rows), list(map(Origin, places)))
+    return sorted(within(whole, fit.parameters, whole.rows), key=lambda p: places[p.origin.item])
 
 
 def profiles(fit: ClassFit, withheld: Collection[int] = ()) -> list[dict[str, Any]]:
@@ -49,14 +70,8 @@ def profiles(fit: ClassFit, withheld: Collection[int] = ()) -> list[dict[str, An
 
     An item that differs between groups is shown for a class's members of all groups together.
     """
-    found: dict[str, list[_Profile]] = {}
-    for each in _profiles(_Fitted.of(fit)):
-        found.setdefault(each.origin.item, []).append(each)
-    return [
-        row
-        for column in fit.patterns.table.columns
-        for row in _rows(column, _pooled(column, found[column.name]), withheld)
-    ]
+    by_item = (list(own) for _, own in groupby(pieces(fit), lambda piece: piece.origin.item))
+    return [row for own in by_item for row in _rows(own[0], _pooled(own), withheld)]
 
 
 def profiles_by_group(fit: ClassFit) -> list[dict[str, Any]]:
@@ -66,14 +81,13 @@ def profiles_by_group(fit: ClassFit) -> list[dict[str, Any]]:
     """
     if (free := free_items_of(fit.model)) is None:
         return []
-    table, groups = fit.patterns.table, fit.table.column(free.by)
+    groups = fit.table.column(free.by)
     tiny = [_tiny_within(fit, groups.values == g) for g in range(len(groups.categories))]
-    found = sorted(_profiles(_Fitted.of(fit)), key=lambda p: table.names.index(p.origin.item))
     return [
         row | {"group": groups.categories[group]}
-        for (item, group), values, _ in found
-        if group is not None
-        for row in _rows(table.column(item), values, tiny[group])
+        for piece in pieces(fit)
+        if (group := piece.origin.group) is not None
+        for row in _rows(piece, piece.profile, tiny[group])
     ]
 
 
@@ -82,59 +96,48 @@ def _tiny_within(fit: ClassFit, rows: Bools) -> set[int]:
     return tiny_classes(sizes, fit.labels[rows], fit.source.weighting)
 
 
-def _rows(column: Column, values: Floats, withheld: Collection[int]) -> Iterator[dict[str, Any]]:
-    names: list[tuple[str, str | None]] = [("probability", each) for each in column.categories]
+def _rows(piece: Piece, values: Floats, withheld: Collection[int]) -> Iterator[dict[str, Any]]:
+    names: list[tuple[str, str | None]] = [
+        ("probability", each) for each in piece.column.categories
+    ]
     for (statistic, category), by_class in zip(
         names or [("mean", None), ("sd", None)], values.T.tolist(), strict=True
     ):
         shown = [None if c in withheld else plain_number(v) for c, v in enumerate(by_class)]
         yield {
-            "variable": column.name,
+            "variable": piece.origin.item,
             "statistic": statistic,
             "category": category,
             "values": shown,
         }
 
 
-def _profiles(fit: _Fitted) -> Iterator[_Profile]:
-    family, table, parameters, counts = fit
-    if isinstance(family, Composite):
-        for part, own in family.each(table, parameters):
-            origins = dict(zip(part.table.names, part.origins, strict=True))
-            for each in _profiles(_Fitted(part.family, part.table, own, counts[part.rows])):
-                is_plain = each.origin.group is None
-                yield each._replace(origin=origins[each.origin.item]) if is_plain else each
-        return
-    given = family.profiles(table, parameters) or {}
-    for column in table.columns:
-        values = given[column.name] if column.name in given else _marginal(fit, column)
-        yield _Profile(Origin(column.name), values, column.answered() @ counts)
-
-
-def _pooled(column: Column, parts: Sequence[_Profile]) -> Floats:
+def _pooled(parts: Sequence[Piece]) -> Floats:
     if len(parts) == 1:
-        return parts[0].values
-    values, sizes = np.array([p.values for p in parts]), np.array([p.sizes for p in parts]) + 1e-200
+        return parts[0].profile
+    values = np.array([part.profile for part in parts])
+    sizes = np.array([part.column.answered() @ part.counts for part in parts]) + 1e-200
     shares = (sizes / sizes.sum(axis=0))[..., None]
     pooled: Floats = (shares * values).sum(axis=0)
-    if not column.is_categorical:
+    if not parts[0].column.is_categorical:
         squares = values[..., 1] ** 2 + (values[..., 0] - pooled[:, 0]) ** 2
         pooled[:, 1] = np.sqrt((shares[..., 0] * squares).sum(axis=0))
     return pooled
 
 
-def _marginal(fit: _Fitted, column: Column) -> Floats:
+def _marginal(piece: Piece) -> Floats:
     """From the density of rows that answer this column alone.
 
     Where a family cannot give that, the data weighted by the posteriors stand in.
     """
+    column = piece.column
     values, width = _support(column)
     with np.errstate(all="ignore"):
-        masses = _density_alone(fit, column, values) * width
+        masses = _density_alone(piece, values) * width
         if not (np.abs(masses.sum(axis=1) - 1) < _MOST_LOST_MASS).all():
             answered = column.answered()
             values = column.values[answered]
-            masses = fit.counts.T[:, answered]
+            masses = piece.counts.T[:, answered]
         masses /= masses.sum(axis=1, keepdims=True)
     if column.is_categorical:
         return np.array([np.bincount(values, each, len(column.categories)) for each in masses])
@@ -154,16 +157,16 @@ def _support(column: Column) -> tuple[Any, float]:
     return values, float(width)
 
 
-def _density_alone(fit: _Fitted, column: Column, values: Any) -> Floats:
+def _density_alone(piece: Piece, values: Any) -> Floats:
     """(k, values); NaN if the family takes no missing answers."""
-    table = fit.table.take(np.zeros(len(values), np.intp))
+    column, table = piece.column, piece.table.take(np.zeros(len(values), np.intp))
     columns = [
         replace(each, values=np.full_like(each.values, MISSING if each.categories else np.nan))
         for each in table.columns
     ]
     columns[table.names.index(column.name)] = replace(column, values=values)
     try:
-        density = fit.family.log_density(replace(table, columns=tuple(columns)), fit.parameters)
+        density = piece.family.log_density(replace(table, columns=tuple(columns)), piece.parameters)
     except (ValueError, IndexError, ArithmeticError):
-        return np.full((fit.counts.shape[1], len(values)), np.nan)
+        return np.full((piece.counts.shape[1], len(values)), np.nan)
     return np.nan_to_num(np.exp(density.T))

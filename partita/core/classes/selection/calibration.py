@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.selection.sequential import in_stages
 from partita.core.classes.selection.simulated import SimulatedFit
@@ -116,7 +116,7 @@ def _is_settled(largest: Floats, drawn: int) -> bool:
 def _refitted(fit: ClassFit, template: Table, rng: np.random.Generator) -> ClassFit | None:
     """The sample's maximum lies near the parameters that it was drawn from, so one start does."""
     sample = SimulatedFit(fit.latent.draw(fit.solution, template, rng), fit.estimate)
-    search = Search(sample.latent, sample.units.weights, rng)
+    search = search_for(sample.latent, sample.units.weights, rng)
     search.race(search.starts_near(fit.solution, 1), _TOL * sample.n)
     if search.best.degenerate:
         return None

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from partita.core.classes.estimation.spec import flags_of
+from partita.core.classes.selection.absorption import undercutting
 from partita.core.classes.selection.evidence import is_explained_by_margins
 from partita.core.experiment.run import Run
 from partita.core.plugins.index import Index
@@ -141,7 +142,10 @@ class Choice:
         self.fit = "bic_design" if "bic_design" in self.picks else "bic"
         self.criteria = (self.fit, "icl_exact", "asw")
         self.candidates: list[Run] = []
-        for run in sorted(sound(runs), key=misfit):
+        fits = sound(runs)
+        self.absorbing = [run for run in fits if undercutting(run, fits, self.fit)]
+        """The fits whose further classes only stand in for items that differ between groups."""
+        for run in sorted((run for run in fits if run not in self.absorbing), key=misfit):
             if not self.candidates or k_of(run) < k_of(self.candidates[-1]):
                 self.candidates.append(run)
         ranked = sorted(self.candidates, key=score)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.classes.estimation.search import Search
+from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.dependence import (
     MOST_CELLS,
@@ -111,7 +111,7 @@ def _refitted(fit: ClassFit, sets: Sets, rng: np.random.Generator) -> ClassFit |
         return None
     counts = fit.pattern_posteriors * model.table.weights[:, None]
     known = model.family.update(model.table, counts, model.start(rng).family)
-    search = Search(model, model.units.weights, rng)
+    search = search_for(model, model.units.weights, rng)
     search.race(
         search.starts_near(Solution(fit.solution.structure, known), 2 * LANES), _TOL * fit.n
     )

@@ -7,7 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from partita.core.classes.estimation.search import Search, default_tol
+from partita.core.classes.estimation.search import default_tol
+from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.selection.simulated import respondents
@@ -106,7 +107,7 @@ class LikelihoodRatioSpec(Spec):
         """NaN where a fit is degenerate, since such data would not have been tested."""
         fitted, patterns = self.fitted, patterns_of(sample).table
         models = (replace(null.latent, table=patterns, k=k) for k in (null.k, fitted.k))
-        smaller, larger = (Search(model, model.units.weights, rng) for model in models)
+        smaller, larger = (search_for(model, model.units.weights, rng) for model in models)
         if fitted.starts is not None:
             for search in (smaller, larger):
                 search.run_exactly(fitted.starts, fitted.tol or default_tol(sample.n))

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.model.free_items import free_items_of
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import MISSING, Column, Table
 from partita.core.numerics.arrays import Floats, Ints
@@ -46,7 +47,11 @@ def residuals_of(fit: ClassFit, pairs: tuple[Ints, Ints] | None = None) -> Resid
     table = fit.patterns.table
     items = [column for column in table.columns if column.categories]
     numeric = [column for column in table.columns if not column.is_categorical]
-    chi2, df = _all_pairs(items, numeric, fit.pattern_posteriors.T * table.weights)
+    counts = fit.pattern_posteriors.T * table.weights
+    if free := free_items_of(fit.model):  # items are independent only within a class and a group
+        groups = table.column(free.by).values
+        counts = np.vstack([counts * (groups == group) for group in np.unique(groups)])
+    chi2, df = _all_pairs(items, numeric, counts)
     chi2 *= effective_size(fit.source) / fit.n
     names = [column.name for column in items + numeric]
     if pairs is None:

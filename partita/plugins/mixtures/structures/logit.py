@@ -8,7 +8,9 @@ import numpy as np
 
 from partita.core.classes.model.compiled import CompiledStructure, FamilyKernel
 from partita.core.classes.model.covariates import Design, coded, terms_of, whitening_of
+from partita.core.classes.model.direct_effects import DirectEffects, pairs_of
 from partita.core.classes.model.layout import CLASS, Block, Parameters
+from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Expectation, Prior
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
@@ -26,11 +28,18 @@ class Logit(Prior):
         P(x | z) = Σₖ πₖ(z) pₖ(x),   πₖ(z) = exp(z′βₖ) / Σₗ exp(z′βₗ)
 
     x are the answers, z the `covariates` and pₖ the family's density in class k. The covariates
-    take part in the fit, so they can change the classes. Dayton and Macready (1988).
+    take part in the fit, so they can change the classes. Each `direct` effect, written
+    item~covariate, lets a covariate bear on an item within the classes too.
+    Dayton and Macready (1988).
     """
 
     name = "logit"
     covariates: tuple[str, ...] = ()
+    direct: tuple[str, ...] = ()
+
+    def adapted(self, family: Mixture) -> Mixture:
+        pairs = tuple(pairs_of(self.direct, self.covariates))
+        return DirectEffects(family, pairs) if pairs else family
 
     def variables(self, table: Table) -> Sequence[Variable]:
         if not self.covariates:

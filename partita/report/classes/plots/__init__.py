@@ -4,6 +4,7 @@ from partita.report.classes.plots import (
     choice,
     covariances,
     estimates,
+    groups,
     profiles,
     rivals,
     separation,
@@ -18,4 +19,5 @@ PLOTS = (
     *separation.PLOTS,
     *splits.PLOTS,
     *estimates.PLOTS,
+    *groups.PLOTS,
 )

@@ -24,7 +24,7 @@ Estimates: TypeAlias = Sequence[Mapping[str, Any]]
 
 _MOST_OUTCOMES = 8
 _WIDEST_ODDS = 1e4
-_DOT = 0.085
+DOT = 0.085
 """Inches for each class in a row."""
 
 
@@ -58,11 +58,11 @@ def odds(subject: Subject, canvas: Canvas) -> None:
     terms = list(dict.fromkeys(row["term"] for row in estimates))
     classes = [c for c in titles if c not in against]
     rows = Rows(
-        [_compared(subject, term) for term in terms[:MOST_ITEMS]], 0.14 + _DOT * len(classes)
+        [_compared(subject, term) for term in terms[:MOST_ITEMS]], 0.14 + DOT * len(classes)
     )
     ax = canvas.axes(max(WIDTH, rows.width + 4.2), rows.height + 0.8)
     ax.set_xscale("log")
-    _intervals(ax, estimates, "term", terms[:MOST_ITEMS], "odds_ratio", classes)
+    intervals(ax, estimates, "term", terms[:MOST_ITEMS], "odds_ratio", classes)
     ax.axvline(1, color=MUTED, linewidth=0.8, zorder=1)
     low, high = np.clip(ax.get_xlim(), [1 / _WIDEST_ODDS, 2.2], [0.45, _WIDEST_ODDS])
     ax.set_xlim(low, high)
@@ -76,7 +76,7 @@ def odds(subject: Subject, canvas: Canvas) -> None:
     ax.set_xlabel(
         f"Odds ratio, against {reference}" + selection(len(rows), len(terms), "that come first")
     )
-    _key(canvas, {c: titles[c] for c in classes})
+    class_legend(canvas, {c: titles[c] for c in classes})
 
 
 def outcomes(subject: Subject, canvas: Canvas) -> None:
@@ -85,21 +85,21 @@ def outcomes(subject: Subject, canvas: Canvas) -> None:
         by_outcome.setdefault(row["outcome"], []).append(row)
     shown = list(by_outcome.items())[:_MOST_OUTCOMES]
     answers = [list(dict.fromkeys(row["answer"] for row in each)) for _, each in shown]
-    rows = [Rows(each, 0.14 + _DOT * len(titles)) for each in answers]
+    rows = [Rows(each, 0.14 + DOT * len(titles)) for each in answers]
     heights = [each.pitch * len(each) for each in rows]
     size = max(WIDTH, max(each.width for each in rows) + 4.2), sum(heights) + 0.6 * len(shown) + 0.2
     panels = canvas.panels(len(shown), 1, *size, height_ratios=heights)
     for ax, (name, estimates), own, names in zip(panels, shown, answers, rows, strict=True):
-        _intervals(ax, estimates, "answer", own, "estimate", list(titles))
+        intervals(ax, estimates, "answer", own, "estimate", list(titles))
         names.put(ax)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
         ax.set_title(label(name, 44) + ": probability" * (own != ["mean"]), loc="left")
     if left_out := selection(len(shown), len(by_outcome), "that come first").strip():
         panels[-1].set_xlabel(left_out)
-    _key(canvas, titles)
+    class_legend(canvas, titles)
 
 
-def _intervals(
+def intervals(
     ax: Axes,
     estimates: Estimates,
     key: str,
@@ -120,7 +120,7 @@ def _intervals(
     ax.grid(axis="x")
 
 
-def _key(canvas: Canvas, titles: Mapping[int, str]) -> None:
+def class_legend(canvas: Canvas, titles: Mapping[int, str]) -> None:
     canvas.legend(
         [(Line2D([], [], color=colour(c), marker=marker(c)), title) for c, title in titles.items()]
     )

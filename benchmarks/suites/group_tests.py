@@ -1,0 +1,103 @@
+"""By simulation: the level and the power of the tests between groups and of direct effects."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import partita
+from benchmarks.harness import Row
+
+LEVEL = 0.05
+ITEMS = [f"q{j}" for j in range(6)]
+_LOGITS = np.array([[1.0] * 6, [-1.0] * 6, [1.0] * 3 + [-1.0] * 3])
+_SHARES = np.array([[0.6, 0.4, 0.3], [0.35, 0.65, 0.5], [0.5, 0.5, 0.6]])
+_IN_SCHOOL = 10
+
+
+def rows() -> Iterator[Row]:
+    yield level("2 groups of 300", 200, each=300)
+    yield level("3 groups of 150, 3 classes", 200, each=150, groups=3, k=3)
+    yield level("2 groups of 500, with sampling weights", 200, each=500, weighted=True)
+    yield level("2 groups of 50 schools of 10", 200, each=500, schools=0.7)
+    yield planted(50, each=500, groups=3, shift=-1.2)
+    yield from direct(200, 50)
+
+
+def sample(
+    seed: int,
+    each: int,
+    groups: int = 2,
+    k: int = 2,
+    shift: float = 0.0,
+    slope: float = 0.0,
+    schools: float = 0.0,
+    weighted: bool = False,
+) -> pd.DataFrame:
+    """Six binary items with logits of ±1.5. `shift` moves the first one's in one group, `slope` is
+    z's on the second's, and `schools` is the standard deviation of a school's on each."""
+    rng, group = np.random.default_rng(seed), np.arange(groups).repeat(each)
+    n, school = len(group), np.arange(len(group)) // _IN_SCHOOL
+    z = rng.normal(size=n)
+    odds = _SHARES[group, :k] * np.exp(0.6 * z[:, None] * (np.arange(k) == 0))
+    bounds = (odds / odds.sum(axis=1, keepdims=True)).cumsum(axis=1)
+    logits = 1.5 * _LOGITS[(rng.random((n, 1)) > bounds[:, :-1]).sum(axis=1)]
+    logits += schools * rng.normal(size=(n, len(ITEMS)))[school]
+    logits[:, 0] += shift * (group == 1)
+    logits[:, 1] += slope * z
+    frame = pd.DataFrame(rng.logistic(size=logits.shape) < logits, columns=ITEMS).astype(int)
+    frame = frame.assign(g=group, z=z, school=school)
+    return frame.assign(w=rng.lognormal(0.5 * frame["q0"], 0.6)) if weighted else frame
+
+
+def findings(seed: int, options: dict[str, Any], **design: Any) -> dict[str, pd.DataFrame]:
+    frame = sample(seed, **design)
+    options = options | {"survey_weight": "w"} if "w" in frame else options
+    options = options | {"group": "school"} if design.get("schools") else options
+    k = design.get("k", 2)
+    study = partita.select_classes(
+        frame, columns=ITEMS, k=k, seed=seed, bootstrap=0, jobs=1, no_store=True, **options
+    )
+    return dict(study[k].findings)
+
+
+def _rate(work: str, ps: list[float], detail: str = "") -> Row:
+    rate, margin = np.mean(np.array(ps) <= LEVEL), 2 * math.sqrt(LEVEL * (1 - LEVEL) / len(ps))
+    detail = f"{len(ps)} studies; ± two standard errors{detail}"
+    return Row(work, f"{rate:.1%}", f"5% ± {margin:.1%}", bool(abs(rate - LEVEL) <= margin), detail)
+
+
+def level(name: str, studies: int, **design: Any) -> Row:
+    from scipy.stats import chi2
+
+    tests = [
+        findings(seed, {"by": "g"}, **design)["invariance"].iloc[-1] for seed in range(studies)
+    ]
+    plain = np.mean([chi2.sf(test["statistic"], test["df"]) <= LEVEL for test in tests])
+    work = f"the test rejects true invariance: {name}"
+    return _rate(work, [test["p"] for test in tests], f"; uncorrected χ² rejects {plain:.1%}")
+
+
+def planted(studies: int, **design: Any) -> Row:
+    tables = (
+        findings(seed, {"by": "g"}, **design).get("item_invariance") for seed in range(studies)
+    )
+    named = [[] if each is None else list(each["item"][each["differs"]]) for each in tables]
+    rate, found = np.mean([each == ["q0"] for each in named]), sum("q0" in each for each in named)
+    work = "an item whose logit is 1.2 lower in one of 3 groups of 500 is named, and no other"
+    return Row(work, f"{rate:.0%}", "≥ 80%", bool(rate >= 0.8), f"named in {found} of {studies}")
+
+
+def direct(clean: int, studies: int) -> Iterator[Row]:
+    def clearest(seed: int, slope: float) -> Any:
+        options = {"covariates": "z", "covariate_method": "one-step"}
+        return findings(seed, options, each=300, slope=slope)["direct_residuals"].iloc[0]
+
+    ps = [clearest(seed, 0)["p_holm"] for seed in range(clean)]
+    yield _rate("a direct effect is called for where there is none: n = 600", ps)
+    tests = [clearest(seed, 0.6) for seed in range(studies)]
+    rate = np.mean([test["item"] == "q1" and test["p_holm"] <= LEVEL for test in tests])
+    work = "a direct effect of 0.6 logits for a standard deviation is named: n = 600"
+    yield Row(work, f"{rate:.0%}", "≥ 80%", bool(rate >= 0.8), f"{studies} studies")

@@ -1,0 +1,154 @@
+"""Several groups: whether the classes mean the same in each, and how their shares differ."""
+
+from collections.abc import Sequence
+
+from partita.core.classes.inference.groups import FOUND, POOLED
+from partita.core.classes.model.groups import FULL, NONE, PARTIAL
+from partita.core.classes.naming import class_labels
+from partita.core.experiment.run import Outcome, Run
+from partita.core.wording import listed
+from partita.report.classes.inference_methods import Stored
+from partita.report.classes.tables import class_column, decimals_for
+from partita.report.document import Cell, Column, Detail, Entry, Figure, Table
+from partita.report.formats import number, p_value
+
+_MODELS = {
+    POOLED: "one model for all",
+    FULL: "shares differ",
+    PARTIAL: "free items differ too",
+    FOUND: "items found differ too",
+    NONE: "all items differ too",
+}
+_MOST_IN_SHORT = 40
+_TEST = {"statistic": Column("χ²", 2), "df": Column("df", 0), "p": Column("p", p_value)}
+
+
+def entries(run: Run) -> list[Entry]:
+    found = findings(run.outcome, class_labels(run))
+    shown = [Detail(table, table.first(_MOST_IN_SHORT)) for table in found]
+    return [Figure("group_shares"), Figure("group_profiles"), *shown] if found else []
+
+
+def findings(outcome: Outcome, labels: dict[int, str]) -> list[Table]:
+    found, stored = [], outcome.artifacts.get("invariance")
+    if stored:
+        found += [_ladder(stored), _shares(outcome.artifacts["group_shares"], stored["by"], labels)]
+        if "items" in stored:
+            found.append(_items(stored["items"]))
+    if profiles := differing_profiles(outcome):
+        found.append(_profiles(profiles, labels, is_own="profiles_by_group" in outcome.artifacts))
+    return found
+
+
+def differing_profiles(outcome: Outcome) -> Sequence[Stored]:
+    """Of the fit's free items, or else of those that were found to differ."""
+    artifacts = outcome.artifacts
+    return list(
+        artifacts.get("profiles_by_group") or artifacts.get("invariance", {}).get("profiles", ())
+    )
+
+
+def steps_of(stored: Stored) -> dict[str, Stored]:
+    """By the larger model."""
+    return {step["larger"]: step for step in stored["steps"]}
+
+
+def _ladder(stored: Stored) -> Table:
+    steps, untested = steps_of(stored), dict.fromkeys(["smaller", *_TEST])
+    by_name = {model["model"]: model for model in stored["models"]}
+    records = [
+        by_name[name] | {"description": words} | steps.get(name, untested)
+        for name, words in _MODELS.items()
+        if name in by_name
+    ]
+    columns = {"description": Column("model")}
+    columns |= {"loglik": Column("log-lik", 2), "n_params": Column("params", 0)}
+    notes = ["χ² is twice the gain in log-likelihood over the row above."]
+    if FOUND in by_name:
+        notes[0] += " The items found were chosen by such tests, so their row is passed over."
+    method = (
+        f"Class shares were free to differ between the groups of {stored['by']} (Clogg & Goodman, "
+        "1984), and nested models were compared by likelihood ratio tests."
+    )
+    if effects := [step["design_effect"] for step in steps.values() if step["design_effect"]]:
+        notes.append(f"p allows for design effects of {listed(map(number, effects))}.")
+        method += " These had a second-order correction for the design (Rao & Scott, 1984)."
+    if samples := steps.get(NONE, {}).get("samples"):
+        notes.append(
+            f"Where the items are equal, the last χ² averages {number(steps[NONE]['bartlett'])} "
+            "times its df, which its p allows for."
+        )
+        method += (
+            " The test of measurement invariance had a Bartlett correction from "
+            f"{samples} simulated samples (Rocke, 1989)."
+        )
+    return Table.of_records(
+        f"What differs between the groups of {stored['by']}",
+        columns | {"bic": Column("BIC", 1)} | _TEST,
+        records,
+        name="invariance",
+        notes=notes,
+        method=method,
+    )
+
+
+def _shares(records: Sequence[Stored], by: str, labels: dict[int, str]) -> Table:
+    headers = {"estimate": "share", "se": "SE", "low": "95% from", "high": "to"}
+    columns = {"group": Column(by), "n": Column("n", 0), "class": class_column("class", labels)}
+    columns |= {key: Column(header, 3) for key, header in headers.items()}
+    return Table.of_records(
+        "Class shares by group",
+        columns,
+        records,
+        name="group_shares",
+        keys=3,
+        nested=2,
+        notes=["Errors are from the information, or a sandwich under weights or clusters."],
+    )
+
+
+def _items(tests: Sequence[Stored]) -> Table:
+    records = [
+        {"item": " + ".join(test["items"]), "verdict": "differs" if test["differs"] else "equal"}
+        | {key: test[key] for key in ("differs", "statistic", "df", "p", "p_holm")}
+        for test in tests
+    ]
+    return Table.of_records(
+        "Which items differ between the groups",
+        {"item": Column("item"), "verdict": Column("held")}
+        | _TEST
+        | {"p_holm": Column("Holm's p", p_value)},
+        records,
+        name="item_invariance",
+        notes=["Items are freed one at a time, the clearest first. Each has its last test."],
+        method=(
+            "Items were freed one at a time for as long as a likelihood ratio test, adjusted for "
+            "the number of items (Holm, 1979), called for it."
+        ),
+    )
+
+
+def _profiles(stored: Sequence[Stored], labels: dict[int, str], *, is_own: bool) -> Table:
+    """Each answer's groups are adjacent, to be compared."""
+    places = {key: at for at, key in enumerate(dict.fromkeys(map(_answer, stored)))}
+    ordered = sorted(stored, key=lambda row: places[_answer(row)])
+    rows = [
+        [*_answer(row), row["group"]]
+        + [Cell(row["values"][c], decimals_for(row["statistic"], row["values"])) for c in labels]
+        for row in ordered
+    ]
+    records = [
+        dict(zip(("item", "answer"), _answer(row), strict=True))
+        | {"group": row["group"], "class": c, "estimate": value}
+        for row in ordered
+        for c, value in enumerate(row["values"], 1)
+    ]
+    columns = [*map(Column, ("item", "answer", "group")), *(Column(v, 2) for v in labels.values())]
+    notes = [] if is_own else ["These come from the model in which the items found are free."]
+    return Table(
+        "Answers by class and group", columns, rows, notes, "", 3, 2, "group_profiles", records
+    )
+
+
+def _answer(row: Stored) -> tuple[str, str]:
+    return row["variable"], row["statistic"] if row["category"] is None else row["category"]
