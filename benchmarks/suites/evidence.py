@@ -26,7 +26,8 @@ WITH_CLASSES = {
 }
 DISTANCES = (2, 3, 3.5, 4, 5)
 PAPER = {"sim_a": ("none", 1), "sim_c": ("classes", 4), "sim_f": ("classes", 6)}
-_SHORTER = {"bootstrap": 20, "check_samples": 0}
+_OPTIONS = {"no_store": True, "jobs": 1, "check_samples": 0}
+"""The defaults, but for the checks of fit, which have no part in the verdict."""
 
 
 def rows() -> Iterator[Row]:
@@ -76,7 +77,7 @@ def power_row(n: int) -> Row:
 
 def is_right(design: Design, n: int, seed: int) -> bool:
     data, k = continua.sample(design, n, seed, gaps=seed % 2 == 1)
-    study = partita.select_classes(data, no_store=True, jobs=1, **_SHORTER)
+    study = partita.select_classes(data, **_OPTIONS)
     if study.experiment.failures:
         return False
     if k == 1:
