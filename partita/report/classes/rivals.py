@@ -41,23 +41,26 @@ def name_of(record: Record, k: int) -> str:
     """A model that this does not know is called what its record calls it."""
     model, dimensions = str(record["model"]), record["dimensions"]
     classes = counted(k, "class", "classes")
+    if model in ("normal", "t") or (model == "trait" and not dimensions):
+        return _group(record)
     if model == "classes":
-        return classes
-    group = "one heavy-tailed group" if model == "t" else "one group"
-    if record.get("transformed") and not record["has_classes"]:
-        group = group.replace("one", "one skewed" if model != "t" else "one skewed,")
-    if dimensions == 0:
-        return f"{group} with independent columns"
-    if model in ("normal", "t"):
-        group = group.replace("one group", "one normal group")
-        return f"{group} with {counted(dimensions, 'factor') if dimensions else 'any correlations'}"
-    if model in ("trait", "skewed trait"):
+        model = classes
+    elif model in ("trait", "skewed trait"):
         model = counted(dimensions, model.replace("trait", "latent trait"))
     elif model == "located classes":
         model = f"{classes} as points on {counted(dimensions, 'trait')}"
     ways = ["transformed"] if record.get("transformed") else []
     ways += [] if record.get("in_order", True) else ["answers unordered"]
     return f"{model} ({', '.join(ways)})" if ways else model
+
+
+def _group(record: Record) -> str:
+    shapes = ["skewed"] if record["transformed"] else []
+    shapes += ["heavy-tailed"] if record["model"] == "t" else []
+    if (factors := record["dimensions"]) == 0:
+        return f"one {', '.join([*shapes, 'uncorrelated'])} group"
+    spread = counted(factors, "factor") if factors else "any correlations"
+    return f"one {', '.join(shapes) or 'normal'} group with {spread}"
 
 
 def reasons(run: Run, chosen: Run) -> Iterator[str]:

@@ -33,9 +33,8 @@ def rounds(
     """`related`: whether columns may depend on each other within the classes."""
     k = posteriors.shape[1]
     # k classes differ in k − 1 directions. More traits would answer another question.
-    most = min(
-        MOST_TRAITS if related and k > 1 else max(k - 1, 1), len(table.columns) - 1, MOST_TRAITS
-    )
+    directions = MOST_TRAITS if related and k > 1 else max(k - 1, 1)
+    most = min(directions, len(table.columns) - 1, MOST_TRAITS)
     plain, reshaped = standardised(table), standardised(table, contest.cost)
     ways = [Way(reshaped, True, posteriors, contest, rng)]
     if reshaped.reshaped:
@@ -73,18 +72,16 @@ class Way:
         """Normals with ever more factors while they gain, with any covariance, and a t."""
         table = self.data.table
         measured, width = Measurements(table), len(table.columns)
+        free = n_parameters(width, width)
         fits: list[tuple[Entry, Ellipse, int]] = []
 
         def enter(model: str, factors: int, start: Ellipse | None) -> float:
             fit, count = measured.fit(factors, self.tol, start), n_parameters(width, factors)
-            is_free = factors > 0 and count == n_parameters(width, width)
+            is_free = factors > 0 and count == free
             entry = replace(
                 self._entry(model, fit.loglik, count + (model == "t")),
                 dimensions=None if is_free else factors,
-                simulate=lambda rng: (
-                    table,
-                    _like(table, table.columns, fit.draw(table.rows, rng)),
-                ),
+                simulate=lambda rng: _beside(table, table.columns, fit.draw(table.rows, rng)),
             )
             fits.append((entry, fit, factors))
             return self.contest.score(entry)
@@ -94,9 +91,7 @@ class Way:
         if width > 1 and table.rows > 2 * width:
             enter("normal", width, fits[0][1])
         start = fits[-1][1]
-        while (
-            n_parameters(width, factors) < n_parameters(width, width) and factors < table.rows / 4
-        ):
+        while n_parameters(width, factors) < free and factors < table.rows / 4:
             if (score := enter("normal", factors, start)) < last:
                 break
             last, factors = score, factors + 1
@@ -118,9 +113,8 @@ class Way:
         for entry, fit in fits[1:]:
             if self._behind(entry) < _SKEW_CAN_GAIN * self._behind(fits[0][0]):
                 nodes = SkewedTraits(fit.nodes.dimensions)
-                yield [
-                    self._fit("skewed trait", fit._replace(nodes=nodes, of_nodes=nodes.start))[0]
-                ]
+                start = fit._replace(nodes=nodes, of_nodes=nodes.start)
+                yield [self._fit("skewed trait", start)[0]]
 
     @cached_property
     def model(self) -> TraitModel:
@@ -146,14 +140,15 @@ class Way:
             fit, slack = model.fit(start, model.rows, self.tol, goal), 0.0
         else:
             stands_for = table.n / len(sample.weights)
-            fit, slack = model.fit(start, sample, stands_for), _SLACK * stands_for * count / 2
+            fit = model.fit(start, sample, tol=stands_for)
             fit = fit._replace(loglik=model.evaluate(fit, model.rows)[0])
+            slack = _SLACK * stands_for * count / 2
         columns = [column for kind in by_kind(table) for column in kind]
         entry = replace(
             self._entry(name, fit.loglik, count),
             has_classes=has_classes,
             dimensions=start.nodes.dimensions,
-            simulate=lambda rng: (table, _like(table, columns, model.draw(fit, table.rows, rng))),
+            simulate=lambda rng: _beside(table, columns, model.draw(fit, table.rows, rng)),
             finish=None if sample is None else lambda: self._fit(name, fit, whole=True)[0],
             slack=slack,
         )
@@ -175,10 +170,10 @@ def _is_heaped(column: Column, weights: Floats) -> bool:
     return bool(at_an_end > max(_HEAP * weights.sum(), 1))
 
 
-def _like(table: Table, columns: Sequence[Column], values: Floats) -> Table:
-    """The table with those columns' values, missing wherever its own are."""
+def _beside(table: Table, columns: Sequence[Column], values: Floats) -> tuple[Table, Table]:
+    """The table, and one with those columns' values, missing wherever its own are."""
     drawn = {}
     for column, own in zip(columns, values.T, strict=True):
         own = np.where(column.answered(), own, MISSING if column.is_categorical else math.nan)
         drawn[column.name] = replace(column, values=own.astype(column.values.dtype))
-    return replace(table, columns=tuple(drawn[name] for name in table.names))
+    return table, replace(table, columns=tuple(drawn[name] for name in table.names))

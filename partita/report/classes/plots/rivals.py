@@ -73,7 +73,7 @@ def _behind_the_best(ax: Axes, run: Run) -> None:
 PLOTS = (
     Plot(
         "rivals",
-        "Classes, or one continuum?",
+        "The classes beside a model without classes",
         "Left: where the bars follow the curve, the classes are slices of one continuum. Real "
         "classes make peaks and gaps that the curve misses. Right: the verdict rests on BIC, "
         "which weighs all columns and not only this line.",
