@@ -17,7 +17,9 @@ from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.progress import Progress
 from partita.core.simulation.survey import TOPICS
 from partita.core.wording import counted, listed
+from partita.report.assembly import own_document
 from partita.report.formats import number
+from partita.report.subject import Subject
 
 FOLDER = "partita-demo"
 REPORT = "report.html"
@@ -74,7 +76,7 @@ def tour(folder: Path, progress: Progress | None = None) -> Iterator[Step]:
 
 def _classes(folder: Path, truth: ArrayLike, how: dict[str, Any]) -> Step:
     study = select_classes(folder / "survey.csv", k="1-6", **how)
-    findings = list(study.reasons)
+    findings = [f"{own_document(Subject(study.experiment)).headline}.", *study.reasons]
     if found := study.recommended:
         findings.append(f"Agreement with the true kinds: {_agreement(truth, found.labels)}.")
     title = f"What kinds of student are there? {study.data.n:,} were drawn from four kinds."
