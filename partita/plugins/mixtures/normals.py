@@ -20,14 +20,11 @@ from partita.plugins.mixtures.independent_step import (
     MixedKernel,
     Pseudo,
 )
+from partita.plugins.mixtures.ties import any_sits_on_ties
 
 _FEW_FOR_EACH_MOMENT = 5
 _THIN = 0.01
 """Of the variance within the average class, in the same direction."""
-_NARROW = 0.1**0.5
-"""A class's standard deviation over the column's."""
-_TIED = 0.75
-"""The share on one value, of all respondents within 3 standard deviations of a class's mean."""
 
 
 @dataclass(frozen=True)
@@ -85,24 +82,13 @@ class Normals:
         """
         coded = self.coded
         # Rounding alone gives a variance of grain²/12, so a class with less sits on one value.
-        rounding = np.minimum(coded.grains**2 / 12, (_NARROW * coded.scales) ** 2)
+        rounding = np.minimum(coded.grains**2 / 12, coded.scales**2 / 10)
         if (self.variances(parameters) < rounding).any() or self.is_at_floor(parameters):
             return True
-        if self.sits_on_ties(parameters):
+        if any_sits_on_ties(coded, parameters["means"], np.sqrt(self.variances(parameters))):
             return True
         is_few = sizes < _FEW_FOR_EACH_MOMENT * (self.rows_that_align() + 1)
         return bool(is_few.any() and (self.thinness(parameters, sizes)[is_few] < _THIN).any())
-
-    def sits_on_ties(self, parameters: Parameters) -> bool:
-        """Whether a narrow class covers little else than respondents who share one value."""
-        sds = np.sqrt(self.variances(parameters))
-        for c, j in np.argwhere(sds < _NARROW * self.coded.scales):
-            (values, weights), mean = self.coded.tallies[j], parameters["means"][c, j]
-            first, end = np.searchsorted(values, [mean - 3 * sds[c, j], mean + 3 * sds[c, j]])
-            covered = weights[first:end]
-            if covered.max(initial=0) > max(_TIED * covered.sum(), _FEW_FOR_EACH_MOMENT):
-                return True
-        return False
 
     def variances(self, parameters: Parameters) -> Floats:
         return parameters["variances"]

@@ -107,12 +107,14 @@ class Gaussian(Mixed):
 
         P(x) = Σₖ πₖ N(x; μₖ, Σₖ)
 
-    πₖ is the share of class k, μₖ its means and Σₖ its covariance matrix. With `covariance`
-    diagonal the measurements are independent within a class, so correlated ones draw extra
-    classes; full lets them correlate. `variances` is free for a Σₖ of each class's own, or equal
-    for one in common. A class can shrink onto one value or a few rows, where the likelihood has
-    no maximum: such a fit is degenerate and never chosen. That is usual with rating scales,
-    which equal variances or the model `categorical` suit better. McLachlan and Peel (2000).
+    πₖ is the share of class k, μₖ its means and Σₖ its covariance matrix. `variances` are equal
+    in all classes, proportional or free. With `covariance` diagonal the measurements are
+    independent within a class, so correlated ones draw extra classes. With common, they have the
+    same correlations in every class; with full, their own where the variances are free. With
+    auto, BIC chooses for each k, and `partita classes` does that unless you set one of the two.
+    A class can shrink onto one value or a few rows, where the likelihood has no maximum: such a
+    fit is degenerate and never chosen. That is usual with rating scales, which the model
+    `categorical` suits better. McLachlan and Peel (2000); Celeux and Govaert (1995).
     """
 
     name = "gaussian"

@@ -37,7 +37,17 @@ def as_json(run: Run) -> dict[str, Any] | None:
 
 
 def reasons(run: Run | None) -> Iterator[str]:
-    if run is None or (form := form_of(run)) is None or len(forms := forms_of(run)) < 2:
+    if run is None or (form := form_of(run)) is None:
+        return
+    forms = forms_of(run)
+    is_diagonal = all(settings_of(each)["covariance"] == "diagonal" for each in forms)
+    is_open = run.params["covariance"] == "auto" and len(run.own.artifacts["continuous"]) > 1
+    if is_diagonal and is_open:
+        yield (
+            "Only structures without correlations could be fitted: the measurements are too many "
+            "for the rows, or one follows exactly from others. Correlations may then draw classes."
+        )
+    if len(forms) < 2:
         return
     if k_of(run) == 1:
         verb = "are uncorrelated" if settings_of(form)["covariance"] == "diagonal" else "correlate"

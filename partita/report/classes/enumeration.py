@@ -54,7 +54,7 @@ _KEY = {
     "ARI": f"mean over the resamples, which must reach {LEAST_ARI}",
     "Jaccard": f"that of the weakest class, which must reach {LEAST_CLASS_JACCARD}",
     "class sizes": "expected counts",
-    "starts": "random starts at the maximum, of those tried (0: moves found it)",
+    "starts": "random starts at the maximum, of those tried (0: other starts found it)",
 }
 
 

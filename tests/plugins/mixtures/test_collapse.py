@@ -68,3 +68,37 @@ def test_values_too_large_to_square_are_refused():
     values = np.random.default_rng(0).normal(size=(50, 2)) * 1e160
     with pytest.raises(partita.InputError, match="too large"):
         partita.LatentClasses(2).fit(values)
+
+
+def scale_means(n=1500):
+    """Means of five ratings from one population. Some tick 3 throughout, and some skip an item."""
+    rng = np.random.default_rng(0)
+    ratings = np.round(rng.normal(2.8, 0.7, (n, 1)) + rng.normal(0, 0.5, (n, 5))).clip(1, 4)
+    ratings[rng.random(n) < 0.2] = 3
+    ratings[rng.random(n) < 0.03, 0] = np.nan
+    return pd.DataFrame({"x0": np.nanmean(ratings, axis=1), "x1": rng.normal(size=n)})
+
+
+@pytest.mark.parametrize(("sd", "expected"), [(0.03, True), (0.1, True), (0.3, False)])
+def test_a_class_on_a_heap_has_collapsed_though_rare_values_make_the_steps_fine(sd, expected):
+    parameters = {
+        "means": np.array([[2.7, 0], [3, 0]]),
+        "variances": np.array([[0.5, 1], [sd**2, 1]]),
+    }
+    sizes = np.array([1100.0, 400.0])
+    assert Gaussian().has_collapsed(table_of(scale_means()), parameters, sizes) is expected
+
+
+def test_no_recommended_class_is_those_who_share_a_value():
+    frame = scale_means()
+    study = partita.select_classes(frame, k="1-3", model="gaussian", bootstrap=0, no_store=True)
+    for _, members in frame.x0.groupby(study.recommended.labels):
+        assert members.value_counts(normalize=True).max() < 0.6
+
+
+def test_coarse_classes_with_gaps_between_them_have_not_collapsed():
+    rng = np.random.default_rng(0)
+    values = np.round(rng.normal(np.arange(600) % 2 * 8, 0.6))[:, None]
+    found = partita.LatentClasses(2, model="gaussian", random_state=0).fit(values)
+    assert found.flags_ == []
+    assert found.shares_ == pytest.approx([0.5, 0.5])

@@ -26,11 +26,14 @@ from partita.core.numerics.lanes import LANES
 
 _SCREENING_TOL = 1e-4
 """For each respondent."""
+_SEARCH_TOL = SAME_MAXIMUM / 20
+"""Fine enough to tell which starts reached one maximum."""
 _NEAR = 10.0
 """A difference in BIC that a longer search may still close."""
 _NEAR_FOR_EACH = 0.004
 """For each respondent, what the screening may have left to gain."""
 _MOST_ROUNDS = 4
+_ENOUGH_REPLICATES = 2
 
 
 @dataclass(eq=False)
@@ -120,6 +123,7 @@ def compare(
         if each.rank < (False, least + near) or least == math.inf:
             _search_further(each, _borrowed(each, candidates), tol)
     if not (best := min(candidates, key=lambda each: each.rank)).is_searched:
+        best.search.add_starts(LANES, max(tol, _SCREENING_TOL * n))
         best.search.race(_borrowed(best, candidates), tol)
     return _with_least(candidates, fewer.least_bic)
 
@@ -163,7 +167,7 @@ def _borrowed(candidate: Candidate, others: Sequence[Candidate]) -> Floats:
 
 def _search_further(candidate: Candidate, borrowed: Floats, tol: float) -> None:
     """Random starts, and then moves until a round of them gains nothing."""
-    search, rough = candidate.search, max(tol, _SCREENING_TOL * candidate.model.units.n / 10)
+    search, rough = candidate.search, max(tol, _SEARCH_TOL)
     search.race(borrowed, rough)
     search.add_starts(2 * LANES, rough)
     for _ in range(_MOST_ROUNDS):
@@ -171,5 +175,7 @@ def _search_further(candidate: Candidate, borrowed: Floats, tol: float) -> None:
         search.race(search.moves(2 * LANES), rough)
         if search.best.objective < before + 10 * SAME_MAXIMUM:
             break
+    if search.replicated < _ENOUGH_REPLICATES:
+        search.add_starts(4 * LANES, rough)
     search.race(search.best.point[None], tol)
     candidate.is_searched = True
