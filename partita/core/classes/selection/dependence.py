@@ -10,6 +10,7 @@ import numpy as np
 
 from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.model.composite import obstacle_to
 from partita.core.classes.model.dependence import (
     MOST_CELLS,
     Sets,
@@ -107,7 +108,7 @@ def _refitted(fit: ClassFit, sets: Sets, rng: np.random.Generator) -> ClassFit |
         fit.source, fit.estimate._replace(family=with_sets(fit.estimate.family, sets))
     )
     model = larger.latent
-    if not model.family.is_identified(model.table, model.k):
+    if obstacle_to(model.family, model.table) or not model.family.is_identified(model.table, fit.k):
         return None
     counts = fit.pattern_posteriors * model.table.weights[:, None]
     known = model.family.update(model.table, counts, model.start(rng).family)
