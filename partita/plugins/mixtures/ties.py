@@ -22,11 +22,12 @@ _NEARLY_ALL = 0.75
 def any_sits_on_ties(coded: Encoding, means: Floats, sds: Floats) -> bool:
     """Whether any class does, in any column. Both arrays are (k, normal columns)."""
     narrow = np.argwhere(sds < _NARROW * coded.scales)
-    return any(_sits_on_ties(*coded.tallies[j], means[c, j], sds[c, j]) for c, j in narrow)
+    return any(_sits_on_ties(coded.tallies[j], means[c, j], sds[c, j]) for c, j in narrow)
 
 
-def _sits_on_ties(values: Floats, weights: Floats, mean: float, sd: float) -> bool:
+def _sits_on_ties(tally: tuple[Floats, Floats], mean: float, sd: float) -> bool:
     """One value holds nearly all that it covers; or most, with no gap between it and the rest."""
+    values, weights = tally
     core = np.where(np.abs(values - mean) < _CORE * sd, weights, 0)
     tied, inside = core.max(), core.sum()
     if tied <= max(_FEWEST_TIED, inside / 2):
