@@ -91,7 +91,8 @@ def entries(runs: Sequence[Run]) -> list[Entry]:
             "For each number of classes, BIC chose among covariance structures in which the "
             "variances were equal, proportional or free, and the correlations absent, equal or "
             "free (Celeux & Govaert, 1995; Manly & Rayner, 1987). Each was screened from a few "
-            "starts, and those near the best were searched further."
+            "starts, and those near the best were searched further. Between numbers of classes "
+            "within 10 points of BIC, ICL could decide for the smaller."
         ),
     )
     return [Figure("covariances"), Detail(table)]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.selection.choice import (
+    DECISIVE,
     GOOD_ENTROPY,
     Choice,
     Shortfall,
@@ -73,6 +74,12 @@ def passed_over(choice: Choice) -> Iterator[str]:
     for run in choice.rejected:
         if found := faults(run):
             yield f"k = {k_of(run)} does not hold: {listed(found)}."
+        elif choice.held and choice.blurred and score(run) < score(choice.held):
+            yield (
+                f"k = {k_of(run)} gains {number(score(choice.held) - score(run), 1)} points on "
+                f"k = {k_of(choice.held)}. Under {DECISIVE}, ICL decides, and it finds the classes "
+                f"of k = {k_of(choice.held)} clearer."
+            )
         elif choice.held is not None:
             yield (
                 f"k = {k_of(run)} gains {number(misfit(choice.held) - misfit(run), 1)} points on "

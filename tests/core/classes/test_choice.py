@@ -159,3 +159,14 @@ def test_a_full_covariance_is_advised_only_for_measurements(are_measured):
 def test_only_the_default_range_ends_two_past_the_best(k, tried):
     data, _ = partita.simulate(n=500, k=4, separation=0.7)
     assert list(study_of(data, k=k, starts=8).table.k) == [*range(1, tried + 1)]
+
+
+@pytest.mark.parametrize(
+    ("bic", "entropy", "is_compared", "expected"),
+    [(91, 0.8, True, 2), (89, 0.8, True, 3), (91, 0.99, True, 3), (91, 0.8, False, 3)],
+)
+def test_icl_settles_a_near_tie_between_compared_fits(bic, entropy, is_compared, expected):
+    runs = [run(1, 200), run(2, 100, entropy=0.99), run(3, bic, entropy=entropy)]
+    for each in runs:
+        each.own.artifacts.update({"n": 200} | ({"form": {}} if is_compared else {}))
+    assert Choice(runs, BETTER).chosen.id == expected

@@ -29,6 +29,8 @@ FEWEST_FOR_EACH_CLASS = 5
 _SAME_FIT = 2
 """A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
 _SAME_ENTROPY = 0.01
+DECISIVE = 10
+"""A smaller difference in BIC is short of very strong evidence (Kass and Raftery, 1995)."""
 
 
 def k_of(run: Run) -> int:
@@ -151,6 +153,10 @@ class Choice:
         ranked = sorted(self.candidates, key=score)
         self.held = next(filter(holds, ranked), next(iter(self.candidates), None))
         """The best that holds, or else the best fit."""
+        self.blurred = None
+        """The best that holds, where it gave way to fewer classes that are clearer."""
+        if self.held and (clearest := _clearest(self.held, ranked)) is not self.held:
+            self.held, self.blurred = clearest, self.held
         self.advised = self.held
         """The rule's answer."""
         self.compared = self.held
@@ -201,6 +207,18 @@ class Choice:
             needs_all = self.asked.by is not None and self.asked.by.writes("of_resamples")
             nominated += sound(self.runs) if needs_all else [self.chosen]
         return [run for run in nominated if run is not None and k_of(run) > 1]
+
+
+def _clearest(best: Run, candidates: Sequence[Run]) -> Run:
+    """Among fits that compared covariance structures, ICL decides where BIC is not decisive.
+
+    A class that is not quite normal otherwise tends to be cut in two.
+    """
+    if "form" not in best.own.artifacts or k_of(best) == 1 or not holds(best):
+        return best
+    near = [run for run in candidates if score(run) < score(best) + DECISIVE and holds(run)]
+    fewer = [run for run in near if 1 < k_of(run) <= k_of(best)]
+    return min(fewer, key=lambda run: misfit(run) + overlap_charge(run, good=1))
 
 
 def _is_as_good(run: Run, held: Run) -> bool:
