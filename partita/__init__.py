@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from partita.api.course import explain as explain
     from partita.api.inspection import inspect as inspect
     from partita.api.latent_classes import LatentClasses as LatentClasses
+    from partita.api.latent_trajectories import LatentTrajectories as LatentTrajectories
     from partita.api.prediction import predict as predict
     from partita.api.rerunning import rerun as rerun
     from partita.api.simulation import simulate as simulate
     from partita.api.sweeps import sweep as sweep
     from partita.api.tables import analyse_table as analyse_table
+    from partita.api.trajectories import select_trajectories as select_trajectories
     from partita.api.trees import cluster_variables as cluster_variables
     from partita.api.variable_tree import VariableTree as VariableTree
     from partita.core.classes.model.derivatives import Label as Label
@@ -54,6 +56,7 @@ _HOMES = {
     "InputError": "core.errors",
     "Label": "core.classes.model.derivatives",
     "LatentClasses": "api.latent_classes",
+    "LatentTrajectories": "api.latent_trajectories",
     "Mixture": "core.classes.model.mixture",
     "Proximities": "core.trees.agglomeration.criterion",
     "Rule": "core.trees.agglomeration.rules",
@@ -79,6 +82,7 @@ _HOMES = {
     "rerun": "api.rerunning",
     "robustness": "api.agreement",
     "select_classes": "api.classes",
+    "select_trajectories": "api.trajectories",
     "simulate": "api.simulation",
     "sweep": "api.sweeps",
 }

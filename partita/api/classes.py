@@ -224,8 +224,10 @@ class Classes(Reportable):
         from partita.report.render.terminal import plain_text
 
         title = " ".join([f"Run {self.id}: k = {self.k}", *(f"({flag})" for flag in self.flags)])
-        entries = description(self.run, self.data.dataset)
-        return plain_text(document.Document(title, lead=entries))
+        return plain_text(document.Document(title, lead=self._description()))
+
+    def _description(self) -> list[document.Entry]:
+        return description(self.run, self.data.dataset)
 
 
 def finding_frames(tables: Iterable[document.Table]) -> dict[str, pd.DataFrame]:

@@ -121,7 +121,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def fit(self, X: Any, y: None = None, sample_weight: Any = None) -> Self:
         """Whole `sample_weight`s are frequencies; others are sampling weights."""
         X = self._validated(X, reset=True)
-        plan = _OneModel(
+        plan = self._plan(
             k=self.k,
             model=self.model,
             set=self.set or {},
@@ -141,7 +141,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             free=self.free,
             direct=self.direct,
         )
-        table = _informative(X, sample_weight, self.types, plan)
+        typed = self._typed(_informative(X, sample_weight, self.types, plan))
+        table = self._arranged(typed)
         spec, *others = plan.grid(table, installed_plugins())
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_classes.")
@@ -152,9 +153,9 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             if spec != search.fitted:
                 outcome = compute(table, replace(spec, indices=()), self.jobs)
         self.dependent_ = ["+".join(names) for names in sets_of(spec.model)]
-        self._variables = tuple(column.variable for column in table.columns)
+        self._variables = tuple(column.variable for column in typed.columns)
         self._estimate = spec.estimate(table, outcome)  # a pickle must hold no table
-        self._profiles = outcome.artifacts["profiles"]
+        self._artifacts = {n: each for n, each in outcome.artifacts.items() if n != "partition"}
         self._n_features_out = spec.k
         self.loglik_ = outcome.metrics["loglik"]
         self.n_params_ = outcome.metrics["n_params"]
@@ -178,7 +179,9 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     @property
     def profiles_(self) -> pd.DataFrame:
         """By class, the probability of each answer, or the mean and sd of each measurement."""
-        frame = profile_frame(self._profiles, self._variables)
+        return self._from_zero(profile_frame(self._artifacts["profiles"], self._variables))
+
+    def _from_zero(self, frame: pd.DataFrame) -> pd.DataFrame:
         return frame.set_axis(pd.RangeIndex(len(self.shares_), name="class"), axis=1)
 
     @property
@@ -220,6 +223,17 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         tags.input_tags.string = True
         return tags
 
+    def _plan(self, **options: Any) -> ClassPlan:
+        return _OneModel(**options)
+
+    def _typed(self, table: Table) -> Table:
+        """The table with the columns that new rows are to be coded like."""
+        return table
+
+    def _arranged(self, table: Table) -> Table:
+        """The table as the model takes it."""
+        return table
+
     def _validated(self, X: Any, *, reset: bool = False) -> Any:
         if not reset:
             check_is_fitted(self)
@@ -233,7 +247,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         for note in table.notes:
             if note.startswith(UNSEEN):
                 warnings.warn(note, stacklevel=3)
-        return self._estimate.on(table)
+        return self._estimate.on(self._arranged(table))
 
 
 def _informative(X: Any, sample_weight: Any, types: Any, plan: ClassPlan) -> Table:

@@ -15,12 +15,14 @@ from partita.core.simulation.design import Design, Simulated
 from partita.core.simulation.options import SimulationOptions
 from partita.core.simulation.survey import Survey
 from partita.core.simulation.trait import Trait
+from partita.core.simulation.trajectories import Trajectories
 from partita.core.wording import listed
 
 DESIGNS: dict[str, type[Design]] = {
     "classes": Classes,
     "counts": Counts,
     "survey": Survey,
+    "trajectories": Trajectories,
     "trait": Trait,
     "paper-a": paper.PaperA,
     "paper-b": paper.PaperB,
@@ -38,8 +40,9 @@ def simulate(design: str = "classes", **options: "Unpack[keywords.Simulate]") ->
     Parameters
     ----------
     design : str
-        "classes", which takes every option; "counts", a frequency table (n, k, items, separation);
+        "classes", which takes all but waves; "counts", a frequency table (n, k, items, separation);
         "trait", one continuum (all but k); "survey" (n, missing);
+        "trajectories", a long file (n, k, waves, separation, missing);
         or "paper-a" to "paper-f" (n), from Lezhnina and Kismihók (2022).
     """
     if design not in DESIGNS:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from partita.api.classes import ClassStudy
 
 
-def export_option(whose: str) -> Any:
+def export_option(whose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     text = f"Write each {whose}'s class: .csv, .xlsx, .sav or .parquet."
     return click.option("--export", metavar="FILE", help=text, **ONCE)
 

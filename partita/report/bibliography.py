@@ -82,6 +82,10 @@ WORKS = {
     "318–324.",
     "Moustaki & Knott, 2000": "Moustaki, I., & Knott, M. (2000). Generalized latent trait "
     "models. Psychometrika, 65(3), 391–411.",
+    "Muthén & Shedden, 1999": "Muthén, B., & Shedden, K. (1999). Finite mixture modeling with "
+    "mixture outcomes using the EM algorithm. Biometrics, 55(2), 463–469.",
+    "Nagin, 1999": "Nagin, D. S. (1999). Analyzing developmental trajectories: A semiparametric, "
+    "group-based approach. Psychological Methods, 4(2), 139–157.",
     "Oberski et al., 2013": "Oberski, D. L., van Kollenburg, G. H., & Vermunt, J. K. (2013). A "
     "Monte Carlo evaluation of three methods to detect local dependence in binary data latent "
     "class models. Advances in Data Analysis and Classification, 7(3), 267–279.",

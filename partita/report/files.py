@@ -38,7 +38,8 @@ def write_report(
 def _latex(subject: Subject, path: Path, inputs: Iterable[object], force: bool) -> str:
     """Its figures are saved as PDF in a folder beside it."""
     folder = figures_folder(path)
-    saved = {file.stem for file in save_plots(subject, folder, "pdf", inputs, force=force)}
+    files = save_plots(subject, folder, "pdf", inputs, force=force, for_report=True)
+    saved = {file.stem for file in files}
     chapters = []
     for part, document in zip(subject.parts, documents(subject), strict=True):
         pictures = {
@@ -64,6 +65,7 @@ def save_plots(
     inputs: Iterable[object] = (),
     *,
     force: bool = False,
+    for_report: bool = False,
 ) -> list[Path]:
     """Files are named after their plots. A sweep over several tables numbers them from 1."""
     endings, inputs = check_folder(folder, formats), _inputs(subject, inputs)
@@ -73,6 +75,7 @@ def save_plots(
         (part, plot, _file_name(subject, part, plot))
         for part in subject.parts
         for plot in plots_of(part)
+        if not (for_report and plot.shows_respondents)
     ]
     for _, _, name in plots:
         for ending in endings:

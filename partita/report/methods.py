@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from partita.core.data.people import variable_of
 from partita.core.data.table import Dataset
 from partita.core.experiment.metrics import values_taken
 from partita.core.wording import counted, listed
@@ -25,7 +26,10 @@ def _data(part: Subject) -> Iterator[str]:
             f"{counted(len(dataset.variables), 'variable')}."
         )
         return
-    if part.is_of_counts:
+    if part.is_by_person:
+        outcome = variable_of(dataset.variables[0].name)
+        yield f"The data were repeated values of {outcome} from {dataset.n:,.0f} people."
+    elif part.is_of_counts:
         yield (
             f"The data were a table of counts with {counted(dataset.rows, 'row')} and "
             f"{counted(len(dataset.variables), 'column')}."

@@ -24,7 +24,7 @@ def repeating(part: Subject) -> str:
     options = {
         name: v
         for name, v in options.items()
-        if name not in ("extras", "required", "plugin_sha256") and v not in ([], {})
+        if name not in ("extras", "required", "panel", "plugin_sha256") and v not in ([], {})
     }
     if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
         options["reverse"] = _reversals(scales)

@@ -160,6 +160,11 @@ class Subject:
         )
 
     @property
+    def is_by_person(self) -> bool:
+        """Whether the columns are the visits of a panel, and not items."""
+        return bool(self.dataset.reading.get("panel", {}).get("by_person"))
+
+    @property
     def hides_row_names(self) -> bool:
         """Whether the result speaks of rows that have names in the file, and does not use them."""
         if self.row_names or self.shown is None:

@@ -32,6 +32,7 @@ _OTHER_WORDS = {
     "checking-fit": "bvr-p g2-p residuals check-samples",
     "evidence": "continuum rivals latent-trait rival-bic rival-margin",
     "covariates": "outcomes three-step",
+    "trajectories": "growth lcga gmm random-effects",
     "robustness": "sweep consensus",
     "log-linear": "table",
     "asw": "silhouette",
@@ -90,7 +91,11 @@ def chapters(registry: Registry) -> list[Chapter]:
             "fit-and-separation stability blrt choosing-k evidence checking-fit",
             [i for i in indices if i.writes("of_fit", "of_partition", "of_resamples")],
         ),
-        "further": ("Going further", "missing-answers covariates robustness log-linear", ()),
+        "further": (
+            "Going further",
+            "missing-answers covariates trajectories robustness log-linear",
+            (),
+        ),
     }
     return [
         Chapter(

@@ -31,6 +31,7 @@ def command(
       trait              ratings from one latent trait, with no classes
       counts             a frequency table whose columns form k clusters
       survey             the sample survey: 4 classes, 12 items on 3 topics
+      trajectories       a measurement over time, from k classes of lines
       paper-a … paper-f  the designs of Lezhnina and Kismihók (2022)
     """
     from partita.api.export import check_export, write_frame

@@ -124,11 +124,39 @@ class SelectClasses(Reading, Running, total=False):
     seed: int | str | Iterable[int]
 
 
+class SelectTrajectories(Reading, Running, total=False):
+    degree: int | str | Iterable[int] | None
+    random: str | Iterable[str]
+    model: str | Iterable[str]
+    k: int | str | Iterable[int] | None
+    choose: int | None
+    choose_by: str | None
+    bootstrap: int | None
+    starts: int | None
+    tol: float | None
+    blrt: int
+    truth: str | int | None
+    covariates: str | Iterable[Hashable]
+    covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
+    reference_class: int | None
+    outcomes: str | Iterable[Hashable]
+    outcome_method: Literal["ml", "bch", "uncorrected"] | None
+    errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
+    error_resamples: int | None
+    group: str | int | None
+    set: Mapping[str, Any]
+    index: str | Iterable[str]
+    seed: int | str | Iterable[int]
+    time: str | int | None
+    wave: str | Iterable[str]
+
+
 class Simulate(TypedDict, total=False):
     n: int | None
     k: int | None
     items: int | None
     categories: int | None
+    waves: int | None
     separation: float | None
     missing: float | None
     seed: int
@@ -165,6 +193,10 @@ class Sweep(Reading, Running, total=False):
     seed: int | str | Iterable[int]
     search: bool
     layout: Literal["rows", "counts"] | None
+    degree: int | str | Iterable[int] | None
+    random: str | Iterable[str]
+    time: str | int | None
+    wave: str | Iterable[str]
     coefficient: str | Iterable[str]
     criterion: str | Iterable[str]
     scale: str | Iterable[str]

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.data.panel import TIME
+from partita.core.data.people import by_person, variable_of
 from partita.core.data.table import MISSING, Column, Table, Variable, Weighting
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
@@ -66,6 +67,8 @@ def code_like(
     """
     if panel:
         options = {"id": usual_id, **options}
+    if is_by_person := bool(panel and panel.get("by_person")):
+        variables = [replace(variables[0], name=variable_of(variables[0].name))]
     waves = (panel or {}).get("wave", ())
     loaded = LoadedInput(data, ReadOptions(**options), new_rows=True, waves=waves)
     people = Panel(loaded, panel.get("time")) if panel else None
@@ -105,7 +108,8 @@ def code_like(
         answered = np.logical_or.reduce([column.answered() for column in table.columns])
         sources = np.arange(rows) if table.source_rows is None else table.source_rows
         if answered.any():
-            return people.arranged(replace(table, source_rows=sources).take(answered))
+            table = people.arranged(replace(table, source_rows=sources).take(answered))
+            return by_person(table) if is_by_person else table
     return table
 
 

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
+from partita.core.data.people import by_person
 from partita.core.data.table import Column, Table, Weighting
 from partita.core.errors import InputError
 from partita.core.messages import option
@@ -72,6 +73,7 @@ class _Reading:
         self.types = kinds.wanted_types(self.options.type, loaded.header)
         self.weight_name, self.weighting = self._weight_column()
         self.panel = Panel(loaded, panel.get("time")) if panel else None
+        self.is_by_person = bool(panel and panel.get("by_person"))
         reserved = [*self.extras.values(), *(self.panel.reserved if self.panel else ())]
         self.choice = ColumnChoice(loaded, reserved, self.weight_name, self.types)
         self.required = [self.extras[asked] for asked in required]
@@ -111,7 +113,10 @@ class _Reading:
             notes=(summary, *self.notes.lines()),
             **self.loaded.row_fields(self.choice.id_name, kept),
         )
-        return self.panel.for_fitting(table) if self.panel else table
+        if not self.panel:
+            return table
+        table = self.panel.for_fitting(table)
+        return by_person(table) if self.is_by_person else table
 
     def _weight_column(self) -> tuple[str | None, Weighting]:
         header, options = self.loaded.header, self.options

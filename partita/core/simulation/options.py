@@ -15,6 +15,7 @@ class SimulationOptions(Options):
     )
     items: int | None = declare(kinds.Whole(1, 20_000), "Columns.", otherwise="8; counts: 16")
     categories: int | None = declare(kinds.Whole(2, 100), "Answers to an item.", otherwise="4")
+    waves: int | None = declare(kinds.Whole(2, 1_000), "Times of each person.", otherwise="5")
     separation: float | None = declare(
         kinds.Number(0, 1), "From 0, pure noise, to 1, no overlap.", otherwise="0.6", basic=True
     )

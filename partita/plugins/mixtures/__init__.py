@@ -7,10 +7,21 @@ from partita.core.plugins.hooks import hookimpl
 @hookimpl
 def partita_mixtures() -> list[type[Plugin]]:
     from partita.plugins.mixtures.categorical import Categorical
+    from partita.plugins.mixtures.growth.gaussian import GaussianGrowth
+    from partita.plugins.mixtures.growth.linked import LogisticGrowth, PoissonGrowth
     from partita.plugins.mixtures.numeric import Gaussian, Mixed, Poisson
     from partita.plugins.mixtures.ordinal import Ordinal
 
-    return [Categorical, Gaussian, Poisson, Mixed, Ordinal]
+    return [
+        Categorical,
+        Gaussian,
+        Poisson,
+        Mixed,
+        Ordinal,
+        GaussianGrowth,
+        PoissonGrowth,
+        LogisticGrowth,
+    ]
 
 
 @hookimpl

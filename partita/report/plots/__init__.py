@@ -16,3 +16,5 @@ class Plot:
     """Takes the subject and a canvas, and its options as keywords."""
     applies: Callable[[Subject], object]
     compares_runs: bool = False
+    shows_respondents: bool = False
+    """Such a plot is drawn or saved on request, but no report holds it."""

@@ -133,7 +133,8 @@ def missing(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None
 
 
 def _has_respondents(subject: Subject) -> bool:
-    return subject.analysis != "table" and not subject.experiment.settings.get("matrix")
+    has_items = not (subject.is_by_person or subject.experiment.settings.get("matrix"))
+    return subject.analysis != "table" and has_items
 
 
 def _has_ratings(subject: Subject) -> bool:

@@ -21,7 +21,7 @@ from partita.core.numerics.parallel import checkpoint, parallel_map
 
 MOST_IN_CLASS = 150
 """The work grows with the square of a class's parameters."""
-_STEP = 2e-4
+STEP = 2e-4
 """As a share of a parameter's typical size."""
 _KINK = 0.01
 """A second difference this large means that the step met a boundary."""
@@ -69,7 +69,7 @@ class Differences(Derivatives):
     def directions(self, counts: Floats) -> Floats:
         from scipy.linalg import null_space
 
-        visited, sizes = self._visited, self._steps / _STEP
+        visited, sizes = self._visited, self._steps / STEP
         spread = ((visited - visited.mean(axis=0)) / sizes).reshape(len(visited), -1)
         _, lengths, axes = np.linalg.svd(spread, full_matrices=False)
         spanned = axes[lengths > 1e-7 * lengths[0]].T
@@ -112,7 +112,7 @@ class Differences(Derivatives):
         """(R, k)."""
         spread = self._visited.std(axis=0).mean(axis=1, keepdims=True)
         is_constant = spread <= 1e-12 * np.abs(self._point).max(axis=1, keepdims=True)
-        return np.asarray(_STEP * np.where(is_constant, 1, spread).repeat(self._k, axis=1))
+        return np.asarray(STEP * np.where(is_constant, 1, spread).repeat(self._k, axis=1))
 
     @cached_property
     def _is_inside(self) -> Bools:

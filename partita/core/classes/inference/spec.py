@@ -83,11 +83,14 @@ class InferenceSpec(Spec):
                 stored[name] = stored[name] + each if name in stored else each
         return Outcome(artifacts=artifacts)
 
+    def parameters_of(self, fit: ClassFit) -> Analysis:
+        return OfParameters(fit)
+
     def _analyses(self, fit: ClassFit, weights: Floats) -> list[tuple[str, Analysis]]:
         table, assignment = fit.source, Assignment(fit, weights)
         found: list[tuple[str, Analysis]] = []
         if self.of_parameters:
-            found.append(("of_parameters", OfParameters(fit)))
+            found.append(("of_parameters", self.parameters_of(fit)))
         if self.covariates:
             structure = fit.estimate.structure
             by = structure.by if isinstance(structure, Grouped) else None

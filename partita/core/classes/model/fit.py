@@ -54,11 +54,11 @@ class Estimate(NamedTuple):
     variables: tuple[Variable, ...]
     """Those that the structure reads."""
     items: tuple[str, ...]
-    """The columns that the family describes."""
+    """The columns that the family describes; empty for whichever a table has."""
 
     def on(self, table: Table) -> ClassFit:
         """Applied to a table that is coded like the one it was fitted to."""
-        return ClassFit(narrowed(table, list(self.items)), self)
+        return ClassFit(narrowed(table, list(self.items) or table.names), self)
 
     def artifacts(self) -> dict[str, Any]:
         """The parameters, as they are stored."""

@@ -9,7 +9,7 @@ import numpy as np
 from partita.core.data.table import Column, Table
 from partita.core.numerics.arrays import Floats
 
-_Curve = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
+Curve = Callable[[Floats, Floats, Floats], tuple[Floats, Floats]]
 """From values and two shape parameters between −1 and 1: the new values and their log slopes."""
 
 _MOST_VALUES = 120
@@ -65,8 +65,7 @@ def _best_shape(
     if len(distinct) < 4:
         return None
     counts = np.bincount(position, weights).astype(np.float64)
-    side = 1 if counts @ distinct**3 > 0 else -1
-    curves = [_shifted_power(distinct[::side], counts[::side], side), _sinh_arcsinh]
+    curves = curves_for(distinct, counts)
     points, masses = _binned(distinct, counts)
     searches = [_search(curve, points, masses) for curve in curves]
     best = max(range(len(curves)), key=lambda each: searches[each][0])
@@ -74,6 +73,12 @@ def _best_shape(
     if loglik - _profile(points, np.zeros(len(points)), masses) <= 2 * cost:
         return None
     return lambda x: curves[best](x, first, second)
+
+
+def curves_for(distinct: Floats, counts: Floats) -> list[Curve]:
+    """Those to try on standardised values, which are sorted and occur so often."""
+    side = 1 if counts @ distinct**3 > 0 else -1
+    return [_shifted_power(distinct[::side], counts[::side], side), _sinh_arcsinh]
 
 
 def _binned(distinct: Floats, counts: Floats) -> tuple[Floats, Floats]:
@@ -87,7 +92,7 @@ def _binned(distinct: Floats, counts: Floats) -> tuple[Floats, Floats]:
     return np.bincount(bins, counts * distinct) / masses, masses
 
 
-def _search(curve: _Curve, points: Floats, masses: Floats) -> tuple[float, Floats, Floats]:
+def _search(curve: Curve, points: Floats, masses: Floats) -> tuple[float, Floats, Floats]:
     """The highest log-likelihood on ever finer grids, and the parameters that give it."""
     first, second, width = np.zeros(1), np.zeros(1), 1.0
     for _ in range(_ZOOMS):
@@ -106,7 +111,7 @@ def _profile(values: Floats, log_slopes: Floats, masses: Floats) -> Floats:
     return np.asarray(log_slopes @ masses - n / 2 * np.log(centred**2 @ masses / n))
 
 
-def _shifted_power(distinct: Floats, counts: Floats, side: int) -> _Curve:
+def _shifted_power(distinct: Floats, counts: Floats, side: int) -> Curve:
     """Box and Cox (1964), from an origin beyond the short tail, whose end is `distinct[0]`.
 
     The likelihood has no bound as the origin nears a value. So it keeps as far from the end as

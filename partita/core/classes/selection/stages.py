@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.options import DEFAULT_MOST_CLASSES
 from partita.core.classes.selection.choice import k_of, misfit, sound
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import Spec
@@ -26,6 +28,25 @@ def within_reach(grid: Sequence[ClassSpec], runs: Mapping[Spec, Run], least: int
     return [
         spec for spec in grid if spec.k <= max(least, best.get(_model_of(spec), 1)) + PAST_THE_BEST
     ]
+
+
+def in_the_race(due: Sequence[ClassSpec], runs: Mapping[Spec, Run]) -> list[Spec]:
+    """Without further fits of a model that would not catch up with the best, even if each class
+    up to the last gained as much as the better of its last two did."""
+    by_model: dict[ClassSpec, dict[int, float]] = {}
+    for spec in due:
+        if spec in runs and sound([runs[spec]]):
+            by_model.setdefault(_model_of(spec), {})[spec.k] = misfit(runs[spec])
+    best = min((min(each.values()) for each in by_model.values()), default=0.0)
+
+    def has_a_chance(by_k: Mapping[int, float]) -> bool:
+        ks = sorted(by_k)
+        if len(ks) < 3 or min(by_k.values()) == best:
+            return True
+        gain = max(by_k[a] - by_k[b] for a, b in pairwise(ks[-3:]))
+        return by_k[ks[-1]] - gain * (DEFAULT_MOST_CLASSES - ks[-1]) < best
+
+    return [s for s in due if s in runs or has_a_chance(by_model.get(_model_of(s), {}))]
 
 
 def _model_of(spec: ClassSpec) -> ClassSpec:

@@ -1,0 +1,1 @@
+"""Classes of change over time: latent class growth and growth mixture models."""

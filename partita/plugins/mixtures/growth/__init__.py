@@ -1,0 +1,1 @@
+"""Families whose classes are polynomials in time."""

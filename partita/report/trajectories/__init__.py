@@ -1,0 +1,3 @@
+"""Trajectories as a document."""
+
+LISTED_METRICS = ("loglik", "bic", "entropy")
