@@ -21,7 +21,7 @@ PEERS = HERE / ".peers"
 RELEASE = "eddf4f6"
 PARTITA = str(Path(sys.executable).with_name("partita"))
 
-CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-mclust", "r-polca", "r-pvclust"]
+CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-flexmix", "r-mclust", "r-polca", "r-pvclust"]
 PYPI_PEERS = ["polca", "stepmix", "fastcluster", "optuna"]
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"

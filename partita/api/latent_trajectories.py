@@ -89,7 +89,8 @@ class LatentTrajectories(LatentClasses):
         return self._from_zero(by_class(self._artifacts["curves"], ["time"]))
 
     def _plan(self, **options: Any) -> ClassPlan:
-        return _OneModel(degree=self.degree, random=self.random, **options)
+        own = {name: each for name, each in options.items() if name in _OneModel.declared}
+        return _OneModel(degree=self.degree, random=self.random, **own)
 
     def _typed(self, table: Table) -> Table:
         for column in table.columns:

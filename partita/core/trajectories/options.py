@@ -41,6 +41,7 @@ class TrajectoryOptions(ClassOptions, PanelOptions):
         otherwise="by the column's type",
     )
     structure = ()  # type: ignore[assignment]
+    dependent = ()  # type: ignore[assignment]
     select_variables = False
     check_samples = 0
 

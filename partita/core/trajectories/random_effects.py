@@ -33,7 +33,9 @@ class RandomEffects:
 
     def of_people(self, people: Ints) -> RandomEffects:
         own = self.visits
-        some = Visits(own.times[people], own.values[people], own.is_seen[people], own.weights[people])
+        some = Visits(
+            own.times[people], own.values[people], own.is_seen[people], own.weights[people]
+        )
         return replace(self, visits=some)
 
     def maximum(self, start: Floats) -> tuple[float, Floats]:
