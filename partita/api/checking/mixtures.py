@@ -164,10 +164,11 @@ def _draws(trials: list[_Trial]) -> str:
         raise InapplicableError(f"It has no `draw`, so {option('blrt')} cannot test it.")
     classes = np.repeat([0, 1], _DRAWS)
     for trial in trials:
-        model, table, start = trial.model, trial.table, trial.start()
+        model, start = trial.model, trial.start()
+        table = trial.table.take(np.arange(len(classes)) % trial.table.rows)
         drawn = model.draw(table, start, classes, np.random.default_rng(0))
         columns = tuple(replace(c, values=np.asarray(drawn[c.name])) for c in table.columns)
-        sample = Table(columns=columns, weights=np.ones(len(classes)))
+        sample = replace(table, columns=columns, weights=np.ones(len(classes)))
         # Right posteriors are calibrated: rows given t are in the class with probability t.
         posteriors = mix(model.log_density(sample, start))[1][:, 0]
         own = posteriors[:_DRAWS].sum() / posteriors.sum()

@@ -100,7 +100,8 @@ class PoissonGrowth(Linked):
         from scipy.special import gammaln
 
         values = Visits.of(table).values
-        return table.shared.get("factorials", None, lambda: -gammaln(values + 1).sum(axis=1))
+        found: Floats = table.shared.get("factorials", None, lambda: gammaln(values + 1).sum(1))
+        return -found
 
     def sample(self, means: Floats, rng: np.random.Generator) -> NDArray[Any]:
         return rng.poisson(np.minimum(means, 1e15))
