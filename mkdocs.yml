@@ -25,6 +25,7 @@ nav:
       - evidence.md
       - mixtures.md
       - items.md
+      - groups.md
       - covariates.md
       - methods-trees.md
       - methods-scales.md

@@ -1,14 +1,17 @@
 """By simulation: the level and the power of the tests between groups and of direct effects."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-import partita
 from benchmarks.harness import Row
+from partita.core.classes.plan import ClassPlan
+from partita.core.plugins.registry import installed_plugins
+from partita.core.reading import read_table
 
 LEVEL = 0.05
 ITEMS = [f"q{j}" for j in range(6)]
@@ -52,15 +55,15 @@ def sample(
     return frame.assign(w=rng.lognormal(0.5 * frame["q0"], 0.6)) if weighted else frame
 
 
-def findings(seed: int, options: dict[str, Any], **design: Any) -> dict[str, pd.DataFrame]:
-    frame = sample(seed, **design)
-    options = options | {"survey_weight": "w"} if "w" in frame else options
-    options = options | {"group": "school"} if design.get("schools") else options
-    k = design.get("k", 2)
-    study = partita.select_classes(
-        frame, columns=ITEMS, k=k, seed=seed, bootstrap=0, jobs=1, no_store=True, **options
-    )
-    return dict(study[k].findings)
+def tested(seed: int, options: dict[str, Any], **design: Any) -> Mapping[str, Any]:
+    """The default fit with equal items at the true k, and the artifacts of its tests."""
+    frame, group = sample(seed, **design), "school" if design.get("schools") else None
+    plan = ClassPlan(k=design.get("k", 2), seed=seed, group=group, **options)
+    weight = "w" if "w" in frame else None
+    table = read_table(frame, columns=ITEMS, extras=plan.extra_columns(), survey_weight=weight)
+    spec = replace(plan.grid(table, installed_plugins())[0], indices=())
+    (tests,) = plan.group_tests(table, spec)
+    return tests.compute(table, [spec.compute(table, [])]).artifacts
 
 
 def _rate(work: str, ps: list[float], detail: str = "") -> Row:
@@ -73,7 +76,7 @@ def level(name: str, studies: int, **design: Any) -> Row:
     from scipy.stats import chi2
 
     tests = [
-        findings(seed, {"by": "g"}, **design)["invariance"].iloc[-1] for seed in range(studies)
+        tested(seed, {"by": "g"}, **design)["invariance"]["steps"][-1] for seed in range(studies)
     ]
     plain = np.mean([chi2.sf(test["statistic"], test["df"]) <= LEVEL for test in tests])
     work = f"the test rejects true invariance: {name}"
@@ -81,10 +84,8 @@ def level(name: str, studies: int, **design: Any) -> Row:
 
 
 def planted(studies: int, **design: Any) -> Row:
-    tables = (
-        findings(seed, {"by": "g"}, **design).get("item_invariance") for seed in range(studies)
-    )
-    named = [[] if each is None else list(each["item"][each["differs"]]) for each in tables]
+    stored = (tested(seed, {"by": "g"}, **design)["invariance"] for seed in range(studies))
+    named = [[t["items"][0] for t in each.get("items", ()) if t["differs"]] for each in stored]
     rate, found = np.mean([each == ["q0"] for each in named]), sum("q0" in each for each in named)
     work = "an item whose logit is 1.2 lower in one of 3 groups of 500 is named, and no other"
     return Row(work, f"{rate:.0%}", "≥ 80%", bool(rate >= 0.8), f"named in {found} of {studies}")
@@ -93,7 +94,7 @@ def planted(studies: int, **design: Any) -> Row:
 def direct(clean: int, studies: int) -> Iterator[Row]:
     def clearest(seed: int, slope: float) -> Any:
         options = {"covariates": "z", "covariate_method": "one-step"}
-        return findings(seed, options, each=300, slope=slope)["direct_residuals"].iloc[0]
+        return tested(seed, options, each=300, slope=slope)["direct_residuals"][0]
 
     ps = [clearest(seed, 0)["p_holm"] for seed in range(clean)]
     yield _rate("a direct effect is called for where there is none: n = 600", ps)

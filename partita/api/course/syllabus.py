@@ -33,6 +33,7 @@ _OTHER_WORDS = {
     "evidence": "continuum rivals latent-trait rival-bic rival-margin",
     "covariates": "outcomes three-step",
     "trajectories": "growth lcga gmm random-effects",
+    "invariance": "by free dif direct direct-effects invariance-p shares-p multigroup",
     "robustness": "sweep consensus",
     "log-linear": "table",
     "asw": "silhouette",
@@ -93,7 +94,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "further": (
             "Going further",
-            "missing-answers covariates trajectories robustness log-linear",
+            "missing-answers covariates invariance trajectories robustness log-linear",
             (),
         ),
     }

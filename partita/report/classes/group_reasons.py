@@ -21,8 +21,8 @@ def reasons(choice: Choice) -> Iterator[str]:
     yield from _on_groups(chosen)
     if ks := sorted({k_of(run) for run in choice.absorbing if misfit(run) < misfit(chosen)}):
         yield (
-            f"k = {listed(ks)} is passed over: its further classes stand in for items that differ "
-            "between the groups, and fewer classes with those items free have a better BIC."
+            f"The further classes at k = {listed(ks)} only stand in for items that differ "
+            "between the groups: fewer classes with those items free have a better BIC."
         )
 
 
@@ -30,6 +30,11 @@ def _on_groups(run: Run) -> Iterator[str]:
     if not (stored := run.outcome.artifacts.get("invariance")):
         return
     steps, by, kind = steps_of(stored), stored["by"], run.params["invariance"]
+    if k_of(run) == 1:
+        if (p := steps.get(NONE, {}).get("p")) is not None:
+            differ = "differ" if p <= LEVEL else "do not clearly differ"
+            yield f"Within one class, the answers {differ} by {by} ({_test(steps[NONE])})."
+        return
     if NONE in steps:
         yield from _on_items(stored, steps[NONE])
     elif kind == FULL:
@@ -71,7 +76,8 @@ def _on_items(stored: Stored, step: Stored) -> Iterator[str]:
         freed = [*(stored["free"] if is_partial else ()), *items]
         yield (
             f"{verdict} {listed(items, 12)} {'differs' if len(items) == 1 else 'differ'}: "
-            f"{option('free', freed)} frees only {'that' if len(freed) == 1 else 'those'}."
+            f"{option('free', freed)} frees only {'that' if len(freed) == 1 else 'those'}. Do that "
+            "before reading the shares or the checks of fit."
         )
     bic = {model["model"]: model["bic"] for model in stored["models"]}
     if bic[step["smaller"]] <= min(bic[NONE], bic.get(FOUND, bic[NONE])):

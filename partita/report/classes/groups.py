@@ -65,7 +65,7 @@ def _ladder(stored: Stored) -> Table:
     columns |= {"loglik": Column("log-lik", 2), "n_params": Column("params", 0)}
     notes = ["χ² is twice the gain in log-likelihood over the row above."]
     if FOUND in by_name:
-        notes[0] += " The items found were chosen by such tests, so their row is passed over."
+        notes[0] += " The row of the items found is passed over, since tests chose them."
     method = (
         f"Class shares were free to differ between the groups of {stored['by']} (Clogg & Goodman, "
         "1984), and nested models were compared by likelihood ratio tests."

@@ -12,6 +12,7 @@ from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
     Choice,
     k_of,
+    misfit,
     overlap_charge,
     sound,
     weakest_class,
@@ -150,7 +151,8 @@ def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
             "Compare it with fewer classes, down to one."
         )
     elif k > 1:
-        fit = "is the best of the rest" if choice.rejected else f"fits best by {criterion}"
+        is_next = choice.rejected or any(misfit(run) < misfit(chosen) for run in choice.absorbing)
+        fit = "is the best of the rest" if is_next else f"fits best by {criterion}"
         verdict = "" if is_alone else f"k = {k} {fit}. "
         overlaps = overlap_charge(chosen) > 0
         state, joint = ("overlap", "but") if overlaps else ("are distinct", "and")

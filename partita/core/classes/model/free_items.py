@@ -92,17 +92,22 @@ class FreeItems(Composite):
         started: Parameters = {}
         for part in self.parts(table):
             pooled = _pooled(table, part)
-            if not part.title or part.key == "1":
-                common = self.family.start(pooled, k, rng)
-            started |= part.named(common if part.title else self._spread(part, pooled, common, rng))
+            if part.key == "1":  # the first group's serves the others too
+                own = self.family.start(pooled, k, rng)
+            elif not part.title:
+                # Where most items are equal, they tie the groups' classes without this slow step.
+                is_tied = 2 * sum(each.group is None for each in part.origins) > len(pooled.columns)
+                own = (
+                    part.family.start(part.table, k, rng)
+                    if is_tied
+                    else self._spread(part, pooled, k, rng)
+                )
+            started |= part.named(own)
         return started
 
-    def _spread(
-        self, part: Part, pooled: Table, common: Parameters, rng: np.random.Generator
-    ) -> Parameters:
-        """Parameters for the copies, by one M-step from the classes that `common` suggests."""
-        posteriors = mix(self.family.log_density(pooled, common))[1]
-        k = posteriors.shape[1]
+    def _spread(self, part: Part, pooled: Table, k: int, rng: np.random.Generator) -> Parameters:
+        """Parameters for the copies, by one M-step from the classes that a common start gives."""
+        posteriors = mix(self.family.log_density(pooled, self.family.start(pooled, k, rng)))[1]
         counts: Floats = ((1 - _EVEN) * posteriors + _EVEN / k) * pooled.weights[:, None]
         return part.family.update(part.table, counts, part.family.start(part.table, k, rng))
 

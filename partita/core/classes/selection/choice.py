@@ -188,7 +188,7 @@ class Choice:
         if (held := self.held) is None or held is not self.advised:
             return []
         as_best = misfit(self.candidates[0]) + _SAME_FIT
-        near = [run for run in sound(self.runs) if misfit(run) < as_best]
+        near = [r for r in sound(self.runs) if misfit(r) < as_best and r not in self.absorbing]
         found = {
             k_of(run): run
             for run in sorted([*near, *self.candidates], key=score, reverse=True)
