@@ -27,6 +27,7 @@ nav:
       - items.md
       - groups.md
       - covariates.md
+      - transitions.md
       - methods-trees.md
       - methods-scales.md
       - coefficients.md

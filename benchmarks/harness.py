@@ -21,8 +21,17 @@ PEERS = HERE / ".peers"
 RELEASE = "eddf4f6"
 PARTITA = str(Path(sys.executable).with_name("partita"))
 
-CONDA_PEERS = ["python=3.13", "pip", "r-base", "r-flexmix", "r-mclust", "r-polca", "r-pvclust"]
-PYPI_PEERS = ["polca", "stepmix", "fastcluster", "optuna"]
+CONDA_PEERS = [
+    "python=3.13",
+    "pip",
+    "r-base",
+    "r-flexmix",
+    "r-mclust",
+    "r-polca",
+    "r-pvclust",
+    "r-depmixs4",
+]
+PYPI_PEERS = ["polca", "stepmix", "fastcluster", "optuna", "hmmlearn"]
 ONE_THREAD = dict.fromkeys(
     ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"], "1"
 )

@@ -13,12 +13,14 @@ if TYPE_CHECKING:
     from partita.api.inspection import inspect as inspect
     from partita.api.latent_classes import LatentClasses as LatentClasses
     from partita.api.latent_trajectories import LatentTrajectories as LatentTrajectories
+    from partita.api.latent_transitions import LatentTransitions as LatentTransitions
     from partita.api.prediction import predict as predict
     from partita.api.rerunning import rerun as rerun
     from partita.api.simulation import simulate as simulate
     from partita.api.sweeps import sweep as sweep
     from partita.api.tables import analyse_table as analyse_table
     from partita.api.trajectories import select_trajectories as select_trajectories
+    from partita.api.transitions import select_transitions as select_transitions
     from partita.api.trees import cluster_variables as cluster_variables
     from partita.api.variable_tree import VariableTree as VariableTree
     from partita.core.classes.model.derivatives import Label as Label
@@ -57,6 +59,7 @@ _HOMES = {
     "Label": "core.classes.model.derivatives",
     "LatentClasses": "api.latent_classes",
     "LatentTrajectories": "api.latent_trajectories",
+    "LatentTransitions": "api.latent_transitions",
     "Mixture": "core.classes.model.mixture",
     "Proximities": "core.trees.agglomeration.criterion",
     "Rule": "core.trees.agglomeration.rules",
@@ -83,6 +86,7 @@ _HOMES = {
     "robustness": "api.agreement",
     "select_classes": "api.classes",
     "select_trajectories": "api.trajectories",
+    "select_transitions": "api.transitions",
     "simulate": "api.simulation",
     "sweep": "api.sweeps",
 }

@@ -16,10 +16,12 @@ from partita.core.simulation.options import SimulationOptions
 from partita.core.simulation.survey import Survey
 from partita.core.simulation.trait import Trait
 from partita.core.simulation.trajectories import Trajectories
+from partita.core.simulation.transitions import Transitions
 from partita.core.wording import listed
 
 DESIGNS: dict[str, type[Design]] = {
     "classes": Classes,
+    "transitions": Transitions,
     "counts": Counts,
     "survey": Survey,
     "trajectories": Trajectories,
@@ -40,7 +42,8 @@ def simulate(design: str = "classes", **options: "Unpack[keywords.Simulate]") ->
     Parameters
     ----------
     design : str
-        "classes", which takes all but waves; "counts", a frequency table (n, k, items, separation);
+        "classes", or "transitions", which adds waves and staying;
+        "counts", a frequency table (n, k, items, separation);
         "trait", one continuum (all but k); "survey" (n, missing);
         "trajectories", a long file (n, k, waves, separation, missing);
         or "paper-a" to "paper-f" (n), from Lezhnina and Kismihók (2022).

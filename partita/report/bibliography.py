@@ -5,6 +5,9 @@ WORKS = {
     "Bakk et al., 2014": "Bakk, Z., Oberski, D. L., & Vermunt, J. K. (2014). Relating latent "
     "class assignments to external variables: Standard errors for correct inference. Political "
     "Analysis, 22(4), 520–540.",
+    "Baum et al., 1970": "Baum, L. E., Petrie, T., Soules, G., & Weiss, N. (1970). A maximization "
+    "technique occurring in the statistical analysis of probabilistic functions of Markov chains. "
+    "The Annals of Mathematical Statistics, 41(1), 164–171.",
     "Besag & Clifford, 1991": "Besag, J., & Clifford, P. (1991). Sequential Monte Carlo p-values. "
     "Biometrika, 78(2), 301–304.",
     "Bolck et al., 2004": "Bolck, A., Croon, M., & Hagenaars, J. (2004). Estimating latent "
@@ -20,6 +23,8 @@ WORKS = {
     "Clogg & Goodman, 1984": "Clogg, C. C., & Goodman, L. A. (1984). Latent structure analysis of "
     "a set of multidimensional contingency tables. Journal of the American Statistical "
     "Association, 79(388), 762–771.",
+    "Collins & Wugalter, 1992": "Collins, L. M., & Wugalter, S. E. (1992). Latent class models for "
+    "stage-sequential dynamic latent variables. Multivariate Behavioral Research, 27(1), 131–157.",
     "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "
     "tests. Psychometrika, 16(3), 297–334.",
     "Dayton & Macready, 1988": "Dayton, C. M., & Macready, G. B. (1988). Concomitant-variable "

@@ -34,6 +34,7 @@ _OTHER_WORDS = {
     "covariates": "outcomes three-step",
     "trajectories": "growth lcga gmm random-effects",
     "invariance": "by free dif direct direct-effects invariance-p shares-p multigroup",
+    "transitions": "lta panel waves",
     "robustness": "sweep consensus",
     "log-linear": "table",
     "asw": "silhouette",
@@ -94,7 +95,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "further": (
             "Going further",
-            "missing-answers covariates invariance trajectories robustness log-linear",
+            "missing-answers covariates transitions invariance trajectories robustness log-linear",
             (),
         ),
     }

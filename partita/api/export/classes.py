@@ -30,6 +30,10 @@ def classes_frame(
     if any(run.class_names.values()):
         results["class_name"] = pd.Series(numbers).map(labels)
     results |= {f"probability_{c + 1}": column for c, column in enumerate(fit.posteriors.T)}
+    own = fit.estimate.structure.exported(
+        fit.patterns.table, fit.log_density, fit.solution.structure
+    )
+    results |= {name: values[fit.patterns.of_row] for name, values in own.items()}
     frame = by_input_row(table, results)
     frame.attrs["value_labels"] = {"class": labels}
     return frame

@@ -29,6 +29,7 @@ def command(
     DESIGN is one of:
       classes            answers from k latent classes (the default)
       trait              ratings from one latent trait, with no classes
+      transitions        a panel whose people move between k classes
       counts             a frequency table whose columns form k clusters
       survey             the sample survey: 4 classes, 12 items on 3 topics
       trajectories       a measurement over time, from k classes of lines

@@ -155,6 +155,36 @@ class SelectTrajectories(Reading, Running, total=False):
     wave: str | Iterable[str]
 
 
+class SelectTransitions(Reading, Running, total=False):
+    transitions: str | Iterable[str]
+    invariance: str | Iterable[str]
+    covariates: str | Iterable[Hashable]
+    transition_covariates: str | Iterable[Hashable]
+    visits: bool
+    time: str | int | None
+    wave: str | Iterable[str]
+    k: int | str | Iterable[int] | None
+    choose: int | None
+    choose_by: str | None
+    model: str | Iterable[str]
+    dependent: str | Iterable[str]
+    bootstrap: int | None
+    check_samples: int | None
+    starts: int | None
+    tol: float | None
+    blrt: int
+    truth: str | int | None
+    reference_class: int | None
+    outcomes: str | Iterable[Hashable]
+    outcome_method: Literal["ml", "bch", "uncorrected"] | None
+    errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
+    error_resamples: int | None
+    group: str | int | None
+    set: Mapping[str, Any]
+    index: str | Iterable[str]
+    seed: int | str | Iterable[int]
+
+
 class Simulate(TypedDict, total=False):
     n: int | None
     k: int | None
@@ -163,6 +193,7 @@ class Simulate(TypedDict, total=False):
     waves: int | None
     separation: float | None
     missing: float | None
+    staying: float | None
     seed: int
 
 
@@ -180,7 +211,7 @@ class Sweep(Reading, Running, total=False):
     blrt: int
     select_variables: bool
     truth: Any
-    covariates: str | Iterable[Hashable]
+    covariates: str | Iterable[Hashable] | None
     covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
     reference_class: int | None
     outcomes: str | Iterable[Hashable]
@@ -189,7 +220,7 @@ class Sweep(Reading, Running, total=False):
     error_resamples: int | None
     group: str | int | None
     by: str | int | None
-    invariance: str | Iterable[str]
+    invariance: str | Iterable[str] | None
     free: str | Iterable[Hashable]
     direct: str | Iterable[str]
     set: Mapping[str, Any]
@@ -201,6 +232,9 @@ class Sweep(Reading, Running, total=False):
     random: str | Iterable[str]
     time: str | int | None
     wave: str | Iterable[str]
+    transitions: str | Iterable[str]
+    transition_covariates: str | Iterable[Hashable]
+    visits: bool
     coefficient: str | Iterable[str]
     criterion: str | Iterable[str]
     scale: str | Iterable[str]

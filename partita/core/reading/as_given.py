@@ -71,7 +71,7 @@ def code_like(
         variables = [replace(variables[0], name=variable_of(variables[0].name))]
     waves = (panel or {}).get("wave", ())
     loaded = LoadedInput(data, ReadOptions(**options), new_rows=True, waves=waves)
-    people = Panel(loaded, panel.get("time")) if panel else None
+    people = Panel(loaded, panel) if panel else None
     if people:
         extras, group = [each for each in extras if each.name != TIME], None
     wanted = [*variables, *extras]

@@ -1,6 +1,8 @@
 """Who and when each row of a panel is."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -23,8 +25,9 @@ _KEEP = f"name a column in {option('columns')} to keep it"
 class Panel:
     """The people and times of a loaded input, which is long, or has been stacked."""
 
-    def __init__(self, loaded: LoadedInput, time: str | None) -> None:
-        self._loaded, stacked = loaded, loaded.stacked
+    def __init__(self, loaded: LoadedInput, panel: Mapping[str, Any]) -> None:
+        self._loaded, stacked, time = loaded, loaded.stacked, panel.get("time")
+        self._in_turn = bool(panel.get("visits"))
         self._in_line = stacked.waves if stacked else 1
         self.time_name = stacked.time_name if stacked and not time else loaded.header.one(time)
         self.id_name = loaded.declared_id()
@@ -96,13 +99,17 @@ class Panel:
             taken = (sizes.cumsum() - sizes)[copies][people] + within
             order, rows = order[taken], rows[taken]
         person = Column(name=PERSON, kind="continuous", values=people.astype(np.float64))
+        time = self._times.take(rows)
+        if self._in_turn:
+            visits = 1.0 + np.arange(len(people)) - np.searchsorted(people, people)
+            time = replace(time, label="visit", values=visits)
         table = replace(table, source_rows=sources).take(order)
         assert table.roster
         times = np.full(table.roster.size, None)
         times[self._loaded.in_table] = roles.labels_of(self._loaded.raw[self.time_name])
         return replace(
             table,
-            extras=(*table.extras, person, self._times.take(rows)),
+            extras=(*table.extras, person, time),
             weights=(weights / weights.mean())[people],
             weighting="survey" if table.weighting == "survey" else "none",
             roster=replace(table.roster, time_name=self.time_name, times=times),

@@ -72,7 +72,7 @@ class _Reading:
         self.extras = {asked: loaded.header.one(asked) for asked in extras}
         self.types = kinds.wanted_types(self.options.type, loaded.header)
         self.weight_name, self.weighting = self._weight_column()
-        self.panel = Panel(loaded, panel.get("time")) if panel else None
+        self.panel = Panel(loaded, panel) if panel else None
         self.is_by_person = bool(panel and panel.get("by_person"))
         reserved = [*self.extras.values(), *(self.panel.reserved if self.panel else ())]
         self.choice = ColumnChoice(loaded, reserved, self.weight_name, self.types)

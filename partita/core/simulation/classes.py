@@ -40,7 +40,8 @@ class Classes(Design):
         n, items = shape(self.n, self.items, least_rows=k)
         categories = whole_number(self.categories, "categories", 2, 100)
         modes = _modes(k, items, categories, rng)
-        labels = members((1,) * k, n, rng)
+        labels = self.labels(n, k, rng)
+        n = len(labels)
         columns = {}
         for name, mode in zip(numbered("item_", items), modes.T, strict=True):
             at_random = rng.integers(categories, size=n)
@@ -49,6 +50,10 @@ class Classes(Design):
                 codes.astype(np.int16), rng.random(n) < self.missing
             )
         return Simulated(pd.DataFrame(columns), true_classes(labels))
+
+    def labels(self, n: int, k: int, rng: np.random.Generator) -> Ints:
+        """Each row's class."""
+        return members((1,) * k, n, rng)
 
 
 def _modes(k: int, items: int, categories: int, rng: np.random.Generator) -> Ints:

@@ -15,12 +15,17 @@ class SimulationOptions(Options):
     )
     items: int | None = declare(kinds.Whole(1, 20_000), "Columns.", otherwise="8; counts: 16")
     categories: int | None = declare(kinds.Whole(2, 100), "Answers to an item.", otherwise="4")
-    waves: int | None = declare(kinds.Whole(2, 1_000), "Times of each person.", otherwise="5")
+    waves: int | None = declare(
+        kinds.Whole(2, 1_000), "Times of each person.", otherwise="5; transitions: 3"
+    )
     separation: float | None = declare(
         kinds.Number(0, 1), "From 0, pure noise, to 1, no overlap.", otherwise="0.6", basic=True
     )
     missing: float | None = declare(
         kinds.Number(0, 0.99), "Answers to leave blank, as in 0.05.", metavar="SHARE"
+    )
+    staying: float | None = declare(
+        kinds.Number(0, 1), "The probability of keeping one's class.", otherwise="0.8"
     )
     seed: int = declare(
         kinds.Whole(0, 2**32 - 1), "Seed of all random numbers.", default=0, otherwise="0"

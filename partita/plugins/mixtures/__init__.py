@@ -27,7 +27,8 @@ def partita_mixtures() -> list[type[Plugin]]:
 @hookimpl
 def partita_structures() -> list[type[Plugin]]:
     from partita.core.classes.model.shares import Shares
+    from partita.core.transitions.chain.markov import Markov
     from partita.plugins.mixtures.structures.groups import Groups, GroupsLogit
     from partita.plugins.mixtures.structures.logit import Logit
 
-    return [Shares, Logit, Groups, GroupsLogit]
+    return [Shares, Logit, Groups, GroupsLogit, Markov]

@@ -36,7 +36,10 @@ def findings(outcome: Outcome, labels: dict[int, str]) -> list[Table]:
         if "items" in stored:
             found.append(_items(stored["items"]))
     if profiles := differing_profiles(outcome):
-        found.append(_profiles(profiles, labels, is_own="profiles_by_group" in outcome.artifacts))
+        by = "wave" if "waves" in outcome.artifacts else "group"
+        found.append(
+            _profiles(profiles, labels, by, is_own="profiles_by_group" in outcome.artifacts)
+        )
     return found
 
 
@@ -128,7 +131,7 @@ def _items(tests: Sequence[Stored]) -> Table:
     )
 
 
-def _profiles(stored: Sequence[Stored], labels: dict[int, str], *, is_own: bool) -> Table:
+def _profiles(stored: Sequence[Stored], labels: dict[int, str], by: str, *, is_own: bool) -> Table:
     """Each answer's groups are adjacent, to be compared."""
     places = {key: at for at, key in enumerate(dict.fromkeys(map(_answer, stored)))}
     ordered = sorted(stored, key=lambda row: places[_answer(row)])
@@ -143,10 +146,10 @@ def _profiles(stored: Sequence[Stored], labels: dict[int, str], *, is_own: bool)
         for row in ordered
         for c, value in enumerate(row["values"], 1)
     ]
-    columns = [*map(Column, ("item", "answer", "group")), *(Column(v, 2) for v in labels.values())]
+    columns = [*map(Column, ("item", "answer", by)), *(Column(v, 2) for v in labels.values())]
     notes = [] if is_own else ["These come from the model in which the items found are free."]
     return Table(
-        "Answers by class and group", columns, rows, notes, "", 3, 2, "group_profiles", records
+        f"Answers by class and {by}", columns, rows, notes, "", 3, 2, "group_profiles", records
     )
 
 

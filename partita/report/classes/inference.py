@@ -16,7 +16,14 @@ from partita.report.formats import p_value, significant
 
 _FEW_GROUPS = 20
 _INTERVAL = {"low": Column("95% from", significant), "high": Column("to", significant)}
-_TEST = {"wald": Column("Wald χ²", 2), "df": Column("df", 0), "p": Column("p", p_value)}
+TEST_COLUMNS = {"wald": Column("Wald χ²", 2), "df": Column("df", 0), "p": Column("p", p_value)}
+ODDS_COLUMNS = {
+    "coefficient": Column("logit", significant),
+    "se": Column("SE", significant),
+    "odds_ratio": Column("OR", significant),
+    **_INTERVAL,
+    "p": Column("p", p_value),
+}
 _METHOD_NAMES = {
     "one-step": "one step",
     "ml": "three steps, ML",
@@ -34,7 +41,7 @@ def inference_entries(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entr
 
 
 def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
-    notes = _on_errors(stored)
+    notes = on_errors(stored)
     if not stored["obstacle"] and any(row["se"] is None for row in stored["rows"]):
         notes.append(
             "A dash marks an estimate on its boundary, such as a probability of 0 or 1. It is "
@@ -58,14 +65,7 @@ def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
 
 def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     rows, references = stored["rows"], stored["references"]
-    notes = []
-    if numbers := [name for name, first in references.items() if first is None]:
-        notes.append(
-            f"Odds ratios are for one unit more of {listed(numbers)}; if a column holds codes of "
-            f"categories, say {option('type', NAME='nominal')}."
-        )
-    if against := [f"{name}: {first}" for name, first in references.items() if first is not None]:
-        notes.append(f"Categories are compared with {listed(against)}.")
+    notes = on_terms(references)
     if stored.get("left_out"):
         notes.append(
             f"This table rests on {counted(stored['n'], 'respondent')}. Another "
@@ -90,7 +90,7 @@ def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             f"some values (separation). Join rare categories with {option('recode')}, or drop the "
             "covariate."
         )
-        if against and str(INTERCEPT) in lacking:
+        if any(references.values()) and str(INTERCEPT) in lacking:
             notes.append(
                 f"The reference category may be the cause. {option('type', NAME='b<a<c')} puts "
                 f"another first, and {option('type', NAME='continuous')} enters ordered codes as "
@@ -103,24 +103,33 @@ def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             "term": Column("term"),
             "class": class_column("class", labels),
             "against": class_column("vs", labels),
-            "coefficient": Column("logit", significant),
-            "se": Column("SE", significant),
-            "odds_ratio": Column("OR", significant),
-            **_INTERVAL,
-            "p": Column("p", p_value),
+            **ODDS_COLUMNS,
         },
         records=rows,
         nested=1,
-        notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
+        notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
         method=methods.of_covariates(stored),
     )
     yield Table.of_records(
         name="covariate_tests",
         title="Tests that a covariate is unrelated to the classes",
-        columns={"covariate": Column("covariate"), **_TEST},
+        columns={"covariate": Column("covariate"), **TEST_COLUMNS},
         records=stored["tests"],
-        notes=_on_tests(stored),
+        notes=on_tests(stored),
     )
+
+
+def on_terms(references: Stored) -> list[str]:
+    """What the odds ratios are for, given each covariate's reference category, if it has one."""
+    notes = []
+    if numbers := [name for name, first in references.items() if first is None]:
+        notes.append(
+            f"Odds ratios are for one unit more of {listed(numbers)}; if a column holds codes of "
+            f"categories, say {option('type', NAME='nominal')}."
+        )
+    if against := [f"{name}: {first}" for name, first in references.items() if first is not None]:
+        notes.append(f"Categories are compared with {listed(against)}.")
+    return notes
 
 
 def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
@@ -158,15 +167,15 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
         | ({"sd": Column("sd", significant)} if has_spread else {}),
         records=rows,
         nested=2,
-        notes=(*notes, *_on_third_step(stored), *_on_errors(stored)),
+        notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
         method=methods.of_outcomes(stored),
     )
     yield Table.of_records(
         name="outcome_tests",
         title="Tests that an outcome is the same in all classes",
-        columns={"outcome": outcome, "n": Column("n", 0), **_TEST},
+        columns={"outcome": outcome, "n": Column("n", 0), **TEST_COLUMNS},
         records=stored["tests"],
-        notes=_on_tests(stored),
+        notes=on_tests(stored),
     )
     if stored["pairs"]:
         pairs = Table.of_records(
@@ -176,7 +185,7 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
                 "outcome": outcome,
                 "class": class_column("class", labels),
                 "against": class_column("vs", labels),
-                **_TEST,
+                **TEST_COLUMNS,
             }
             | {"p_holm": Column("Holm's p", p_value)},
             records=stored["pairs"],
@@ -207,7 +216,7 @@ def _is_beyond_correction(stored: Stored) -> bool:
     return stored["method"] != "one-step" and not stored["can_be_corrected"]
 
 
-def _on_tests(stored: Stored) -> tuple[str, ...]:
+def on_tests(stored: Stored) -> tuple[str, ...]:
     notes = []
     if stored["group"]:
         notes.append("With groups, p comes from the F distribution.")
@@ -223,7 +232,7 @@ def _on_third_step(stored: Stored) -> list[str]:
     return ["Errors of assignment are ignored here, which makes the classes look more alike."]
 
 
-def _on_errors(stored: Stored) -> list[str]:
+def on_errors(stored: Stored) -> list[str]:
     notes = [f"Standard errors: {methods.errors_in_brief(stored)}."]
     if stored["obstacle"]:
         effect = (

@@ -131,7 +131,7 @@ def _notes(run: Run) -> Iterator[str]:
     yield "The best of each kind. Fitting ends once a side has won; more traits may fit better."
     if columns := max((each.get("transformed", []) for each in artifacts["rivals"]), key=len):
         yield f"Skewed or transformed: {listed(columns, 8)}. The Jacobian is counted."
-    if run.params.get("structure", "shares") != "shares":
+    if run.params.get("structure", "shares") != "shares" and "compared_on" not in artifacts:
         yield "Both sides describe the items alone, without covariates or groups."
     if "kept" in artifacts:
         yield "Both sides describe the selected items only."

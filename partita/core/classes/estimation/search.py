@@ -87,9 +87,15 @@ class Search:
         """The best parameters and their shares, with classes in order of falling share."""
         if self.best.objective == -math.inf:
             raise ArithmeticError(f"Model {self._model.family.name!r} gave no finite likelihood")
-        shares = self._shares(self.best.point)
+        model, point, found = self._model, self.best.point, self._layout.unpack(self.best.point)
+        of_rows = model.units.row_weights(self._weights)
+        if (
+            other := model.structure.arranged(model.family, model.table, of_rows, found)
+        ) is not found:
+            point = self._layout.pack(other)
+        shares = self._shares(point)
         order = np.argsort(-shares, kind="stable")
-        return self._layout.unpack(self.best.point[self._layout.positions(order)]), shares[order]
+        return self._layout.unpack(point[self._layout.positions(order)]), shares[order]
 
     def run_exactly(self, starts: int, tol: float) -> None:
         """Race that many random starts, and do nothing else."""

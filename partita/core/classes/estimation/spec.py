@@ -22,7 +22,6 @@ from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.profiles import profiles, profiles_by_group
 from partita.core.classes.model.shares import Shares
 from partita.core.classes.model.structure import Structure
-from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.patterns import patterns_of
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
@@ -76,8 +75,8 @@ class ClassSpec(Spec):
 
     def is_possible(self, table: Table) -> bool:
         """Whether the table has the distinct rows, and the columns, to identify k classes."""
-        patterns = self.latent(table).table
-        return self.k <= patterns.rows and self.model.is_identified(patterns, self.k)
+        model = self.latent(table)
+        return self.k <= model.table.rows and model.is_identified
 
     def check(self, table: Table) -> None:
         self.model.check(table)
@@ -169,9 +168,9 @@ class ClassSpec(Spec):
 
 def _outcome(fit: ClassFit, search: Search) -> Outcome:
     """A tiny class's parameters are its members' answers, so such a fit stores none."""
-    patterns, source = fit.patterns.table, fit.source
+    patterns = fit.patterns.table
     partition, measured = fit.labels.astype(np.min_scalar_type(-fit.k)), _measured(patterns)
-    tiny = tiny_classes(fit.shares * source.n, partition, source.weighting)
+    tiny = fit.tiny_classes
     by_group = profiles_by_group(fit)
     is_withheld = tiny or any(None in row["values"] for row in by_group)
     return Outcome(
@@ -181,7 +180,7 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
             "smallest_share": fit.shares[-1],
             "best_replicated": search.replicated,
             "n_starts": search.starts,
-            "unidentified": int(not fit.model.is_identified(patterns, fit.k)),
+            "unidentified": int(not fit.latent.is_identified),
             "unconverged": int(not search.best.converged),
             "degenerate": int(search.best.degenerate),
         }

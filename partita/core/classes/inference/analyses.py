@@ -20,7 +20,6 @@ from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.groups import Grouped
 from partita.core.classes.model.layout import CLASS
-from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Column
 from partita.core.errors import InputError
@@ -98,7 +97,7 @@ class OfParameters(Analysis):
         distinct = dict(zip(derivatives_of(fit).labels(), count(first, k)))
         labels += [(at, label) for label, at in distinct.items()]
         sizes = fit.shares * fit.source.n
-        tiny = tiny_classes(sizes, fit.labels, fit.source.weighting)
+        tiny = fit.tiny_classes
         for at, (item, answer, scale) in sorted(
             labels, key=lambda p: places.get(p[1].item, math.inf)
         ):
@@ -138,13 +137,9 @@ class _OfCovariates(Analysis):
         for t, term in enumerate(terms):
             for place, c in enumerate(odds.others):
                 at = place * len(terms) + t
-                found = estimates.row(at)
                 rows.append(
                     {"term": str(term), "class": c + 1, "against": odds.reference + 1}
-                    | {"coefficient": found["estimate"], "se": found["se"]}
-                    | {"odds_ratio": _exp(found["estimate"])}
-                    | {"low": _exp(found["low"]), "high": _exp(found["high"])}
-                    | {"p": estimates.test(each[[at]])["p"]}
+                    | odds_ratio(estimates, at)
                 )
         variables = odds.design.variables
         owners = np.tile([term.covariate for term in terms], odds.k - 1)
@@ -242,6 +237,19 @@ class OfOutcome(Analysis):
                 ]
             ),
         }
+
+
+def odds_ratio(estimates: Estimates, at: int) -> dict[str, Any]:
+    """One logit, with its odds ratio, that ratio's interval, and Wald's test."""
+    found = estimates.row(at)
+    return {
+        "coefficient": found["estimate"],
+        "se": found["se"],
+        "odds_ratio": _exp(found["estimate"]),
+        "low": _exp(found["low"]),
+        "high": _exp(found["high"]),
+        "p": estimates.test(np.eye(1, len(estimates.values), at))["p"],
+    }
 
 
 def with_holm(tests: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -111,8 +111,7 @@ class Likelihood(ABC):
     @cached_property
     def _priors(self) -> Floats:
         table, fit = self.fit.patterns.table, self.fit
-        unanswered = np.zeros((table.rows, fit.k))
-        return fit.latent.structure.expect(table, unanswered, fit.solution.structure).posteriors
+        return fit.latent.structure.priors(table, fit.solution.structure, fit.k)
 
     @cached_property
     def _slopes(self) -> Slopes:

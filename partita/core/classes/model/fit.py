@@ -13,6 +13,7 @@ from partita.core.classes.model.latent import LatentModel, adapted, modelled
 from partita.core.classes.model.layout import Parameters, Solution
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Expectation, Structure
+from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.patterns import Patterns, patterns_of
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table, Variable
@@ -207,6 +208,15 @@ class ClassFit:
     def labels(self) -> Ints:
         """Each row's most probable class."""
         return self.pattern_labels[self.patterns.of_row]
+
+    @property
+    def tiny_classes(self) -> set[int]:
+        """Those too small to be anonymous. A person counts once, however many rows they have."""
+        if self.table.unit != "person":
+            return tiny_classes(self.shares * self.source.n, self.labels, self.source.weighting)
+        ever = np.maximum.reduceat(self.pattern_posteriors, self.units.bounds[:-1])
+        heads = ever.sum(axis=0) if self.source.weighting == "survey" else self.units.weights @ ever
+        return tiny_classes(heads, self.labels, "none")
 
     def by_pattern(self, weights: Floats) -> Floats:
         """The rows' weights, summed for each pattern."""

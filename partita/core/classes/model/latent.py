@@ -70,6 +70,10 @@ class LatentModel:
         own = sum(block.n_free for block in self.structure.blocks(self.table, self.k))
         return own + self.family.n_parameters(self.table, self.k)
 
+    @property
+    def is_identified(self) -> bool:
+        return self.structure.is_identified(self.family, self.table, self.k)
+
     def start(self, rng: np.random.Generator) -> Solution:
         family = self.family.start(self.table, self.k, rng)
         return Solution(self.structure.start(self.layout.blocks, rng), family)
@@ -93,9 +97,9 @@ class LatentModel:
         """The share of the rows that each class is expected to have, before any answer is seen."""
         if "shares" in solution.structure:
             return solution.structure["shares"]
-        unanswered = np.zeros((self.table.rows, self.k))
-        priors = self.structure.expect(self.table, unanswered, solution.structure).posteriors
-        return np.asarray(np.average(priors, axis=0, weights=self.units.row_weights(weights)))
+        priors = self.structure.priors(self.table, solution.structure, self.k)
+        of_rows = self.units.row_weights(weights)
+        return np.asarray(of_rows @ priors / of_rows.sum())
 
     def draw(self, solution: Solution, template: Table, rng: np.random.Generator) -> Table:
         """The template with simulated answers, missing wherever its own are."""

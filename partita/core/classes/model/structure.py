@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from partita.core.classes.model.compiled import CompiledStructure
-from partita.core.classes.model.layout import Block, Parameters
+from partita.core.classes.model.layout import Block, Parameters, Solution
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table, Unit, Variable
 from partita.core.numerics.arrays import Floats, Ints
@@ -82,6 +82,24 @@ class Structure(Plugin):
     def adapted(self, family: Mixture) -> Mixture:
         """The family as this structure has it fitted, say with items that differ between waves."""
         return family
+
+    def priors(self, table: Table, parameters: Parameters, k: int) -> Floats:
+        """(rows, k): the probability of each class before any answer is seen."""
+        return self.expect(table, np.zeros((table.rows, k)), parameters).posteriors
+
+    def is_identified(self, family: Mixture, table: Table, k: int) -> bool:
+        """A unit's other rows may identify classes that one row's columns do not."""
+        return family.is_identified(table, k)
+
+    def arranged(
+        self, family: Mixture, table: Table, weights: Floats, solution: Solution
+    ) -> Solution:
+        """Of the solutions that fit rows of these `weights` equally well, the one to report."""
+        return solution
+
+    def exported(self, table: Table, log_density: Floats, parameters: Parameters) -> dict[str, Any]:
+        """Further columns for an export, with a value for each row."""
+        return {}
 
     def compiled(self, table: Table, weights: Floats, k: int) -> CompiledStructure | None:
         """A faster E-step. Without it, `expect` and `update` are called."""

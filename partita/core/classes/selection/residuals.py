@@ -52,7 +52,7 @@ def residuals_of(fit: ClassFit, pairs: tuple[Ints, Ints] | None = None) -> Resid
         groups = table.column(free.by).values
         counts = np.vstack([counts * (groups == group) for group in np.unique(groups)])
     chi2, df = _all_pairs(items, numeric, counts)
-    chi2 *= effective_size(fit.source) / fit.n
+    chi2 *= effective_size(fit.source) / fit.source.n
     names = [column.name for column in items + numeric]
     if pairs is None:
         is_tested = np.triu(df > 0, 1)

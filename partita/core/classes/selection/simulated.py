@@ -25,9 +25,12 @@ def respondents(fit: ClassFit) -> Table:
 
 
 def some_respondents(fit: ClassFit, most: int, rng: np.random.Generator) -> Table:
-    """`respondents`, or a random `most` of them where there are more and each is one row."""
-    if fit.n <= most or fit.table.unit != "row":
+    """`respondents`, or a random `most` of them where there are more, unless they are clustered."""
+    if fit.n <= most or fit.table.unit == "cluster":
         return respondents(fit)
+    if fit.table.unit == "person":
+        drawn = rng.permutation(len(fit.units.weights)) < most
+        return fit.patterns.table.take(drawn[fit.units.of_row])
     if fit.source.weighting == "survey":
         return fit.table.take(rng.choice(fit.table.rows, most, replace=False))
     patterns = fit.patterns.table

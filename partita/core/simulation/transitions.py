@@ -1,0 +1,35 @@
+"""A panel from a latent transition model."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from partita.core.numerics.arrays import Ints
+from partita.core.parsing import whole_number
+from partita.core.simulation.classes import Classes
+from partita.core.simulation.design import Simulated, members, shape
+
+
+@dataclass(frozen=True, kw_only=True)
+class Transitions(Classes):
+    """n people, with a row for each of the `waves`, who answer as in the design of classes.
+
+    The classes begin at equal sizes. At each wave a person stays with probability `staying`, and
+    otherwise moves to any other class.
+    """
+
+    waves: int = 3
+    staying: float = 0.8
+
+    def draw(self, rng: np.random.Generator) -> Simulated:
+        data, truth = super().draw(rng)
+        person, wave = np.divmod(np.arange(len(data)), self.waves)
+        return Simulated(pd.DataFrame({"id": person + 1, "wave": wave + 1}).join(data), truth)
+
+    def labels(self, n: int, k: int, rng: np.random.Generator) -> Ints:
+        waves = whole_number(self.waves, "waves", 2, 1_000)
+        shape(n * waves, self.items)
+        moves = (rng.random((n, waves)) >= self.staying) * rng.integers(1, max(k, 2), (n, waves))
+        moves[:, 0] = members((1,) * k, n, rng)
+        return np.asarray(moves.cumsum(axis=1).ravel() % k)

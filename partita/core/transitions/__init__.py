@@ -1,0 +1,1 @@
+"""Latent transition analysis: classes that people move between from wave to wave."""

@@ -1,0 +1,1 @@
+"""The Markov chain as a structure of the latent model."""

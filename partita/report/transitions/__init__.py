@@ -1,0 +1,3 @@
+"""Latent transitions as a document."""
+
+LISTED_METRICS = ("loglik", "bic", "entropy")
