@@ -30,9 +30,9 @@ def _of_overlapping() -> Iterator[Row]:
         staged = partita.select_classes(data, **options)
         whole = partita.select_classes(data, k="1-10", bootstrap=0, **options)
         best, best_of_all = (each.table.k[each.table.bic.idxmin()] for each in (staged, whole))
-        by_bic += best == k
-        kept += best == k == staged.recommended.k
-        same += best == best_of_all
+        by_bic += int(best == k)
+        kept += int(best == k == staged.recommended.k)
+        same += int(best == best_of_all)
     detail = "n from 200 to 3,000, 6 to 10 items, 2 to 5 classes; half have 15% missing"
     work = "the rule keeps a true k that BIC finds: overlapping classes"
     yield Row(work, f"{kept} of {by_bic}", "≥ 80%", kept >= 0.8 * by_bic, detail)
