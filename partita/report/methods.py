@@ -29,6 +29,9 @@ def _data(part: Subject) -> Iterator[str]:
     if part.is_by_person:
         outcome = variable_of(dataset.variables[0].name)
         yield f"The data were repeated values of {outcome} from {dataset.n:,.0f} people."
+    elif "panel" in reading:
+        people, rows = f"{dataset.n:,.0f} people", counted(dataset.rows, "wave")
+        yield f"The data were {_variables(dataset)} from {people}, who answered {rows} in all."
     elif part.is_of_counts:
         yield (
             f"The data were a table of counts with {counted(dataset.rows, 'row')} and "

@@ -12,7 +12,6 @@ from partita.core.classes.model.structure import Structure
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.choice import Choice, k_of
-from partita.core.data.names import as_texts
 from partita.core.data.panel import PERSON, TIME
 from partita.core.data.sampling import FEWEST_GROUPS
 from partita.core.data.table import Table
@@ -29,6 +28,7 @@ from partita.core.transitions.inference import TransitionInference
 from partita.core.transitions.options import MOST_WAVES_COMPARED, TransitionOptions
 from partita.core.transitions.rivals import TransitionRivals
 from partita.core.transitions.spec import TransitionSpec
+from partita.core.transitions.stages import chains_due
 
 MOST_WAVES = 10_000
 MOST_WAVES_APART = 50
@@ -40,9 +40,6 @@ _OF_INDEPENDENT_ROWS = ("icl", "icl_exact")
 
 class TransitionPlan(TransitionOptions, ClassPlan):
     spec_class = TransitionSpec
-
-    def required_columns(self) -> list[str]:
-        return as_texts([self.covariates, self.transition_covariates])
 
     def reading_defaults(self) -> dict[str, Any]:
         panel = self.panel() | ({"visits": True} if self.visits else {})
@@ -67,10 +64,13 @@ class TransitionPlan(TransitionOptions, ClassPlan):
 
         return list(filter(is_wanted, found))
 
-    def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
-        """All models go as far in k as the furthest, so that each can be tested against another."""
-        furthest = max(int(str(spec.params["k"])) for spec in super().due(grid, runs))
-        return [spec for spec in grid if int(str(spec.params["k"])) <= furthest]
+    def one_step_covariates(self) -> list[str]:
+        return [*self.covariates, *self.transition_covariates]
+
+    def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+        if self.k is not None or self.blrt or self.choose_by:
+            return grid
+        return chains_due([s for s in grid if isinstance(s, ClassSpec)], runs, self.choose or 1)
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         usual, fits = super().conclude(table, runs), list(runs.values())

@@ -25,6 +25,7 @@ from partita.report.transitions.tables import (
 
 _TRANSITIONS = {"constant": "constant", "varying": "free to vary by wave"}
 _ITEMS = {"full": "held equal over the waves", "none": "free at each wave"}
+_LEVEL = 0.05
 _SECTIONS = {"Groups": "Answers by wave"}
 _COMPARED = {
     "one wave": "The classes met the models without classes on one wave of each person.",
@@ -57,7 +58,9 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     for test in conclusion.details["wave_tests"]:
         subject, by = test["of"], f"{abs(test['bic_difference']):,.0f} points of BIC"
         if test["bic_difference"] >= 0:
-            yield f"The {subject} can be held equal over the waves: that is better by {by}."
+            is_rejected = test["p"] is not None and test["p"] <= _LEVEL
+            doubt = ", though the likelihood ratio test finds a difference" if is_rejected else ""
+            yield f"Holding the {subject} equal over the waves is better by {by}{doubt}."
         else:
             yield f"The {subject} differ between waves: that is better by {by}."
     if any(r.id == conclusion.recommended and r.params["invariance"] == "none" for r in runs):

@@ -36,7 +36,8 @@ def modelled(
             unit_of_row=None if column is None else members_of(table, column),
         )
 
-    return table.shared.get("as modelled", (family, structure, coding), make)
+    key = family, structure.unit, structure.unit_column, coding
+    return table.shared.get("as modelled", key, make)
 
 
 def adapted(family: Mixture, structure: Structure) -> Mixture:

@@ -84,7 +84,7 @@ class Markov(Structure):
             first = law(self.covariates, of_moves=False)
             return first, law(self.transition_covariates, of_moves=True)
 
-        return table.shared.get("laws", self, both)
+        return table.shared.get("laws", self, both, keep=2)
 
     def chain(self, table: Table, parameters: Parameters) -> paths.Chain:
         steps = self.steps(table)
@@ -166,7 +166,7 @@ class Markov(Structure):
             histories = Histories(table, self.steps(table), self._by_step(table, "case"), seen)
             return Tree(histories, self.steps(table), self.laws(table))
 
-        return table.shared.get("tree", self, tree).compiled(weights, k)
+        return table.shared.get("tree", self, tree, keep=2).compiled(weights, k)
 
     def is_identified(self, family: Mixture, table: Table, k: int) -> bool:
         """The waves before and after stand in for further items. Allman and others (2009)."""
