@@ -144,10 +144,6 @@ class SelectTrajectories(Reading, Running, total=False):
     errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
     error_resamples: int | None
     group: str | int | None
-    by: str | int | None
-    invariance: str | Iterable[str]
-    free: str | Iterable[Hashable]
-    direct: str | Iterable[str]
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]

@@ -39,6 +39,10 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
     def reading_defaults(self) -> dict[str, Any]:
         return super().reading_defaults() | {"panel": self.panel() | {"by_person": True}}
 
+    def group_tests(self, table: Table, fitted: ClassSpec) -> Iterator[Spec]:
+        """None: they take a column for an item, which a visit's number is not."""
+        return iter(())
+
     def families(self, table: Table, registry: Registry) -> Sequence[Mixture]:
         """Of the defaults, those that the times can carry. What was asked for is all kept."""
         found: list[Mixture] = []
