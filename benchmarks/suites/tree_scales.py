@@ -45,11 +45,11 @@ def _published() -> Iterator[Row]:
 
 
 def _simulated(
-    stream: int, make: Callable[[np.random.Generator], Planted]
+    stream: int, make: Callable[[np.random.Generator], Planted], **options: str
 ) -> Iterator[tuple[TreeStudy, dict]]:
     for seed in range(TABLES):
         table, truth = make(np.random.default_rng([stream, seed]))
-        study = partita.cluster_variables(table, no_store=True)
+        study = partita.cluster_variables(table, no_store=True, **options)
         yield study, dict(zip(table, truth, strict=True))
 
 
@@ -81,6 +81,11 @@ def rows() -> Iterator[Row]:
         strict=True,
     )
     yield _share("2 to 20 factors give the right k", hits, 0.9, f"mean ARI {np.mean(aris):.2f}")
-    ari = np.mean([_ari(study, truth) for study, truth in _simulated(3, species)])
+    yield _counts()
+
+
+def _counts() -> Row:
+    # The reader would ask whether a lone count of 88 or 99 is a code for no answer.
+    ari = np.mean([_ari(study, truth) for study, truth in _simulated(3, species, keep="codes")])
     work = "groups of species in counts without row names"
-    yield Row(work, f"mean ARI {ari:.2f}", "≥ 0.90", ari >= 0.9, f"{TABLES} tables")
+    return Row(work, f"mean ARI {ari:.2f}", "≥ 0.90", ari >= 0.9, f"{TABLES} tables")

@@ -38,6 +38,8 @@ class Builder:
     """The keys that the analysis adds to a finished run's JSON object."""
     function: str
     """The name in `partita` of the Python function that does the analysis."""
+    former_defaults: Callable[[Run], Mapping[str, Any]] = lambda _: {}
+    """The options that repeat a run of an earlier release, whose defaults were others."""
 
 
 def has_builder(analysis: str) -> bool:

@@ -20,6 +20,8 @@ def repeating(part: Subject) -> str:
     """Files are named without their folders."""
     builder = builder_of(part.analysis)
     options = {**part.dataset.reading, **part.experiment.settings}
+    for run in part.experiment.runs[:1]:
+        options |= builder.former_defaults(run)
     options["plugin"] = [Path(path).name for path in options.get("plugin", ())]
     options = {
         name: v

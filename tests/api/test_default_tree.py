@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import partita
+from partita.report.reproduction import repeating
 from tests.trees import items
 
 SCALES = Path(__file__).parents[3] / "shared" / "data" / "scales"
@@ -130,6 +131,13 @@ def test_stat_gives_the_published_method():
     assert study.run.key == named.run.key
     assert study.k == study.levels.stat.idxmax()
     assert study.metrics["stat"] == study.table.stat.max()
+
+
+def test_a_tree_from_before_there_was_a_choice_is_repeated_by_stat():
+    study = tree(items(0, [4, 4]), coefficient="pearson", criterion="sl", permutations=0)
+    assert "choose_by" not in repeating(study._subject())
+    del study.run.spec["fields"]["choose_by"]
+    assert "choose_by='stat'" in repeating(study._subject())
 
 
 @pytest.mark.parametrize(("index", "k"), [("near_four", 4), ("near_five", 5)])

@@ -130,10 +130,16 @@ def _reasons(part: "Part", found: Conclusion) -> Iterator[str]:
     return reasons(part, found)
 
 
+def _former_defaults(run: Run) -> dict[str, Any]:
+    is_of_then = "coefficient" in run.params and "choose_by" not in run.spec["fields"]
+    return {"choose_by": "stat"} if is_of_then and run.spec["fields"]["indices"] else {}
+
+
 BUILDER = Builder(
     reasons=_reasons,
     document=document,
     run_entries=run_entries,
     run_json=run_json,
     function="cluster_variables",
+    former_defaults=_former_defaults,
 )

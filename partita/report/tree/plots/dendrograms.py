@@ -35,8 +35,9 @@ def dendrogram(
     heights, unit = tree.linkage[:, 2], fitted.artifact("height_unit")
     if axis not in (None, "height", "level"):
         raise unknown_name("axis", str(axis), ["height", "level"])
-    # Probabilities crowd at one end, and an inversion would fold the tree over itself.
+    # Probabilities and cosines crowd at one end, and an inversion would fold the tree over itself.
     is_plain = unit == "distance" and heights.max() > 0 and (np.diff(heights) >= 0).all()
+    is_plain = is_plain and fitted.run.params.get("coefficient") != "loadings"
     by_height = axis == "height" or (axis is None and is_plain)
     places = heights if by_height else level_places(tree)
     branches, reach = Branches(tree, places, tree.starts[: tree.leaves]), places.max() or 1.0
