@@ -10,8 +10,8 @@ _NARROW = 0.3
 _FEWEST_TIED = 5
 _COMMON = 0.05
 """Of the tied respondents. Rarer values, such as means of fewer items, do not mark the steps."""
-_HALF_IN_STEP = 0.74
-"""With a smaller standard deviation, in steps, half of a normal class rounds to one value."""
+_ABOUT_A_STEP = 1.25
+"""A class with a larger standard deviation, in steps, is not held by one value."""
 _CORE, _REACH = 2, 5
 """Standard deviations from a class's mean."""
 _CROWDED = 0.15
@@ -33,7 +33,7 @@ def _sits_on_ties(tally: tuple[Floats, Floats], mean: float, sd: float) -> bool:
     if tied <= max(_FEWEST_TIED, inside / 2):
         return False
     steps = np.abs(values - values[core.argmax()])[weights > _COMMON * tied]
-    if sd > _HALF_IN_STEP * steps[steps > 0].min(initial=np.inf):
+    if sd > _ABOUT_A_STEP * steps[steps > 0].min(initial=np.inf):
         return False
     in_reach = weights[np.abs(values - mean) < _REACH * sd].sum()
     return bool(in_reach > (1 + _CROWDED) * inside or tied > _NEARLY_ALL * in_reach)
