@@ -9,6 +9,7 @@ from scipy.special import expit
 
 import partita
 from benchmarks.harness import Row
+from benchmarks.suites.trajectory_speed import side_by_side
 
 PANELS, SAMPLES = 100, 200
 _LONG: dict[str, Any] = {"id": "id", "time": "time", "no_store": True, "jobs": 1}
@@ -54,8 +55,8 @@ def panel(model: str, seed: int, k: int) -> pd.DataFrame:
     return pd.DataFrame(columns)[rng.random(n * waves) > 0.1]
 
 
-def _study(model: str, seed: int, classes: int, **options: Any) -> Any:
-    return partita.select_trajectories(panel(model, seed, classes), model=model, **_LONG, **options)
+def _study(model: str, seed: int, k: int) -> Any:
+    return partita.select_trajectories(panel(model, seed, k), model=model, **_LONG)
 
 
 def _is_right(model: str, seed: int) -> bool:
@@ -66,12 +67,15 @@ def _is_right(model: str, seed: int) -> bool:
 def _covered(model: str, seed: int) -> tuple[float, float]:
     """The shares of the intervals that hold the truth, under the true model."""
     random = "slope" if model == "gaussian" else "none"
-    fit = _study(model, PANELS + seed, 3, k=3, degree=1, random=random, bootstrap=0).recommended
+    wide, times = side_by_side(panel(model, PANELS + seed, 3))
+    fit = partita.LatentTrajectories(3, model=model, random=random, times=times, errors="analytic")
+    fit.set_params(jobs=1).fit(wide)
     lines = _SCALES[model] * _LINES[:3] + [model == "poisson", 0]
-    ours = fit.coefficients.loc["curve"].to_numpy().T
+    ours = fit.coefficients_.loc["curve"].to_numpy().T
     truth = lines[((ours[:, None] - lines) ** 2).sum(axis=2).argmin(axis=1)]
-    intervals, bands = fit.standard_errors.loc["curve"], fit.bands.reset_index()
-    linear = truth[bands["class"] - 1, 0] + truth[bands["class"] - 1, 1] * bands["time"]
+    intervals = fit.findings_["standard_errors"].query("item == 'curve'")
+    bands = fit.bands_.reset_index()
+    linear = truth[bands["class"], 0] + truth[bands["class"], 1] * bands["time"]
     curves = {"gaussian": np.asarray, "poisson": np.exp, "categorical": expit}[model](linear)
     return _inside(truth.T.ravel(), intervals), _inside(curves, bands)
 

@@ -46,8 +46,13 @@ def _growth() -> Iterator[Row]:
 
 def _ours(frame: pd.DataFrame, **options: Any) -> tuple[float, float]:
     """From a DataFrame with a row for each person to the fitted estimator; the best of three."""
-    visits = frame.assign(visit=frame.groupby("id").cumcount()).pivot(index="id", columns="visit")
-    wide = visits.set_axis([f"{name}{visit}" for name, visit in visits.columns], axis=1)
-    times = list(wide.filter(like="time"))
+    wide, times = side_by_side(frame)
     model = partita.LatentTrajectories(K, times=times, starts=STARTS, tol=1e-8, jobs=1, **options)
     return cpu_timed(lambda: model.fit(wide))[0], model.loglik_
+
+
+def side_by_side(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each person, and the names of its columns of times."""
+    visits = frame.assign(visit=frame.groupby("id").cumcount()).pivot(index="id", columns="visit")
+    wide = visits.set_axis([f"{name}{visit}" for name, visit in visits.columns], axis=1)
+    return wide, list(wide.filter(like="time"))

@@ -37,6 +37,7 @@ class LatentTrajectories(LatentClasses):
     ----------
     coefficients_ : by class, the polynomial for time as given, and any variances.
     curves_ : by class, the expected value at evenly spaced times.
+    bands_ : with `errors`, those values with their 95% intervals.
     """
 
     def __init__(
@@ -87,6 +88,15 @@ class LatentTrajectories(LatentClasses):
     @property
     def curves_(self) -> pd.DataFrame:
         return self._from_zero(by_class(self._artifacts["curves"], ["time"]))
+
+    @property
+    def bands_(self) -> pd.DataFrame:
+        if "of_parameters" not in self._inferred.artifacts:
+            raise AttributeError('Bands need a fit with errors="analytic", or another kind.')
+        bands = pd.DataFrame(self._inferred.artifacts["of_parameters"]["bands"], dtype=float)
+        return bands.assign(**{"class": bands["class"].astype(int) - 1}).set_index(
+            ["class", "time"]
+        )
 
     def _plan(self, **options: Any) -> ClassPlan:
         own = {name: each for name, each in options.items() if name in _OneModel.declared}

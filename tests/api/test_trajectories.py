@@ -89,6 +89,16 @@ def test_the_default_finds_the_simulated_model(k, evidence):
     assert adjusted_rand_score(truth, fit.labels) > 0.95
 
 
+def test_hopeless_models_are_dropped_and_the_best_is_kept():
+    data, options = panel(k=1, effects=1), {"degree": 1, "starts": 8, "bootstrap": 0, **LONG}
+    staged, whole = (
+        partita.select_trajectories(data, k=k, **options).table for k in (None, "1-10")
+    )
+    assert staged["bic"].min() == whole["bic"].min()
+    plain, all_plain = (each[each["random"] == "none"].set_index("k") for each in (staged, whole))
+    assert plain.index.max() < all_plain["bic"].idxmin() + 2
+
+
 def test_errors_of_one_line_are_those_of_least_squares():
     data = panel(k=1).assign(time=lambda frame: frame["time"] + 2019)
     fit = partita.select_trajectories(data, **QUICK | {"k": 1, "random": "none"}).recommended
@@ -123,13 +133,14 @@ def test_long_wide_dated_and_estimator_agree():
     ).recommended
     days = pd.Timestamp("2021-03-01") + pd.to_timedelta(30 * data["time"], "D")
     dated = partita.select_trajectories(data.assign(time=days), **options).recommended
-    model = clone(partita.LatentTrajectories(random="intercept")).fit(wide)
+    model = clone(partita.LatentTrajectories(random="intercept", errors="analytic")).fit(wide)
     for loglik in (stacked.metrics["loglik"], dated.metrics["loglik"], model.loglik_):
         assert loglik == pytest.approx(long.metrics["loglik"], abs=1e-6)
     assert_allclose(model.coefficients_, long.coefficients, atol=1e-4)
     assert_allclose(
         pickle.loads(pickle.dumps(model)).transform(wide), stacked.posteriors, atol=1e-4
     )
+    assert_allclose(model.bands_, long.bands, atol=1e-4)
     timed = wide.assign(**{f"t{at}": 2 * at for at in range(6)})
     again = partita.LatentTrajectories(random="intercept", times=list(timed)[6:]).fit(timed)
     assert_allclose(2 * again.coefficients_.iloc[1], model.coefficients_.iloc[1], atol=1e-4)

@@ -128,7 +128,9 @@ def table(run: Run) -> Table:
 
 def _notes(run: Run) -> Iterator[str]:
     artifacts = run.outcome.artifacts
-    yield "The best of each kind. Fitting ends once a side has won; more traits may fit better."
+    has_traits = any("trait" in each["model"] for each in artifacts["rivals"])
+    further = "; more traits may fit better" if has_traits else ""
+    yield f"The best of each kind. Fitting ends once a side has won{further}."
     if columns := max((each.get("transformed", []) for each in artifacts["rivals"]), key=len):
         yield f"Skewed or transformed: {listed(columns, 8)}. The Jacobian is counted."
     if run.params.get("structure", "shares") != "shares" and "compared_on" not in artifacts:

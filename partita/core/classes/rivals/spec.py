@@ -39,6 +39,9 @@ class RivalsSpec(Spec):
         """The classes, as a model of just what the rivals describe."""
         return on_equal_footing(fit, self.rng(2))
 
+    def classes(self, fit: ClassFit) -> Entry:
+        return Entry(model="classes", has_classes=True, loglik=fit.loglik, n_params=fit.n_params)
+
     def rounds(self, fit: ClassFit, contest: Contest) -> Iterable[Sequence[Entry]]:
         # It imports scipy's optimiser, which reading a store does not need.
         from partita.core.classes.rivals.entrants import rounds
@@ -51,8 +54,7 @@ class RivalsSpec(Spec):
         given = self.fitted.restored(table, needed[0])
         fit = self.compared(given)
         contest = Contest(fit.n, effective_size(table) * fit.n / table.n)
-        own = Entry(model="classes", has_classes=True, loglik=fit.loglik, n_params=fit.n_params)
-        contest.run(own, self.rounds(fit, contest))
+        contest.run(self.classes(fit), self.rounds(fit, contest))
         rival, classes = contest.best(has_classes=False), contest.best(has_classes=True)
         margin = contest.bic(rival) - contest.bic(classes)
         artifacts: dict[str, Any] = {
