@@ -55,12 +55,12 @@ def document(part: Subject) -> Document:
 def _enumeration(experiment: Experiment) -> Iterator[Entry]:
     """The short form of a long table has the best model of each k, and those that were judged."""
     whole, *others = enumeration.tables(experiment)
-    if len(experiment.runs) <= _MOST_RUNS_IN_SHORT:
+    if len(sound(experiment.runs)) <= _MOST_RUNS_IN_SHORT:
         yield whole
     else:
         ranked = sorted(sound(experiment.runs), key=misfit, reverse=True)
         best = {run.id for run in {k_of(run): run for run in ranked}.values()}
-        runs = tuple(run for run in experiment.runs if run.id in best or run.follow_ups)
+        runs = tuple(run for run in sorted(ranked, key=k_of) if run.id in best or run.follow_ups)
         short = next(enumeration.tables(replace(experiment, runs=runs)))
         note = (
             f"These are the best for each k of {len(experiment.runs)} fits. A report and the JSON "

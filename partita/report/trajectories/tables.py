@@ -26,9 +26,10 @@ def measure(dataset: Dataset, run: Run) -> str:
 def curve_tables(run: Run, dataset: Dataset) -> list[Table]:
     artifacts, labels, time = run.own.artifacts, class_labels(run), str(run.params["time"])
     times = [row["time"] for row in artifacts["expected"]]
+    digits = 3 if artifacts["link"] == "logit" else significant
     expected = Table(
         f"Expected {measure(dataset, run)} by class",
-        [Column(time.removesuffix(IN_YEARS)), *(Column(n, significant) for n in labels.values())],
+        [Column(time.removesuffix(IN_YEARS)), *(Column(n, digits) for n in labels.values())],
         [
             [_moment(row["time"], time), *(row["values"][c] for c in labels)]
             for row in artifacts["expected"]
