@@ -73,6 +73,23 @@ def test_one_population_is_a_continuum_even_without_random_effects(model):
     assert study.evidence == "continuum"
 
 
+@pytest.mark.parametrize("kind", ["random curvature", "serial correlation"])
+def test_other_normal_variation_is_no_evidence_of_classes(kind):
+    rng, time = np.random.default_rng(0), np.linspace(-1, 1, 8)
+    values = rng.normal(size=(300, 8))
+    if kind == "random curvature":
+        values = values / 3 + rng.normal(0, [1, 1, 2], (300, 3)) @ np.vander(time, 3, True).T
+    else:
+        values = values.cumsum(axis=1)
+    data = pd.DataFrame(
+        {"id": np.arange(2400) // 8, "time": np.tile(time, 300), "y": values.ravel()}
+    )
+    study = partita.select_trajectories(data, **QUICK | {"k": 4, "degree": 2, "random": "slope"})
+    bic = study.rivals.groupby("model")["bic"].min()
+    assert bic["classes"] < bic["one curve with random slopes"]
+    assert (study.evidence, bic.idxmin()) == ("continuum", f"one curve with {kind}")
+
+
 def test_skew_is_no_evidence_of_classes():
     data = panel(k=1, n=300, effects=1).assign(y=lambda frame: np.exp(frame["y"] / 2))
     study = partita.select_trajectories(data, **QUICK | {"k": "1-2", "random": "slope"})

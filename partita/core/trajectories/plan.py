@@ -22,7 +22,7 @@ from partita.core.plugins.registry import Registry
 from partita.core.trajectories.growth import Growth
 from partita.core.trajectories.inference import CurveInferenceSpec
 from partita.core.trajectories.options import MODELS, RANDOM_EFFECTS, TrajectoryOptions
-from partita.core.trajectories.rivals import CurveRivalsSpec
+from partita.core.trajectories.rivals.spec import CurveRivalsSpec
 from partita.core.trajectories.spec import TrajectorySpec
 from partita.core.trajectories.visits import Visits
 

@@ -15,7 +15,8 @@ from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.estimation.step import em_step
 from partita.core.data.people import visit_name
 from partita.core.data.table import Column, Table
-from partita.core.trajectories.random_effects import RandomEffects
+from partita.core.trajectories.rivals.covariances import Covariances
+from partita.core.trajectories.rivals.random_effects import RandomEffects
 from partita.core.trajectories.visits import Visits
 from partita.plugins.mixtures.growth.gaussian import GaussianGrowth
 from partita.plugins.mixtures.growth.linked import LogisticGrowth, PoissonGrowth
@@ -161,4 +162,31 @@ def test_quadrature_equals_a_fine_grid(family, root):
     assert loglik == pytest.approx(exact, abs=1e-3)
     assert_allclose(
         gradient, optimize.approx_fprime(point, lambda p: model.loglik(p)[0]), atol=1e-2
+    )
+
+
+@pytest.mark.parametrize("others", [[-1, 0.3], [-1, 0.3, -0.5, 0.4]])
+def test_richer_covariances_are_those_of_their_definition(others):
+    family = FAMILIES[2]
+    table = family.as_modelled(people(family, n=6))
+    visits, frame = Visits.of(table), family.frame(table)
+    model, root = (
+        Covariances(family, frame, 3, visits),
+        np.tril(np.arange(9.0).reshape(3, 3) / 9 + 0.1),
+    )
+    point, exact = model.point([0.2, 0.4], root, *others), 0
+    for times, values, seen, weight in zip(
+        visits.times, visits.values, visits.is_seen, table.weights, strict=True
+    ):
+        z = frame.powers(times[seen], 2)
+        matrix = z @ root @ root.T @ z.T + np.diag(np.exp(z[:, :2] @ others[:2]))
+        if others[2:]:
+            matrix += np.exp(others[2] - np.abs(z[:, [1]] - z[:, 1]) * np.exp(others[3]))
+        y = (values[seen] - frame.centre) / frame.scale
+        density = stats.multivariate_normal.logpdf(y, z[:, :2] @ [0.2, 0.4], matrix)
+        exact += weight * (density + len(y) * np.log(2 * np.pi) / 2)
+    loglik, gradient = model.loglik(point)
+    assert loglik == pytest.approx(exact, abs=1e-6)
+    assert_allclose(
+        gradient, optimize.approx_fprime(point, lambda p: model.loglik(p)[0]), atol=1e-4
     )

@@ -4,60 +4,24 @@
 by Gauss–Hermite quadrature around each person's own mode (Pinheiro and Bates, 1995).
 """
 
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
 
 import numpy as np
 
-from partita.core.numerics.arrays import Floats, Ints
-from partita.core.numerics.parallel import checkpoint
-from partita.core.trajectories.growth import Growth
-from partita.core.trajectories.visits import Frame, Visits
+from partita.core.numerics.arrays import Floats
+from partita.core.trajectories.rivals.population import Population
 
 _NODES = {1: (21,), 2: (13, 7)}
-_NUMBERS_IN_BLOCK = 200_000
 _MOST_NEWTON_STEPS = 50
 
 
 @dataclass(frozen=True, eq=False)
-class RandomEffects:
-    """A point holds β and then the lower triangle of L. Likelihoods lack the family's constants."""
-
-    family: Growth
-    frame: Frame
-    effects: int
-    visits: Visits
-
-    def of_people(self, people: Ints) -> RandomEffects:
-        own = self.visits
-        some = Visits(
-            own.times[people], own.values[people], own.is_seen[people], own.weights[people]
-        )
-        return replace(self, visits=some)
-
-    def maximum(self, start: Floats) -> tuple[float, Floats]:
-        from scipy.optimize import minimize
-
-        size = float(self.visits.weights.sum())
-
-        def objective(point: Floats) -> tuple[float, Floats]:
-            loglik, gradient = self.loglik(point)
-            return -loglik / size, -gradient / size
-
-        options = {"ftol": 1e-3 / size / 100, "maxfun": 150, "maxls": 6}
-        found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
-        return self.loglik(found.x)[0], found.x
-
-    def loglik(self, point: Floats) -> tuple[float, Floats]:
-        """With its gradient."""
-        people, visits = self.visits.times.shape
-        size = max(1, _NUMBERS_IN_BLOCK // (visits * len(self._rule[0])))
-        blocks = [self._block(slice(at, at + size), point) for at in range(0, people, size)]
-        logliks, gradients = zip(*blocks, strict=True)
-        return sum(logliks), np.sum(gradients, axis=0)
+class RandomEffects(Population):
+    @property
+    def numbers_for_each_visit(self) -> int:
+        return len(self._rule[0])
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:
@@ -67,14 +31,13 @@ class RandomEffects:
         weights = np.prod(list(product(*(each / each.sum() for _, each in rules))), axis=1)
         return nodes, np.log(weights) + (nodes**2).sum(axis=1) / 2
 
-    def _block(self, people: slice, point: Floats) -> tuple[float, Floats]:
-        checkpoint()
-        visits, size, lower = self.visits, self.family.degree + 1, np.tril_indices(self.effects)
+    def of_block(
+        self, people: slice, curve: Floats, root: Floats, others: Floats
+    ) -> tuple[float, Floats]:
+        visits = self.visits
         values, is_seen = visits.values[people], visits.is_seen[people]
-        powers = self.frame.powers(visits.times[people], size - 1) * is_seen[..., None]
-        root = np.zeros((self.effects, self.effects))
-        root[lower] = point[size:]
-        fixed, loadings = powers @ point[:size], powers[..., : self.effects] @ root
+        powers = self.frame.powers(visits.times[people], len(curve) - 1) * is_seen[..., None]
+        fixed, loadings = powers @ curve, powers[..., : self.effects] @ root
         modes, curvatures = self._modes(values, fixed, loadings)
         spreads, (nodes, log_weights) = np.linalg.cholesky(np.linalg.inv(curvatures)), self._rule
         effects = modes[..., None] + spreads @ nodes.T
@@ -88,8 +51,8 @@ class RandomEffects:
         loglik = np.log(totals * spreads.diagonal(axis1=1, axis2=2).prod(axis=1)) + highest
         by_node = powers.swapaxes(1, 2) @ (values[..., None] - means)
         by_node *= (masses * (weights / totals)[:, None])[:, None]
-        of_root = np.einsum("irn,ian->ra", by_node[:, : self.effects], effects)[lower]
-        return float(weights @ loglik), np.concatenate([by_node.sum(axis=(0, 2)), of_root])
+        of_root = np.einsum("irn,ian->ra", by_node[:, : self.effects], effects)
+        return float(weights @ loglik), self.point(by_node.sum(axis=(0, 2)), of_root)
 
     def _modes(self, values: Floats, fixed: Floats, loadings: Floats) -> tuple[Floats, Floats]:
         """Newton's method, with steps short enough never to overshoot."""

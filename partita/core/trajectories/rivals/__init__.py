@@ -1,0 +1,1 @@
+"""Models of one population, against which classes of trajectories are judged."""
