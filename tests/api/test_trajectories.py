@@ -90,6 +90,15 @@ def test_other_normal_variation_is_no_evidence_of_classes(kind):
     assert (study.evidence, bic.idxmin()) == ("continuum", f"one curve with {kind}")
 
 
+@pytest.mark.parametrize("coarse", [lambda y: (y + 2).round().clip(1, 5), lambda y: y.clip(-1)])
+@pytest.mark.parametrize(("k", "evidence"), [(1, "continuum"), (2, "classes")])
+def test_ratings_and_floors_are_no_evidence_of_classes(coarse, k, evidence):
+    data = panel(k=k, n=200, effects=1 if k == 1 else 0.2)
+    study = partita.select_trajectories(data.assign(y=coarse(data["y"])), **QUICK, random="slope")
+    assert study.rivals["as_ordered"].all()
+    assert study.evidence == evidence
+
+
 def test_skew_is_no_evidence_of_classes():
     data = panel(k=1, n=300, effects=1).assign(y=lambda frame: np.exp(frame["y"] / 2))
     study = partita.select_trajectories(data, **QUICK | {"k": "1-2", "random": "slope"})

@@ -96,6 +96,11 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     yield from class_reasons(part, conclusion)
     plan, runs = part.plan, [run for run in part.runs().values() if run.status == "done"]
     assert isinstance(plan, TrajectoryPlan)
+    if methods.was_compared_as_ordered(runs):
+        yield (
+            "The values are few or heap at one end, so the classes and their rivals were compared "
+            "as models of ordered answers."
+        )
     for run in (run for run in runs if run.id == conclusion.recommended):
         models = {methods.kind_of(each) for each in runs}
         compared = f", the best of {len(models)} kinds of model" if len(models) > 1 else ""

@@ -1,8 +1,9 @@
 """The methods of an analysis of trajectories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from partita.core.classes.selection.choice import k_of
+from partita.core.classes.selection.evidence import compared_run
 from partita.core.data.people import variable_of
 from partita.core.experiment.run import Run
 from partita.core.trajectories.growth import TERMS
@@ -39,6 +40,11 @@ def kind_of(run: Run) -> tuple[object, ...]:
     return tuple(run.params.get(name) for name in ("model", "degree", "random", "variances"))
 
 
+def was_compared_as_ordered(runs: Iterable[Run]) -> bool:
+    run = compared_run(runs)
+    return run is not None and "as_ordered" in run.outcome.artifacts["rivals"][0]
+
+
 def sentences(part: Subject) -> Iterator[str]:
     runs = part.done
     random = list(dict.fromkeys(str(run.params.get("random", "none")) for run in runs))
@@ -62,3 +68,5 @@ def sentences(part: Subject) -> Iterator[str]:
     yield from others
     if part.shown:
         yield f"The reported model has {model_of(part.run)}."
+    if was_compared_as_ordered(runs):
+        yield "For the comparison with one population, both sides had cumulative logits."

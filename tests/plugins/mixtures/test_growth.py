@@ -17,6 +17,7 @@ from partita.core.data.people import visit_name
 from partita.core.data.table import Column, Table
 from partita.core.trajectories.rivals.covariances import Covariances
 from partita.core.trajectories.rivals.random_effects import RandomEffects
+from partita.core.trajectories.rivals.thresholds import Thresholds
 from partita.core.trajectories.visits import Visits
 from partita.plugins.mixtures.growth.gaussian import GaussianGrowth
 from partita.plugins.mixtures.growth.linked import LogisticGrowth, PoissonGrowth
@@ -189,4 +190,29 @@ def test_richer_covariances_are_those_of_their_definition(others):
     assert loglik == pytest.approx(exact, abs=1e-6)
     assert_allclose(
         gradient, optimize.approx_fprime(point, lambda p: model.loglik(p)[0]), atol=1e-4
+    )
+
+
+@pytest.mark.parametrize("effects", [0, 1])
+def test_ordered_answers_equal_a_sum_over_classes_and_a_grid(effects):
+    family = FAMILIES[2]
+    table = family.as_modelled(people(family, n=6))
+    visits, frame = Visits.of(table), family.frame(table)
+    answers = np.digitize(visits.values, [-1, 0, 2])
+    model = Thresholds(family, frame, effects, replace(visits, values=answers.astype(float)), 2)
+    curves, cuts, axis = (
+        [[0.2, 0.4], [2, 1]],
+        np.array([-np.inf, 0, 1, 3, np.inf]),
+        np.linspace(-7, 7, 141),
+    )
+    point, exact = model.point(curves[0], np.eye(effects), *curves[1], np.log(3), 0, np.log(2)), 0
+    for curve, share in zip(curves, [0.25, 0.75], strict=True):
+        linear = (frame.powers(visits.times, 1) @ curve)[..., None] + effects * axis
+        upto, below = (special.expit(cuts[answers + at, None] - linear) for at in (1, 0))
+        densities = ((upto - below) ** visits.is_seen[..., None]).prod(axis=1)
+        exact += share * densities @ stats.norm.pdf(axis) / 10
+    loglik, gradient = model.loglik(point)
+    assert loglik == pytest.approx(table.weights @ np.log(exact), abs=1e-5)
+    assert_allclose(
+        gradient, optimize.approx_fprime(point, lambda p: model.loglik(p)[0]), atol=1e-3
     )

@@ -20,6 +20,7 @@ from partita.core.trajectories.rivals.covariances import Covariances
 from partita.core.trajectories.rivals.population import Population
 from partita.core.trajectories.rivals.random_effects import RandomEffects
 from partita.core.trajectories.rivals.shapes import Shapes
+from partita.core.trajectories.rivals.thresholds import Thresholds, is_coarse
 from partita.core.trajectories.spec import growth_of
 from partita.core.trajectories.visits import Visits
 
@@ -27,8 +28,6 @@ _NAMES = ("one curve", "one curve with random intercepts", "one curve with rando
 _USUAL_DEGREES = (1, 2, 3)
 _SAMPLE = 2_000
 """People on whom a slow rival is first fitted."""
-_FEWEST_VALUES = 4
-"""Of a measurement that is transformed."""
 _RICHER = (
     ("one curve with random curvature", 3, False),
     ("one curve with random cubics", 4, False),
@@ -50,9 +49,17 @@ class CurveRivalsSpec(RivalsSpec):
         plain = replace(self.fitted, structure=Shares(), indices=())
         return fit if self.fitted.structure == plain.structure else plain.fit(fit.source)[0]
 
+    def classes(self, fit: ClassFit) -> Entry:
+        entry = super().classes(fit)
+        return self._as_ordered(entry, fit) if _is_ordered(fit) else entry
+
     def rounds(self, fit: ClassFit, contest: Contest) -> Iterator[Sequence[Entry]]:
         if growth_of(fit).link != "identity":
             yield list(self._on_link_scale(fit))
+            return
+        if _is_ordered(fit):
+            ones = _one_curve(fit, fit.source, max(1, growth_of(fit).degree))
+            yield [self._as_ordered(_entry(each), each) for each in ones]
             return
         degrees = sorted({growth_of(fit).degree, *_USUAL_DEGREES})
         fits = [each for degree in degrees for each in _one_curve(fit, fit.source, degree)]
@@ -63,11 +70,9 @@ class CurveRivalsSpec(RivalsSpec):
             )
 
     def _further(self, fit: ClassFit, best: ClassFit, contest: Contest) -> Iterator[list[Entry]]:
-        """Transformed, and then with richer covariances on the better of the two scales."""
-        visits, family = Visits.of(fit.table), growth_of(best)
-        if len(np.unique(visits.values[visits.is_seen])) < _FEWEST_VALUES:
-            yield list(self._with_covariances(best))
-            return
+        """With richer covariances; transformed; and both, if the transform has helped."""
+        family = growth_of(best)
+        yield list(self._with_covariances(best))
         shapes = Shapes(fit)
         shape = shapes.best(family, fit.source.take(self._sample(fit.source.rows)))
         table, log_jacobian = shapes.applied(fit.source, *shape)
@@ -91,10 +96,12 @@ class CurveRivalsSpec(RivalsSpec):
 
         reply, fits = replies(), list(_one_curve(fit, table, family.degree))
         yield [transformed(_entry(each)) for each in fits]
-        if contest.best(has_classes=False).details.get("transformed"):
+        if fits[-1].loglik + log_jacobian > best.loglik + 2 * contest.cost:
             yield list(map(transformed, self._with_covariances(fits[-1])))
-        else:
-            yield list(self._with_covariances(best))
+
+    def _as_ordered(self, named: Entry, fit: ClassFit) -> Entry:
+        entry = self._fitted(replace(named, details={"as_ordered": True}), *Thresholds.like(fit), 0)
+        return replace(entry, dimensions=named.dimensions)
 
     def _with_covariances(self, one: ClassFit) -> Iterator[Entry]:
         visits, frame = Visits.of(one.patterns.table), frame_of(one.parameters)
@@ -139,6 +146,10 @@ class CurveRivalsSpec(RivalsSpec):
 
     def _sample(self, people: int) -> Ints:
         return np.sort(self.rng(0).permutation(people)[:_SAMPLE])
+
+
+def _is_ordered(fit: ClassFit) -> bool:
+    return fit.k > 1 and growth_of(fit).link == "identity" and is_coarse(Visits.of(fit.table))
 
 
 def _one_curve(fit: ClassFit, table: Table, degree: int) -> Iterator[ClassFit]:
