@@ -12,43 +12,40 @@ from partita.core.classes.rivals.footing import on_equal_footing
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
+from partita.core.numerics.arrays import Bools
 from partita.core.transitions.chain.markov import Markov
 from partita.core.transitions.flows import markov_of
 
 FEWEST_ITEMS_ALONE = 3
-MOST_STEPS = 30_000
-"""Of the people who are compared with the drifting trait. Of more, a sample is drawn."""
+MOST_STEPS_POOLED, MOST_STEPS_OF_DRIFT = 100_000, 30_000
+"""Of a larger panel, a sample of the people is compared."""
 DRIFT = "one trait on which people drift"
 
 
 @dataclass(frozen=True, kw_only=True)
 class TransitionRivals(RivalsSpec):
-    """Where one wave's items can show the classes, those meet the usual rivals on one wave of each
-    person. With fewer items, the whole chain meets a trait on which people drift."""
+    """Where one wave's items can show the classes, those meet the usual rivals with the waves
+    pooled. With fewer items, the whole chain meets a trait on which people drift."""
 
     analysis = "classes.rivals.transitions"
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
-        on = "one wave" if self._stands_alone(table) else "all waves"
+        alone = "one wave" if self.fitted.params["invariance"] == "none" else "pooled waves"
+        on = alone if self._stands_alone(table) else "chain"
         return super().compute(table, needed) | Outcome(artifacts={"compared_on": on})
 
     def compared(self, fit: ClassFit) -> ClassFit:
         markov, table, rng = markov_of(fit), fit.source, self.rng(3)
-        steps, family = markov.steps(fit.patterns.table), fit.estimate.family
         if self._stands_alone(table):
-            bounds, wave = fit.units.bounds, steps.wave[steps.of_row]
-            rows = rng.integers(bounds[:-1], bounds[1:])
-            if markov.invariance == "none":
-                rows = np.flatnonzero(wave == np.bincount(wave).argmax())
-            plain = ClassSpec(model=family, k=fit.k, seed=self.fitted.seed)
-            return on_equal_footing(plain.fit(_part(table.with_extras(()), rows))[0], rng)
+            plain = ClassSpec(model=fit.estimate.family, k=fit.k, seed=self.fitted.seed)
+            return on_equal_footing(plain.fit(_cross_section(fit, rng))[0], rng)
         simple = Markov(group=markov.group, time=markov.time, transitions=markov.transitions)
-        if simple == markov and len(steps.wave) <= MOST_STEPS:
+        rows = _rows_of_some_people(fit, MOST_STEPS_OF_DRIFT, rng)
+        if simple == markov and rows.all():
             return fit
-        order = rng.permutation(len(steps.bounds) - 1)
-        count = np.searchsorted(np.diff(steps.bounds)[order].cumsum(), MOST_STEPS, "right")
-        rows = np.flatnonzero(np.isin(fit.units.of_row, order[:count]))
-        return replace(self.fitted, structure=simple, indices=()).fit(_part(table, rows))[0]
+        part = table.take(rows)
+        part = replace(part, weights=part.weights / part.weights.mean())
+        return replace(self.fitted, structure=simple, indices=()).fit(part)[0]
 
     def rounds(self, fit: ClassFit, contest: Contest) -> Iterable[Sequence[Entry]]:
         if not isinstance(markov := fit.estimate.structure, Markov):
@@ -70,6 +67,22 @@ class TransitionRivals(RivalsSpec):
         return is_enough and family.is_identified(family.as_modelled(table), self.fitted.k)
 
 
-def _part(table: Table, rows: np.ndarray) -> Table:
-    part = table.take(rows)
-    return replace(part, weights=part.weights / part.weights.mean())
+def _cross_section(fit: ClassFit, rng: np.random.Generator) -> Table:
+    """All waves as one, in which each person counts once. Where the items differ by wave, pooling
+    would blur the classes, and the fullest wave stands for all."""
+    markov, rows = markov_of(fit), _rows_of_some_people(fit, MOST_STEPS_POOLED, rng)
+    if markov.invariance == "none":
+        wave = fit.table.column(markov.time).values
+        rows = wave == np.bincount(wave).argmax()
+    part, people = fit.source.with_extras(()).take(rows), fit.units.of_row[rows]
+    times = np.bincount(people)
+    weights = part.weights / times[people]
+    weights *= np.count_nonzero(times) / weights.sum()
+    return replace(part, weights=weights, weighting="survey")
+
+
+def _rows_of_some_people(fit: ClassFit, most_steps: int, rng: np.random.Generator) -> Bools:
+    lengths = np.diff(markov_of(fit).steps(fit.patterns.table).bounds)
+    order = rng.permutation(len(lengths))
+    count = np.searchsorted(lengths[order].cumsum(), most_steps, "right")
+    return np.isin(fit.units.of_row, order[:count])

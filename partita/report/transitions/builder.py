@@ -28,8 +28,10 @@ _ITEMS = {"full": "held equal over the waves", "none": "free at each wave"}
 _LEVEL = 0.05
 _SECTIONS = {"Groups": "Answers by wave"}
 _COMPARED = {
-    "one wave": "The classes met the models without classes on one wave of each person.",
-    "all waves": "The items are too few to show classes at one wave, so the whole chain, without "
+    "one wave": "The classes met the models without classes on the fullest wave.",
+    "pooled waves": "The classes met the models without classes on all waves pooled, with each "
+    "person counted once.",
+    "chain": "The items are too few to show classes at one wave, so the whole chain, without "
     "covariates, met a trait on which people drift.",
 }
 
