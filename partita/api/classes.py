@@ -214,11 +214,16 @@ class Classes(Reportable):
         labels = self.run.outcome.artifacts["partition"].astype(np.int64) + 1
         return pd.Series(labels, index=row_index(self.data), name="class")
 
-    def export(self, path: str | Path, *, force: bool = False) -> None:
-        """Write each input row's identifier, class and probabilities: CSV, xlsx, sav or Parquet."""
+    def export(self, path: str | Path, *, force: bool = False, bch_weights: bool = False) -> None:
+        """Write each input row's identifier, class and probabilities, and perhaps BCH weights.
+
+        The file's ending names the format: csv, tsv, xlsx, sav, dta or parquet.
+        """
         from partita.api.export.classes import export_classes
 
-        export_classes(self.run, self.data, path, self.registry, force=force)
+        export_classes(
+            self.run, self.data, path, self.registry, force=force, bch_weights=bch_weights
+        )
 
     def __repr__(self) -> str:
         from partita.report.render.terminal import plain_text

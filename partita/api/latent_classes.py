@@ -59,6 +59,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     errors : standard errors for all estimates: "analytic", "robust", "opg" or "bootstrap".
     error_resamples : for the bootstrap; 500 by default.
     group : the column of X that holds the school or site in which a row was sampled.
+    strata : the column of X that holds the stratum of the design.
     by : the column of X whose groups each get their own class shares.
     invariance : "full", the default, for items that are equal in all groups; or "none".
     free : the only items that differ between the groups.
@@ -90,6 +91,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         errors: str | None = None,
         error_resamples: int | None = None,
         group: str | int | None = None,
+        strata: str | int | None = None,
         by: str | int | None = None,
         invariance: str | None = None,
         free: str | Sequence[str | int] | None = None,
@@ -111,6 +113,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.errors = errors
         self.error_resamples = error_resamples
         self.group = group
+        self.strata = strata
         self.by = by
         self.invariance = invariance
         self.free = free
@@ -136,6 +139,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             errors=self.errors,
             error_resamples=self.error_resamples,
             group=self.group,
+            strata=self.strata,
             by=self.by,
             invariance=self.invariance or (None if self.by is None else "full"),
             free=self.free,

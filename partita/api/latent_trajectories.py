@@ -58,6 +58,7 @@ class LatentTrajectories(LatentClasses):
         errors: str | None = None,
         error_resamples: int | None = None,
         group: str | int | None = None,
+        strata: str | int | None = None,
         jobs: int | None = None,
         random_state: int | np.random.RandomState | None = 0,
     ) -> None:
@@ -74,6 +75,7 @@ class LatentTrajectories(LatentClasses):
             errors=errors,
             error_resamples=error_resamples,
             group=group,
+            strata=strata,
             jobs=jobs,
             random_state=random_state,
         )

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
 
 
 def export_option(whose: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    text = f"Write each {whose}'s class: .csv, .xlsx, .sav or .parquet."
-    return click.option("--export", metavar="FILE", help=text, **ONCE)
+    text = f"Write each {whose}'s class: .csv, .xlsx, .sav, .dta or .parquet."
+    export = click.option("--export", metavar="FILE", help=text, **ONCE)
+    weights = click.option("--bch-weights", is_flag=True, help="Add BCH weights to the export.")
+    return lambda command: export(weights(command))
 
 
 def run_study(
@@ -31,14 +33,16 @@ def run_study(
     from partita.cli.progress import waiting
     from partita.cli.terminal import note
 
-    force = options["force"]
+    force, bch_weights = options["force"], options.pop("bch_weights")
+    if bch_weights and not export:
+        raise InputError("--bch-weights needs --export. Name a file.")
     if export:
         check_export(export, [file, *options["plugin"], options["store"] or ""], force=force)
     write_report = reporter(options, file, export)
     with waiting() as progress:
         study = select(file, progress=progress, **given(options))
     if export and study.recommended:
-        study.recommended.export(export, force=force)
+        study.recommended.export(export, force=force, bch_weights=bch_weights)
         note(f"Wrote the classes of k = {study.recommended.k} to {export}.")
     write_report(study.experiment, study.data)
     present(study.experiment, study.data, as_json=as_json)

@@ -82,6 +82,8 @@ WORKS = {
     "Lubke & Neale, 2006": "Lubke, G., & Neale, M. C. (2006). Distinguishing between latent "
     "classes and continuous factors: Resolution by maximum likelihood? Multivariate Behavioral "
     "Research, 41(4), 499–532.",
+    "Lo et al., 2001": "Lo, Y., Mendell, N. R., & Rubin, D. B. (2001). Testing the number of "
+    "components in a normal mixture. Biometrika, 88(3), 767–778.",
     "McLachlan, 1987": "McLachlan, G. J. (1987). On bootstrapping the likelihood ratio test "
     "statistic for the number of components in a normal mixture. Applied Statistics, 36(3), "
     "318–324.",

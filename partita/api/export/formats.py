@@ -1,11 +1,11 @@
-"""Writing a DataFrame as CSV, xlsx, SPSS or Parquet. Text stays text in each."""
+"""Writing a DataFrame as CSV, xlsx, SPSS, Stata or Parquet. Text stays text in each."""
 
 import codecs
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,23 @@ from partita.report.render.spreadsheets import FORMULA
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_575, 16_384
 _EXACT_IN_SHEETS = 10**15
 _NUMBER = r"[+-]?[0-9]+\.?[0-9]*"
-_SPSS_WORDS = frozenset(
-    ["all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"]
+
+
+class _Package(NamedTuple):
+    """What differs between the files of SPSS and of Stata."""
+
+    writer: str
+    longest_name: int
+    """In bytes, with room for a number that makes it unique."""
+    reserved: str
+    """A pattern of the words that cannot be names."""
+    formats: tuple[str, str]
+    """Of whole numbers, and of others."""
+
+
+_SPSS = _Package("write_sav", 56, "all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with", ("F16.0", "F10.4"))
+_STATA = _Package(
+    "write_dta", 25, r"byte|double|float|if|in|int|long|str(\d+|l)|using|with", ("%16.0f", "%10.4f")
 )
 
 
@@ -38,7 +53,7 @@ def write_frame(
 ) -> None:
     """Write the columns, without the index, in the format that the file's ending names.
 
-    `frame.attrs["value_labels"]` may give SPSS a label for each code of some columns.
+    `frame.attrs["value_labels"]` may give SPSS and Stata a label for each code of some columns.
     """
     inputs = list(inputs)
     check_export(path, inputs, force=force)
@@ -114,10 +129,10 @@ def _write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
         sheet.write(row, column, cell)
 
 
-def _write_spss(frame: pd.DataFrame, path: Path) -> None:
+def _write_package(frame: pd.DataFrame, path: Path, package: _Package) -> None:
     import pyreadstat
 
-    names, texts = _spss_names(frame.columns), _text_columns(frame)
+    names, texts = _allowed_names(frame.columns, package), _text_columns(frame)
     labels: Mapping[str, Any] = frame.attrs.get("value_labels", {})
     data, formats = {}, {}
     for name, short in names.items():
@@ -126,9 +141,9 @@ def _write_spss(frame: pd.DataFrame, path: Path) -> None:
             data[short] = column.astype("string").fillna("").astype(object)
         else:
             data[short] = pd.Series(column.to_numpy(np.float64, na_value=np.nan))
-            formats[short] = "F10.4" if column.dtype.kind == "f" else "F16.0"
+            formats[short] = package.formats[column.dtype.kind == "f"]
     try:
-        pyreadstat.write_sav(
+        getattr(pyreadstat, package.writer)(
             pd.DataFrame(data),
             path,
             column_labels={short: name for name, short in names.items() if short != name} or None,
@@ -139,12 +154,13 @@ def _write_spss(frame: pd.DataFrame, path: Path) -> None:
         raise OSError(str(error)) from error
 
 
-def _spss_names(names: Iterable[str]) -> dict[str, str]:
-    """Names that SPSS allows. One that had to change becomes the variable's label."""
+def _allowed_names(names: Iterable[str], package: _Package) -> dict[str, str]:
+    """Names that the package allows. One that had to change becomes the variable's label."""
     found: dict[str, str] = {}
     for position, name in enumerate(names, 1):
-        short = re.sub(r"\W+", "_", name).strip("_").encode()[:56].decode(errors="ignore")
-        if not short[:1].isalpha() or short.casefold() in _SPSS_WORDS:
+        short = re.sub(r"\W+", "_", name).strip("_")
+        short = short.encode()[: package.longest_name].decode(errors="ignore")
+        if not short[:1].isalpha() or re.fullmatch(package.reserved, short.casefold()):
             short = f"v{short}"
         taken = short.casefold() in map(str.casefold, found.values())
         found[name] = f"{short}_{position}" if taken else short
@@ -160,6 +176,7 @@ _WRITERS: dict[str, Callable[[pd.DataFrame, Path], None]] = {
     ".csv": partial(_write_text, separator=","),
     ".tsv": partial(_write_text, separator="\t"),
     ".xlsx": _write_workbook,
-    ".sav": _write_spss,
+    ".sav": partial(_write_package, package=_SPSS),
+    ".dta": partial(_write_package, package=_STATA),
     ".parquet": _write_parquet,
 }

@@ -15,7 +15,7 @@ from partita.core.simulation.options import SimulationOptions
 @click.option(
     "--export",
     metavar="FILE",
-    help="Write .csv, .xlsx, .sav or .parquet.  [default: print CSV]",
+    help="Write .csv, .xlsx, .sav, .dta or .parquet.  [default: print CSV]",
     **ONCE,
 )
 @click.option("--truth", metavar="FILE", help="Write the true clusters to a file of their own.")

@@ -50,6 +50,7 @@ class InferenceOptions(Options):
     group: str | None = declare(
         kinds.Column(), "The school or site in which respondents were sampled."
     )
+    strata: str | None = declare(kinds.Column(), "The stratum of the survey's design.")
 
 
 class GroupOptions(Options):
@@ -132,6 +133,9 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, GridOptions)
         "Test each k against k − 1 on N simulated samples.",
         default=0,
     )
+    vlmr: bool = declare(
+        kinds.Flag(), "Test each k against k − 1 by Vuong, Lo, Mendell and Rubin.", default=False
+    )
     select_variables: bool = declare(
         kinds.Flag(), "Leave out items that do not separate the classes.", default=False
     )
@@ -139,6 +143,12 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, GridOptions)
 
     def check(self) -> None:
         super().check()
+        if self.select_variables and (test := "blrt" if self.blrt else self.vlmr and "vlmr"):
+            raise InputError(
+                f"{option(test)} tests k on fixed items, but {option('select_variables', True)} "
+                "chooses them for each k. Select first, then test with the dropped items in "
+                f"{option('exclude')}."
+            )
         if self.choose is None:
             return
         if self.choose_by is not None:

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.group_request import GroupRequest, check_parts
+from partita.core.classes.inference.vlmr import VlmrSpec
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
@@ -97,7 +98,7 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
 
     def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
         """A ratio test or another index can go on asking for classes after BIC has turned."""
-        if self.k is not None or self.blrt or self.choose_by:
+        if self.k is not None or self.blrt or self.vlmr or self.choose_by:
             return grid
         fits = [spec for spec in grid if isinstance(spec, ClassSpec)]
         return within_reach(fits, runs, self.choose or 1)
@@ -114,6 +115,8 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
             for fitted in fits.values()
             if self.blrt and fitted.k > 1
         ]
+        if self.vlmr:
+            wanted += [VlmrSpec(fitted=fit, **self.design()) for fit in fits.values() if fit.k > 1]
         if doubts := self.absorption_tests(choices[0], fits):
             return [*wanted, *doubts]
         shortlist = [
@@ -128,7 +131,7 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
                 fitted=fits[run.id],
                 bootstrap=self.bootstrap,
                 indices=indices,
-                group=self.group,
+                **self.design(),
             )
             for run in sorted(shortlist, key=lambda run: list(fits).index(run.id))
         ]

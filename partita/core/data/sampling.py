@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -20,59 +21,134 @@ FEWEST_GROUPS = 10
 
 @dataclass(frozen=True, eq=False)
 class Sampling:
-    """Respondents are drawn one by one, or in whole groups such as schools."""
+    """Respondents are drawn one by one or in whole groups such as schools, perhaps in strata.
+
+    A *draw* is a group if there are groups, and else a respondent.
+    """
 
     table: Table
     group_of_row: Ints | None = None
+    stratum_of_row: Ints | None = None
 
     @staticmethod
-    def of(table: Table, group: str | None) -> Sampling:
-        if group is None:
+    def of(table: Table, group: str | None, strata: str | None = None) -> Sampling:
+        if group is None and strata is None:
             return Sampling(table)
-        return Sampling(table, table.shared.get("groups", group, lambda: _groups(table, group)))
+        return Sampling(
+            table,
+            *table.shared.get("sampling", (group, strata), lambda: _coded(table, group, strata)),
+        )
 
     @property
     def is_simple(self) -> bool:
-        return self.group_of_row is None and self.table.weighting != "survey"
+        is_plain = self.group_of_row is None and self.stratum_of_row is None
+        return is_plain and self.table.weighting != "survey"
 
     @property
     def draws(self) -> int:
         return self.table.n if self.group_of_row is None else int(self.group_of_row.max()) + 1
 
+    @cached_property
+    def in_strata(self) -> Floats:
+        """The number of draws in each stratum."""
+        return np.bincount(self._strata, self._copies).astype(np.float64)
+
     @property
     def df(self) -> int | None:
         """For t and F, where there are groups; else the normal and χ² apply."""
-        return None if self.group_of_row is None else self.draws - 1
+        return None if self.group_of_row is None else self.draws - len(self.in_strata)
+
+    @property
+    def resampling_factor(self) -> float:
+        """Variances over resamples are too small by this factor."""
+        return self.draws / max(self.draws - 1, 1) if self.stratum_of_row is None else 1.0
 
     def resample(self, rng: np.random.Generator) -> Floats:
         """Each row's weight after drawing as often again, with replacement."""
         weights, draws = self.table.weights, self.draws
         if self.is_simple:
             return rng.multinomial(draws, weights / weights.sum()).astype(np.float64)
-        times = np.bincount(rng.integers(draws, size=draws), minlength=draws)
-        return np.asarray(
-            weights * (times if self.group_of_row is None else times[self.group_of_row])
-        )
+        if self.stratum_of_row is None:
+            times = np.bincount(rng.integers(draws, size=draws), minlength=draws).astype(np.float64)
+        else:
+            times = self._within_strata(rng)
+        return np.asarray(weights * times[self._draw_of_row])
 
     def covariance(self, influences: Iterable[tuple[slice, Floats]], of_row: Ints) -> Floats:
         """Of an estimate that moves by a row's influence for each unit of that row's weight.
 
         Rows that are alike share one influence, at the place `of_row`; these come in blocks.
+        The draws' totals are centred in their strata, but not one that is alone in its stratum.
         """
-        weights, correction = self.table.weights, self.draws / max(self.draws - 1, 1)
+        weights, sizes = self.table.weights, self.in_strata
+        corrections = sizes / np.maximum(sizes - 1, 1)
+        by_stratum = _Totals(self.stratum_of_row, weights, of_row)
+        by_group = _Totals(self.group_of_row, weights, of_row)
         if self.group_of_row is None:
-            squares = np.bincount(of_row, weights if self.is_simple else weights**2)
-            parts = (block.T * squares[at] @ block for at, block in influences)
-            return np.asarray(correction * sum(parts))
-        from scipy.sparse import csc_array
-
-        members = csc_array((weights, (self.group_of_row, of_row)))
-        totals = np.zeros((self.draws, 0))
+            squares = np.bincount(of_row, corrections[self._strata] * weights**2 / self._copies)
+        spread = np.zeros((1, 1))
         for at, block in influences:
-            totals = totals if totals.size else np.zeros((self.draws, block.shape[1]))
-            present = np.unique(members[:, at].indices)
-            totals[present] += members[:, at].tocsr()[present] @ block
-        return np.asarray(correction * totals.T @ totals)
+            by_stratum.add(at, block)
+            by_group.add(at, block)
+            if self.group_of_row is None:
+                spread = spread + block.T * squares[at] @ block
+        if self.group_of_row is not None:
+            spread = by_group.products(corrections[self._strata])
+        if self.stratum_of_row is not None:
+            spread -= by_stratum.products(np.where(sizes > 1, corrections / sizes, 0))
+        return spread
+
+    @cached_property
+    def _draw_of_row(self) -> Ints:
+        return np.arange(self.table.rows) if self.group_of_row is None else self.group_of_row
+
+    @cached_property
+    def _copies(self) -> Floats:
+        """How many draws each group or row stands for."""
+        if self.group_of_row is None and self.table.weighting == "frequency":
+            return self.table.weights
+        return np.ones(int(self._draw_of_row.max()) + 1)
+
+    @cached_property
+    def _strata(self) -> Ints:
+        """Of each group or row."""
+        strata = np.zeros(len(self._copies), np.intp)
+        if self.stratum_of_row is not None:
+            strata[self._draw_of_row] = self.stratum_of_row
+        return strata
+
+    def _within_strata(self, rng: np.random.Generator) -> Floats:
+        """n − 1 of each stratum's n draws, weighted up to n. Rao and Wu (1988)."""
+        times, order = np.empty(len(self._copies)), np.argsort(self._strata, kind="stable")
+        members = np.split(order, np.bincount(self._strata).cumsum()[:-1])
+        for own, n in zip(members, self.in_strata.tolist(), strict=True):
+            if n > 1:
+                drawn = rng.multinomial(round(n) - 1, self._copies[own] / n)
+                times[own] = drawn * n / (n - 1) / self._copies[own]
+            else:
+                times[own] = 2 * rng.integers(2)
+        return times
+
+
+class _Totals:
+    """The weighted sum of the influences in each group or stratum, if there are any."""
+
+    def __init__(self, member_of: Ints | None, weights: Floats, of_row: Ints) -> None:
+        self._members, self._totals = None, np.empty((0, 0))
+        if member_of is not None:
+            from scipy.sparse import csc_array
+
+            self._members = csc_array((weights, (member_of, of_row)))
+
+    def add(self, at: slice, block: Floats) -> None:
+        if self._members is not None:
+            if not self._totals.size:
+                self._totals = np.zeros((self._members.shape[0], block.shape[1]))
+            present = np.unique(self._members[:, at].indices)
+            self._totals[present] += self._members[:, at].tocsr()[present] @ block
+
+    def products(self, factors: Floats) -> Floats:
+        return np.asarray(self._totals.T * factors @ self._totals)
 
 
 def effective_size(table: Table) -> float:
@@ -81,13 +157,30 @@ def effective_size(table: Table) -> float:
     return table.n**2 / float(weights @ weights) if table.weighting == "survey" else table.n
 
 
-def _groups(table: Table, name: str) -> Ints:
-    of_row = members_of(table, name)
-    if (count := int(of_row.max()) + 1) < FEWEST_GROUPS:
+def _coded(table: Table, group: str | None, strata: str | None) -> tuple[Ints | None, Ints | None]:
+    """Each row's group and stratum, once they are known to make a design."""
+    groups = None if group is None else members_of(table, group)
+    stratum_of_row = None if strata is None else members_of(table, strata, "stratum")
+    design = Sampling(table, groups, stratum_of_row)
+    if groups is not None and stratum_of_row is not None:
+        for row in np.flatnonzero(design._strata[groups] != stratum_of_row)[:1].tolist():
+            other = int(np.flatnonzero(groups == groups[row])[-1])
+            raise InputError(
+                f"Data rows {table.row_number(row)} and {table.row_number(other)} have the same "
+                f"{group!r} but differ in {strata!r}, and a stratum cannot split a group. Correct "
+                "them; if groups are numbered anew in each stratum, make a column that joins both."
+            )
+    if groups is not None and design.draws < FEWEST_GROUPS:
         raise InputError(
-            f"The column {name!r} has {counted(count, 'group')}. {option('group')} names the "
-            f"schools or sites in which respondents were sampled, and it takes {FEWEST_GROUPS} or "
-            "more to tell how they vary. To compare a few groups, name the column in "
-            f"{option('covariates')}."
+            f"The column {group!r} has {counted(design.draws, 'group')}. {option('group')} names "
+            f"the schools or sites in which respondents were sampled, and it takes {FEWEST_GROUPS} "
+            "or more to tell how they vary. To compare a few groups, name the column in "
+            f"{option('covariates')} or {option('by')}."
         )
-    return of_row
+    if 2 * (lone := int((design.in_strata < 2).sum())) > design.draws:
+        raise InputError(
+            f"{lone:,} strata of {strata!r} have only one {'group' if group else 'respondent'}, so "
+            "the spread within strata cannot be told. Join similar strata, or leave out "
+            f"{option('strata')}."
+        )
+    return groups, stratum_of_row

@@ -178,6 +178,10 @@ class Table:
             raise unknown_name("column", name, by_name)
         return by_name[name]
 
+    def row_number(self, row: int) -> int:
+        """A row's place among the data rows of the input, from 1."""
+        return 1 + int(row if self.source_rows is None else self.source_rows[row])
+
     def numbers(self) -> Floats:
         """All columns as a (rows, columns) array, each column contiguous, NaN where missing."""
         return np.array([column.numbers() for column in self.columns]).T

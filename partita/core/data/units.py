@@ -56,12 +56,12 @@ class Units:
         return np.bincount(self.of_row, self.within).astype(np.float64)
 
 
-def members_of(table: Table, name: str) -> Ints:
-    """Each row's value in a column of schools or people, numbered from 0."""
+def members_of(table: Table, name: str, role: str = "group") -> Ints:
+    """Each row's value in a column of schools, people or strata, numbered from 0."""
     column = table.column(name)
     if lacking := int((~column.answered()).sum()):
         raise InputError(
-            f"The group {name!r} is missing in {counted(lacking, 'row')}. Fill it in, or leave "
+            f"The {role} {name!r} is missing in {counted(lacking, 'row')}. Fill it in, or leave "
             f"those rows out with {option('where')}."
         )
     return np.unique(column.values, return_inverse=True)[1]

@@ -105,6 +105,7 @@ class SelectClasses(Reading, Running, total=False):
     starts: int | None
     tol: float | None
     blrt: int
+    vlmr: bool
     select_variables: bool
     truth: str | int | None
     covariates: str | Iterable[Hashable]
@@ -115,6 +116,7 @@ class SelectClasses(Reading, Running, total=False):
     errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
     error_resamples: int | None
     group: str | int | None
+    strata: str | int | None
     by: str | int | None
     invariance: str | Iterable[str]
     free: str | Iterable[Hashable]
@@ -135,6 +137,7 @@ class SelectTrajectories(Reading, Running, total=False):
     starts: int | None
     tol: float | None
     blrt: int
+    vlmr: bool
     truth: str | int | None
     covariates: str | Iterable[Hashable]
     covariate_method: Literal["ml", "bch", "uncorrected", "one-step"] | None
@@ -144,6 +147,7 @@ class SelectTrajectories(Reading, Running, total=False):
     errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
     error_resamples: int | None
     group: str | int | None
+    strata: str | int | None
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]
@@ -169,6 +173,7 @@ class SelectTransitions(Reading, Running, total=False):
     starts: int | None
     tol: float | None
     blrt: int
+    vlmr: bool
     truth: str | int | None
     reference_class: int | None
     outcomes: str | Iterable[Hashable]
@@ -176,6 +181,7 @@ class SelectTransitions(Reading, Running, total=False):
     errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
     error_resamples: int | None
     group: str | int | None
+    strata: str | int | None
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]
@@ -205,6 +211,7 @@ class Sweep(Reading, Running, total=False):
     starts: int | None
     tol: float | None
     blrt: int
+    vlmr: bool
     select_variables: bool
     truth: Any
     covariates: str | Iterable[Hashable] | None
@@ -215,6 +222,7 @@ class Sweep(Reading, Running, total=False):
     errors: Literal["analytic", "robust", "opg", "bootstrap"] | None
     error_resamples: int | None
     group: str | int | None
+    strata: str | int | None
     by: str | int | None
     invariance: str | Iterable[str] | None
     free: str | Iterable[Hashable]

@@ -72,4 +72,6 @@ class ReportOptions(WriteOptions):
 
 
 class PredictOptions(WriteOptions, StoreOptions):
-    export: str | None = declare(kinds.File(), "Write every row to .csv, .xlsx, .sav or .parquet.")
+    export: str | None = declare(
+        kinds.File(), "Write every row to .csv, .xlsx, .sav, .dta or .parquet."
+    )

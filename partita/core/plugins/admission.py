@@ -19,7 +19,8 @@ _OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "
 _OWN_METRICS = {
     *("id", "seconds", "analysis", "status", "data", "tag", "k", "loglik", "n_params"),
     *("smallest_share", "best_replicated", "n_starts", "n_resamples", "p_value", "support"),
-    *("unidentified", "unconverged", "degenerate", "blrt", "blrt_p", "n_selected", "kept"),
+    *("unidentified", "unconverged", "degenerate", "blrt", "blrt_p", "vlmr", "vlmr_p", "lmr_p"),
+    *("n_selected", "kept"),
     *("bvr_p", "bvr_failed", "g2_p", "n_checks", "stability_settled"),
     *("shares_p", "invariance_p", "partial_bic", "direct_p", "invariance", "group_shares"),
     *("share", "shares", "partition", "profiles", "linkage"),

@@ -13,7 +13,7 @@ from partita.core.errors import InputError, unknown_name
 Scalar: TypeAlias = str | int | float | bool | None
 T = TypeVar("T")
 
-COLUMN_FIELDS = ("truth", "group", "covariates", "outcomes")
+COLUMN_FIELDS = ("truth", "group", "strata", "covariates", "outcomes")
 """The usual names of the fields in which plugins and specs name extra columns."""
 
 

@@ -74,7 +74,7 @@ class TransitionPlan(TransitionOptions, ClassPlan):
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         usual, fits = super().conclude(table, runs), list(runs.values())
-        is_simple = table.weighting != "survey" and self.group is None
+        is_simple = table.weighting != "survey" and self.group is None and self.strata is None
         chosen = (run for run in fits if run.id == usual.recommended and k_of(run) > 1)
         tests = [each for run in chosen for each in wave_tests(fits, run, is_simple=is_simple)]
         return replace(usual, details={**usual.details, "wave_tests": tests})

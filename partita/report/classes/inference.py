@@ -1,6 +1,6 @@
 """The results of inference as tables, with what a reader must know of each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
@@ -38,6 +38,10 @@ def inference_entries(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entr
     for key, make in makers.items():
         if key in outcome.artifacts:
             yield from make(outcome.artifacts[key], labels)
+    if adjusted := outcome.artifacts.get("of_adjusted"):
+        yield from _outcomes(
+            adjusted, labels, list(outcome.artifacts["of_covariates"]["references"])
+        )
 
 
 def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
@@ -132,8 +136,16 @@ def on_terms(references: Stored) -> list[str]:
     return notes
 
 
-def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
+def _outcomes(
+    stored: Stored, labels: dict[int, str], covariates: Sequence[str] = ()
+) -> Iterator[Entry]:
+    """With `covariates`, the outcomes are adjusted for them."""
     rows, notes = stored["rows"], []
+    prefix, adjusted = ("adjusted_", ", adjusted for the covariates") if covariates else ("", "")
+    if covariates:
+        notes.append(
+            f"Each is what everybody would average in that class, given {listed(covariates)}."
+        )
     lacking = dict.fromkeys(row["outcome"] for row in rows if row["estimate"] is None)
     if _is_beyond_correction(stored):
         notes.append(_UNCORRECTABLE)
@@ -144,6 +156,8 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             + (
                 f", or all have the same. Try {option('outcome_method', 'bch')}."
                 if stored["method"] == "ml"
+                else ", or the covariates leave some answer no weight."
+                if covariates
                 else "."
             )
         )
@@ -156,8 +170,8 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
     has_spread = any(row["sd"] is not None for row in rows)
     outcome = Column("outcome")
     yield Table.of_records(
-        name="outcomes",
-        title=f"Outcomes by class ({_METHOD_NAMES[stored['method']]})",
+        name=f"{prefix}outcomes",
+        title=f"Outcomes by class{adjusted} ({_METHOD_NAMES[stored['method']]})",
         columns={
             "outcome": outcome,
             "answer": Column("answer"),
@@ -168,19 +182,19 @@ def _outcomes(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
         records=rows,
         nested=2,
         notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
-        method=methods.of_outcomes(stored),
+        method=methods.of_adjusted(stored) if covariates else methods.of_outcomes(stored),
     )
     yield Table.of_records(
-        name="outcome_tests",
-        title="Tests that an outcome is the same in all classes",
+        name=f"{prefix}outcome_tests",
+        title=f"Tests that an outcome is the same in all classes{adjusted}",
         columns={"outcome": outcome, "n": Column("n", 0), **TEST_COLUMNS},
         records=stored["tests"],
         notes=on_tests(stored),
     )
     if stored["pairs"]:
         pairs = Table.of_records(
-            name="outcome_pairs",
-            title="Tests that an outcome is the same in two classes",
+            name=f"{prefix}outcome_pairs",
+            title=f"Tests that an outcome is the same in two classes{adjusted}",
             columns={
                 "outcome": outcome,
                 "class": class_column("class", labels),
@@ -250,4 +264,9 @@ def on_errors(stored: Stored) -> list[str]:
         )
     if stored["group"] and stored["draws"] < _FEW_GROUPS:
         notes.append(f"With under {_FEW_GROUPS} groups, they are rough and tend to be too small.")
+    if lone := stored.get("strata", {}).get("lone"):
+        notes.append(
+            f"In {counted(lone, 'stratum', 'strata')} only one unit was drawn. Each counts by its "
+            "distance from the whole sample, which errs on the large side."
+        )
     return notes

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
+from partita.core.wording import listed
+
 Stored: TypeAlias = Mapping[str, Any]
 
 _HOW = {
@@ -36,7 +38,9 @@ def errors_in_brief(stored: Stored) -> str:
     design = ["the sampling weights"] if stored["weighting"] == "survey" else []
     if stored["group"]:
         design.append(f"the {stored['draws']:,} groups of {stored['group']}")
-    return f"{kind}, allowing for {' and '.join(design)}" if design else kind
+    if strata := stored.get("strata"):
+        design.append(f"the {strata['count']:,} strata of {strata['name']}")
+    return f"{kind}, allowing for {listed(design)}" if design else kind
 
 
 def of_errors(stored: Stored) -> str:
@@ -52,6 +56,14 @@ def of_covariates(stored: Stored) -> str:
 
 def of_outcomes(stored: Stored) -> str:
     return f"Outcomes were compared by Wald tests {_HOW[stored['method']]}. {_its_errors(stored)}"
+
+
+def of_adjusted(stored: Stored) -> str:
+    return (
+        "To adjust an outcome, it was regressed on the class and the covariates, linearly or by a "
+        f"multinomial logit, {_HOW[stored['method']]}, and the predictions for each class were "
+        "averaged over the sample."
+    )
 
 
 def _its_errors(stored: Stored) -> str:

@@ -8,11 +8,22 @@ from partita.core.experiment.run import Run
 from partita.report.document import Column
 from partita.report.formats import p_value
 
-COLUMNS = {"blrt": Column("2 × gain", 2), "blrt_p": Column("BLRT p", p_value)}
+COLUMNS = {
+    "blrt": Column("2 × gain", 2),
+    "blrt_p": Column("BLRT p", p_value),
+    "vlmr_p": Column("VLMR p", p_value),
+    "lmr_p": Column("LMR p", p_value),
+}
 """By metric. Each is shown where a run has it."""
 
 
 def notes(runs: Sequence[Run], *, is_one_model: bool) -> Iterator[str]:
+    if any("vlmr_p" in run.metrics for run in runs):
+        yield (
+            "VLMR, LMR: the Vuong–Lo–Mendell–Rubin test of k against k − 1 and its adjusted form, "
+            "as Mplus computes them. Neither holds its level well."
+        )
+        yield from filter(None, dict.fromkeys(run.outcome.undefined.get("vlmr_p") for run in runs))
     if not (tested := _tested(runs)):
         return
     fewest, most = min(filter(None, map(_samples, tested)), default=0), max(map(_samples, tested))
@@ -24,13 +35,19 @@ def notes(runs: Sequence[Run], *, is_one_model: bool) -> Iterator[str]:
 
 
 def method(runs: Sequence[Run]) -> str:
-    if not (tested := _tested(runs)):
-        return ""
-    return (
-        "Each k was tested against k − 1 by the parametric bootstrap of the likelihood ratio "
-        f"(McLachlan, 1987), on {max(map(_samples, tested)):,} samples that kept the observed "
-        "missing values."
-    )
+    said = []
+    if tested := _tested(runs):
+        said.append(
+            "Each k was tested against k − 1 by the parametric bootstrap of the likelihood ratio "
+            f"(McLachlan, 1987), on {max(map(_samples, tested)):,} samples that kept the observed "
+            "missing values."
+        )
+    if any("vlmr_p" in run.metrics for run in runs):
+        said.append(
+            "The Vuong–Lo–Mendell–Rubin test (Lo et al., 2001) compared each k with k − 1, with "
+            "the sandwich covariance in its reference distribution."
+        )
+    return " ".join(said)
 
 
 def _tested(runs: Sequence[Run]) -> list[Run]:

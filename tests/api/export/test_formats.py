@@ -15,6 +15,7 @@ READERS = {
     "csv": lambda path: pd.read_csv(path, dtype={"id": str}),
     "xlsx": lambda path: pd.read_excel(path, engine="openpyxl", dtype={"id": str}),
     "sav": lambda path: pyreadstat.read_sav(path)[0],
+    "dta": pd.read_stata,
     "parquet": pd.read_parquet,
 }
 

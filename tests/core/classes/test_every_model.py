@@ -66,12 +66,20 @@ def fit(request, family):
 
 def test_every_follow_up_finds_the_planted_classes(fit):
     found = fit(
-        bootstrap=2, blrt=2, check_samples=2, outcomes=["mark"], errors="robust", index="cv_loglik"
+        bootstrap=2,
+        blrt=2,
+        vlmr=True,
+        check_samples=2,
+        outcomes=["mark"],
+        errors="robust",
+        index="cv_loglik",
     )
     metrics = found.metrics
     assert metrics["stability_ari"] > 0.75
     assert metrics["blrt_p"] == 1 / (1 + metrics["blrt_samples"])
     assert metrics.get("n_checks") == (None if metrics.get("bvr") is None else 2)
+    assert metrics["vlmr_p"] < 0.05
+    assert found.findings["adjusted_outcome_tests"]["p"][0] < 0.05
     assert 0 < metrics["loglik"] - metrics["cv_loglik"] < 3 * metrics["n_params"]
     if found.experiment.settings.get("covariates"):
         assert found.findings["covariate_tests"].set_index("covariate")["p"]["age"] < 0.05

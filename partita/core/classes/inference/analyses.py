@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.classes.inference.adjusted import Adjusted
 from partita.core.classes.inference.delta import derived_variances
 from partita.core.classes.inference.distal import Distal, has_mean
 from partita.core.classes.inference.estimates import Estimates
@@ -190,8 +191,8 @@ class OfMembership(_OfCovariates):
 
 
 class OfOutcome(Analysis):
-    def __init__(self, method: str, assignment: Assignment, column: Column) -> None:
-        self._column, self._step = column, Distal(method, assignment, column)
+    def __init__(self, step: Distal | Adjusted, column: Column) -> None:
+        self._column, self._step = column, step
         self._answers = ("mean",) if has_mean(column) else column.categories
         self._solution = self._step.solution()
         self.values = np.full(self._step.k * len(self._answers), np.nan)

@@ -32,11 +32,11 @@ def aligned(fit: ClassFit, model: ClassFit) -> ClassFit:
 
 
 def covariance_over(draws: Floats, sampling: Sampling, *, is_diagonal: bool) -> Floats:
-    """From (resamples, values). Resampling G groups understates variances by (G − 1)/G."""
+    """From (resamples, values)."""
     is_usable = np.isnan(draws).mean(axis=0) <= MOST_UNDEFINED
     draws = draws[~np.isnan(draws[:, is_usable]).any(axis=1)]
     is_usable &= len(draws) > 1
     away = np.where(is_usable, draws - draws.sum(axis=0) / max(len(draws), 1), np.nan)
     products = (away**2).sum(axis=0) if is_diagonal else away.T @ away
-    scale = sampling.draws / max(sampling.draws - 1, 1) / max(len(draws) - 1, 1)
+    scale = sampling.resampling_factor / max(len(draws) - 1, 1)
     return np.where(is_usable, products * scale, np.nan)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.estimation.follow_up import SampledFollowUp
 from partita.core.classes.inference.analyses import with_holm
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.extensions import MOST_SCORES, Extension
@@ -21,29 +21,22 @@ from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 from partita.core.numerics.arrays import Floats
 
 
 @dataclass(frozen=True, kw_only=True)
-class DirectResidualSpec(Spec):
+class DirectResidualSpec(SampledFollowUp):
     """The direct effects of a one-step fit, and a score test of each that it lacks."""
 
     analysis = "classes.direct"
     name_lists = ("covariates",)
 
-    fitted: ClassSpec
     covariates: tuple[str, ...]
-    group: str | None = None
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = self.fitted.restored(table, needed[0])
         try:
-            likelihood, sampling = likelihood_of(fit), fit.sampling(self.group)
+            likelihood, sampling = likelihood_of(fit), self.sampling(fit)
             effects, tests = _effects(likelihood, sampling), self._tests(likelihood, sampling)
         except InputError as why:
             reason = f"Direct effects were not tested, because {why}."

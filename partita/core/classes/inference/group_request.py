@@ -72,15 +72,15 @@ class GroupRequest(InferenceRequest, GroupOptions):
         if isinstance(structure, Grouped):
             can_free = bool(freeable(table, structure.by, structure.regressed_items))
             tests_items = can_free and (self.invariance != [FULL] or bool(self.free))
-            yield GroupsSpec(fitted=fitted, tests_items=tests_items, group=self.group)
+            yield GroupsSpec(fitted=fitted, tests_items=tests_items, **self.design())
         covariates = tuple(table.named(self.one_step_covariates()))
         if covariates and fitted.k > 1 and isinstance(structure, Prior):
-            yield DirectResidualSpec(fitted=fitted, covariates=covariates, group=self.group)
+            yield DirectResidualSpec(fitted=fitted, covariates=covariates, **self.design())
 
     def absorption_tests(self, choice: Choice, fits: Mapping[int, ClassSpec]) -> list[Spec]:
         """The ladders that must be known before k is chosen, and are not yet."""
         return [
-            GroupsSpec(fitted=fits[run.id], group=self.group)
+            GroupsSpec(fitted=fits[run.id], **self.design())
             for run in could_undercut(sound(choice.runs), choice.fit)
             if all(each.analysis != GroupsSpec.analysis for each in run.follow_ups)
         ]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.estimation.follow_up import SampledFollowUp
 from partita.core.classes.inference.analyses import Uncertainty
 from partita.core.classes.inference.bootstrap import aligned
 from partita.core.classes.inference.estimates import Estimates
@@ -22,7 +22,6 @@ from partita.core.classes.selection.calibration import LEVEL
 from partita.core.data.sampling import Sampling, effective_size
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 from partita.core.numerics.arrays import Floats
 
 POOLED, FOUND = "pooled", "found"
@@ -31,23 +30,17 @@ _STEP = 1e-6
 
 
 @dataclass(frozen=True, kw_only=True)
-class GroupsSpec(Spec):
+class GroupsSpec(SampledFollowUp):
     """Its artifacts are `group_shares` and `invariance`."""
 
     analysis = "classes.groups"
 
-    fitted: ClassSpec
     tests_items: bool = True
     """False: the items are taken to be equal, and only the shares are tested."""
-    group: str | None = None
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = self.fitted.restored(table, needed[0])
-        structure, sampling = fit.estimate.structure, fit.sampling(self.group)
+        structure, sampling = fit.estimate.structure, self.sampling(fit)
         assert isinstance(structure, Grouped)
         rungs = self._rungs(Rung(fit), structure)
         between = partial(Step, by=structure.by, sampling=sampling, of_items=True)

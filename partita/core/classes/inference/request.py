@@ -24,7 +24,11 @@ _NEEDS = {
 class InferenceRequest(InferenceOptions):
     def inference_columns(self) -> list[str]:
         """As given: only the data can say which commas separate names."""
-        return as_texts([self.covariates, self.outcomes, self.group])
+        return as_texts([self.covariates, self.outcomes, self.group, self.strata])
+
+    def design(self) -> dict[str, Any]:
+        """The fields of a `SampledFollowUp`."""
+        return {"group": self.group, "strata": self.strata}
 
     def one_step_covariates(self) -> list[str]:
         """Those that take part in fitting the classes, which they do only when told to."""
@@ -71,9 +75,9 @@ class InferenceRequest(InferenceOptions):
         return {
             "errors": errors,
             "resamples": resamples,
-            "group": self.group,
+            **self.design(),
             "of_parameters": self.errors is not None
-            or bool(self.group and not (covariates or outcomes)),
+            or bool((self.group or self.strata) and not (covariates or outcomes)),
             "covariates": covariates,
             "covariate_method": covariates and (self.covariate_method or "ml"),
             "reference_class": self.reference(),
@@ -83,12 +87,12 @@ class InferenceRequest(InferenceOptions):
 
     def _errors(self, table: Table) -> str:
         errors = self.errors or "analytic"
-        if Sampling.of(table, self.group).is_simple:
+        if Sampling.of(table, **self.design()).is_simple:
             return errors
         if errors == "opg":
             raise InputError(
                 f"{option('errors', 'opg')} takes respondents for a simple random sample, which "
-                f"is wrong with sampling weights or groups. Use {option('errors', 'robust')} or "
+                f"is wrong with weights, groups or strata. Use {option('errors', 'robust')} or "
                 "bootstrap."
             )
         return "robust" if errors == "analytic" else errors

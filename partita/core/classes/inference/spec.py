@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.estimation.follow_up import SampledFollowUp
+from partita.core.classes.inference.adjusted import Adjusted
 from partita.core.classes.inference.analyses import (
     Analysis,
     OfMembership,
@@ -16,6 +17,7 @@ from partita.core.classes.inference.analyses import (
     Uncertainty,
 )
 from partita.core.classes.inference.bootstrap import covariance_over, resampled
+from partita.core.classes.inference.distal import Distal
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.logit import Odds
 from partita.core.classes.inference.third_step import Assignment
@@ -25,7 +27,6 @@ from partita.core.classes.model.groups import Grouped
 from partita.core.data.sampling import Sampling
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.parallel import parallel_map
 
@@ -33,17 +34,15 @@ ONE_STEP = "one-step"
 
 
 @dataclass(frozen=True, kw_only=True)
-class InferenceSpec(Spec):
-    """Its artifacts are `of_parameters`, `of_covariates` and `of_outcomes`."""
+class InferenceSpec(SampledFollowUp):
+    """Its artifacts are `of_parameters`, `of_covariates`, `of_outcomes` and `of_adjusted`."""
 
     analysis = "classes.inference"
     name_lists = ("covariates", "outcomes")
 
-    fitted: ClassSpec
     errors: str
     """analytic, robust, opg or bootstrap."""
     resamples: int | None = None
-    group: str | None = None
     of_parameters: bool = False
     covariates: tuple[str, ...] | None = None
     covariate_method: str | None = None
@@ -51,15 +50,18 @@ class InferenceSpec(Spec):
     outcomes: tuple[str, ...] | None = None
     outcome_method: str | None = None
 
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
-
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = self.fitted.restored(table, needed[0])
-        sampling, analyses = fit.sampling(self.group), self._analyses(fit, table.weights)
+        sampling, analyses = self.sampling(fit), self._analyses(fit, table.weights)
         how: dict[str, Any] = {"errors": self.errors, "resamples": self.resamples, "obstacle": None}
         how |= {"group": self.group, "draws": sampling.draws, "weighting": table.weighting}
+        if self.strata:
+            sizes = sampling.in_strata
+            how["strata"] = {
+                "name": self.strata,
+                "count": len(sizes),
+                "lone": int((sizes < 2).sum()),
+            }
         if self.resamples:
             draws = self._draws(fit, sampling)
         else:
@@ -99,12 +101,20 @@ class InferenceSpec(Spec):
             if self.covariate_method == ONE_STEP:
                 found.append(("of_covariates", OfOneStep(fit, weights, odds)))
             else:
-                method = str(self.covariate_method)
+                method = self._method("of_covariates")
                 found.append(("of_covariates", OfMembership(method, assignment, odds)))
-        return found + [
-            ("of_outcomes", OfOutcome(str(self.outcome_method), assignment, table.column(name)))
-            for name in table.named(self.outcomes)
-        ]
+        for column in map(table.column, table.named(self.outcomes)):
+            step = Distal(self._method("of_outcomes"), assignment, column)
+            found.append(("of_outcomes", OfOutcome(step, column)))
+            if self.covariates:
+                adjusted = Adjusted(self._method("of_adjusted"), assignment, column, design)
+                found.append(("of_adjusted", OfOutcome(adjusted, column)))
+        return found
+
+    def _method(self, key: str) -> str:
+        """ML would need a model of the classes given the covariates too, so BCH adjusts."""
+        method = str(self.covariate_method if key == "of_covariates" else self.outcome_method)
+        return "bch" if (key, method) == ("of_adjusted", "ml") else method
 
     def _draws(self, fit: ClassFit, sampling: Sampling) -> list[Floats]:
         """For each analysis, its values in each resample."""
@@ -122,6 +132,6 @@ class InferenceSpec(Spec):
         if key == "of_parameters":
             return {}
         return {
-            "method": self.covariate_method if key == "of_covariates" else self.outcome_method,
+            "method": self._method(key),
             "can_be_corrected": Assignment(fit, fit.source.weights).can_be_corrected,
         }

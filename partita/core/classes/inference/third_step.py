@@ -40,6 +40,10 @@ class Assignment:
         sizes = self.joint.sum(axis=0)
         return bool(sizes.min() > 0 and np.linalg.cond(errors_of(self.joint)) < _SINGULAR)
 
+    def bch_weights(self) -> Floats:
+        """(rows, k): how often each row counts in each class, whatever it is then related to."""
+        return np.asarray(np.linalg.inv(errors_of(self.joint))[self.labels], np.float64)
+
 
 def errors_of(joint: Floats) -> Floats:
     return np.asarray(joint / joint.sum(axis=1, keepdims=True))

@@ -124,10 +124,9 @@ def check_categories(table: Table, column: Column, role: str, respondents: int) 
     count = len(column.categories)
     is_slip = len(words) == 1 and (column.values == column.categories.index(words[0])).sum() == 1
     if words and count - len(words) > max(len(words), 1 if is_slip else MOST_CODES):
-        row = int((column.values == column.categories.index(words[0])).argmax())
-        row = row if table.source_rows is None else int(table.source_rows[row])
+        row = table.row_number(int((column.values == column.categories.index(words[0])).argmax()))
         raise InputError(
-            f"The {role} {column.name!r} holds numbers, but also words, as in data row {row + 1}. "
+            f"The {role} {column.name!r} holds numbers, but also words, as in data row {row}. "
             f"Correct those cells, or declare them with {option('missing')}."
         )
     if count > min(MOST_CATEGORIES, max(2, respondents // 2)):

@@ -151,9 +151,9 @@ class ClassFit:
     def n_params(self) -> int:
         return self.latent.n_params
 
-    def sampling(self, group: str | None) -> Sampling:
+    def sampling(self, group: str | None, strata: str | None = None) -> Sampling:
         """Whole groups are drawn, or else whole units."""
-        return Sampling.of(self.source, group or self.estimate.structure.unit_column)
+        return Sampling.of(self.source, group or self.estimate.structure.unit_column, strata)
 
     def at(self, solution: Solution, shares: Floats) -> ClassFit:
         """The same model and table with other parameters."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from partita.core.classes.estimation.spec import ClassSpec
+from partita.core.classes.estimation.follow_up import FollowUp
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.rivals.contest import Contest, Entry
 from partita.core.classes.rivals.footing import on_equal_footing
@@ -13,11 +13,10 @@ from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 
 
 @dataclass(frozen=True, kw_only=True)
-class RivalsSpec(Spec):
+class RivalsSpec(FollowUp):
     """The comparison of one fit with its rivals.
 
     Another analysis brings its own by overriding `compared` and `rounds`.
@@ -27,13 +26,8 @@ class RivalsSpec(Spec):
 
     analysis = "classes.rivals"
 
-    fitted: ClassSpec
     classes_hold: bool
     """Whether they are distinct and stable. If not, no fit makes them evidence of classes."""
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def compared(self, fit: ClassFit) -> ClassFit:
         """The classes, as a model of just what the rivals describe."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from partita.core.classes.estimation.follow_up import FollowUp
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.selection.calibration import LEVEL, PValues, Statistics, calibrate
@@ -14,7 +15,6 @@ from partita.core.classes.selection.residuals import MOST_PAIRS_KEPT, Residuals,
 from partita.core.classes.selection.simulated import respondents, some_respondents
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome, Run
-from partita.core.experiment.spec import Spec
 
 MOST_FOR_RESIDUALS = 5_000
 """Respondents in a sample. Past that, the residuals' distribution hardly depends on n."""
@@ -31,18 +31,13 @@ def is_checkable(fitted: ClassSpec, run: Run) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class CheckSpec(Spec):
+class CheckSpec(FollowUp):
     """A parametric bootstrap (Langeheine et al., 1996; Oberski et al., 2013)."""
 
     analysis = "classes.checks"
 
-    fitted: ClassSpec
     check_samples: int | None = None
     """None: as many as it takes to settle the verdicts."""
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit, metrics = self.fitted.restored(table, needed[0]), needed[0].metrics

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.classes.estimation.follow_up import FollowUp
 from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.composite import obstacle_to
@@ -29,7 +30,6 @@ from partita.core.classes.selection.simulated import some_respondents
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 from partita.core.numerics.lanes import LANES
 
 MOST_PAIRS = 10
@@ -42,16 +42,10 @@ _TOL = 1e-7
 
 
 @dataclass(frozen=True, kw_only=True)
-class DependenceSpec(Spec):
+class DependenceSpec(FollowUp):
     """Pair by pair: of those that fail the bootstrap test, the one that lowers BIC most."""
 
     analysis = "classes.dependence"
-
-    fitted: ClassSpec
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def revised(self, outcome: Outcome) -> ClassSpec:
         """The fit with the pairs that were found; the same fit if there are none."""

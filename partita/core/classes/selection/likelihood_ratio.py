@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from partita.core.classes.estimation.follow_up import FollowUp
 from partita.core.classes.estimation.search import default_tol
 from partita.core.classes.estimation.separate import search_for
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
@@ -16,7 +17,6 @@ from partita.core.data.patterns import patterns_of
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
-from partita.core.experiment.spec import Spec
 from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.lanes import LANES
@@ -44,12 +44,6 @@ def check_testable(fitted: ClassSpec, table: Table, group: str | None) -> None:
             f"{group!r} are not, so it would reject too often. Go by BIC and stability, or leave "
             f"out {option('group')}."
         )
-    if fitted.select_variables:
-        raise InputError(
-            f"{option('blrt')} tests k on fixed items, but {option('select_variables', True)} "
-            "chooses them for each k. Select first, then test with the dropped items in "
-            f"{option('exclude')}."
-        )
     if table.n > MOST_SIMULATED:
         raise InputError(
             f"{option('blrt')} simulates at most {MOST_SIMULATED:,} respondents, and the data "
@@ -58,28 +52,34 @@ def check_testable(fitted: ClassSpec, table: Table, group: str | None) -> None:
         )
 
 
+def nested_fits(
+    fitted: ClassSpec, table: Table, outcome: Outcome
+) -> tuple[ClassFit, ClassFit] | str:
+    """The fits with k − 1 and k classes, or why they cannot be compared.
+
+    The grid need not hold k − 1; where it does, the same seed gives the same fit here. Both have
+    the family that k chose, so that one is nested in the other.
+    """
+    null, smaller = replace(fitted.settled(outcome), k=fitted.k - 1, indices=()).fit(table)
+    for k, each in enumerate([smaller, outcome], fitted.k - 1):
+        if flags := flags_of(each):
+            return f"The fit with k = {k} is {flags[0]}."
+    return null, fitted.restored(table, outcome)
+
+
 @dataclass(frozen=True, kw_only=True)
-class LikelihoodRatioSpec(Spec):
+class LikelihoodRatioSpec(FollowUp):
     """McLachlan's (1987) test. The samples keep each respondent's weight and gaps."""
 
     analysis = "classes.blrt"
 
-    fitted: ClassSpec
     blrt: int
 
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
-
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
-        # The grid need not hold k − 1. Where it does, the same seed gives the same fit here.
-        # Both have the family that k chose, so that one is nested in the other.
-        settled = self.fitted.settled(needed[0])
-        null, smaller = replace(settled, k=settled.k - 1, indices=()).fit(table)
-        for k, outcome in enumerate([smaller, needed[0]], self.fitted.k - 1):
-            if flags := flags_of(outcome):
-                return _undefined(f"The fit with k = {k} is {flags[0]}.")
-        observed = max(0.0, 2 * ((needed[0].metrics["loglik"] or 0.0) - null.loglik))
+        if isinstance(fits := nested_fits(self.fitted, table, needed[0]), str):
+            return _undefined(fits)
+        null, larger = fits
+        observed = max(0.0, 2 * (larger.loglik - null.loglik))
         template = respondents(null)
 
         def statistic(sample: int, *, is_thorough: bool = False) -> float:

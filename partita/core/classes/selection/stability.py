@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from partita.core.classes.estimation.follow_up import SampledFollowUp
 from partita.core.classes.estimation.refit import refit, resampled_weights
-from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.selection.choice import LEAST_ARI, LEAST_CLASS_JACCARD
 from partita.core.classes.selection.sequential import in_stages
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.scoring import score_all
-from partita.core.experiment.spec import Spec
 from partita.core.numerics.agreement import adjusted_rand, crosstab, overlaps
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index
@@ -27,25 +26,18 @@ _PRIOR_RESAMPLES, _PRIOR_SD = 4, 0.2
 
 
 @dataclass(frozen=True, kw_only=True)
-class StabilitySpec(Spec):
+class StabilitySpec(SampledFollowUp):
     """Each resample is fitted anew, and its classes are crossed with the full data's."""
 
     analysis = "classes.stability"
 
-    fitted: ClassSpec
     bootstrap: int | None
     """None: as many resamples as it takes to settle whether the classes hold."""
     indices: tuple[Index, ...]
-    group: str | None = None
-    """Whole groups of this column are drawn, instead of respondents."""
-
-    @property
-    def needs(self) -> tuple[Spec, ...]:
-        return (self.fitted,)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         fit = self.fitted.restored(table, needed[0])
-        sampling = fit.sampling(self.group)
+        sampling = self.sampling(fit)
 
         def compare(resample: int) -> Floats:
             rng = self.rng(resample)
