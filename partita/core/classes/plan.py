@@ -96,9 +96,13 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
             return searches(runs, fits, every_k=bool(self.k or self.choose or self.choose_by))
         return fits
 
-    def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+    @property
+    def wants_every_k(self) -> bool:
         """A ratio test or another index can go on asking for classes after BIC has turned."""
-        if self.k is not None or self.blrt or self.vlmr or self.choose_by:
+        return bool(self.k or self.blrt or self.vlmr or self.choose_by)
+
+    def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
+        if self.wants_every_k:
             return grid
         fits = [spec for spec in grid if isinstance(spec, ClassSpec)]
         return within_reach(fits, runs, self.choose or 1)

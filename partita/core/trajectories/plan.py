@@ -79,7 +79,7 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
 
     def due(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
         due = super().due(grid, runs)
-        if self.k or self.blrt or self.vlmr or self.choose or self.choose_by:
+        if self.wants_every_k or self.choose:
             return due
         return in_the_race([spec for spec in due if isinstance(spec, ClassSpec)], runs)
 

@@ -68,7 +68,7 @@ class TransitionPlan(TransitionOptions, ClassPlan):
         return [*self.covariates, *self.transition_covariates]
 
     def _within_reach(self, grid: Sequence[Spec], runs: Mapping[Spec, Run]) -> Sequence[Spec]:
-        if self.k is not None or self.blrt or self.choose_by:
+        if self.wants_every_k:
             return grid
         return chains_due([s for s in grid if isinstance(s, ClassSpec)], runs, self.choose or 1)
 
