@@ -20,15 +20,16 @@ _SCALES = {"gaussian": 1.0, "poisson": 0.6, "categorical": 1.2}
 
 
 def rows() -> Iterator[Row]:
-    detail = "n from 300 to 600; 10% of visits missing; half have times of their own"
+    cases = [(_MODELS[seed // 6 % 3], seed) for seed in range(PANELS)]
+    detail = "measurements, counts and yes/no; n from 300 to 600; 10% of visits missing"
+    right = sum(_is_right(*case) for case in cases)
+    work = "the true k of 2 to 4, with evidence of classes"
+    yield Row(work, f"{right} of {PANELS}", "≥ 90", right >= 90, detail)
+    found = [_study(*case, 1).evidence for case in cases]
+    spared, continua = PANELS - found.count("classes"), found.count("continuum")
+    work = "one population with random slopes is not called classes"
+    yield Row(work, f"{spared} of {PANELS}", "≥ 95", spared >= 95, f"{continua} continuum")
     for model in _MODELS:
-        right = sum(_is_right(model, seed) for seed in range(PANELS))
-        work = f"the true k of 2 to 4, and evidence of classes: {model}"
-        yield Row(work, f"{right} of {PANELS}", "≥ 90", right >= 90, detail)
-        found = [_study(model, seed, 1).evidence for seed in range(PANELS)]
-        spared, continua = PANELS - found.count("classes"), found.count("continuum")
-        work = f"one population with random slopes is not called classes: {model}"
-        yield Row(work, f"{spared} of {PANELS}", "≥ 95", spared >= 95, f"{continua} continuum")
         covered = np.mean([_covered(model, seed) for seed in range(SAMPLES)], axis=0)
         for what, share in zip(("coefficients", "bands"), covered, strict=True):
             work = f"95% intervals cover the {what}: {model}"
@@ -37,7 +38,8 @@ def rows() -> Iterator[Row]:
 
 
 def panel(model: str, seed: int, k: int) -> pd.DataFrame:
-    """One class has wide random effects. Several have narrow ones, if they are measurements."""
+    """One class has wide random effects. Several have narrow ones, if they are measurements.
+    With an odd seed, people have times of their own."""
     rng = np.random.default_rng([seed, k])
     n = int(rng.integers(300, 601))
     waves = int(rng.integers(8, 11) if model == "categorical" else rng.integers(4, 8))

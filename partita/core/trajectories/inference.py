@@ -10,7 +10,7 @@ from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.spec import InferenceSpec
 from partita.core.classes.model.fit import ClassFit
 from partita.core.numerics.arrays import Floats
-from partita.core.trajectories.spec import growth_of, hidden_classes, plotted_times
+from partita.core.trajectories.spec import growth_of, plotted_times
 
 _STEP = 1e-3
 """What is reported is at most quadratic in the parameters, so central differences are exact."""
@@ -54,7 +54,7 @@ class OfCurves(Analysis):
     def result(self, estimates: Estimates) -> dict[str, Any]:
         fit, labels = self._fit, self._model.labels()
         width = len(labels) + len(self._times)
-        shown = [c for c in range(fit.k) if c not in hidden_classes(fit)]
+        shown = [c for c in range(fit.k) if c not in fit.tiny_classes]
         rows = [
             {"item": "", "answer": "share", "class": c + 1}
             | estimates.row(fit.k * width + c, "probability", fit.n)

@@ -7,7 +7,6 @@ import numpy as np
 
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.fit import ClassFit, Estimate
-from partita.core.data.disclosure_control import tiny_classes
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats
@@ -28,11 +27,6 @@ def plotted_times(fit: ClassFit) -> Floats:
     return np.linspace(float(times[0]), float(times[-1]), _POINTS)
 
 
-def hidden_classes(fit: ClassFit) -> set[int]:
-    """Those whose curve would be a person's own."""
-    return tiny_classes(fit.shares * fit.n, fit.labels, fit.source.weighting)
-
-
 @dataclass(frozen=True, kw_only=True)
 class TrajectorySpec(ClassSpec):
     """It adds the artifacts `coefficients`, `curves` and `expected`, for time as given."""
@@ -50,7 +44,7 @@ class TrajectorySpec(ClassSpec):
 
 
 def _described(fit: ClassFit) -> dict[str, Any]:
-    model, hidden, visits = growth_of(fit), hidden_classes(fit), Visits.of(fit.patterns.table)
+    model, hidden, visits = growth_of(fit), fit.tiny_classes, Visits.of(fit.patterns.table)
 
     def by_class(values: Floats) -> list[float | None]:
         return [None if c in hidden else value for c, value in enumerate(values.tolist())]
