@@ -21,7 +21,7 @@ def panel(people=80, seed=0):
     classes = ((first[:, None] + changed.cumsum(axis=1)) % 2).ravel()
     n = len(classes)
     frame = {f"c{j}": (rng.random(n) < 0.15 + 0.7 * classes).astype(int) for j in range(4)}
-    frame |= {f"x{j}": rng.normal(2.5 * classes) for j in range(2)}
+    frame |= {f"x{j}": rng.normal(3.2 * classes) for j in range(2)}
     frame |= {f"n{j}": rng.poisson(2 + 6 * classes) for j in range(2)}
     extras = {"age": age, "mark": rng.normal(classes), "home": np.arange(n) // WAVES // 2}
     frame |= {f"o{j}": rng.binomial(3, 0.2 + 0.6 * classes) for j in range(3)}

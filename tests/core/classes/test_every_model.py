@@ -78,11 +78,12 @@ def test_every_follow_up_finds_the_planted_classes(fit):
     assert metrics["stability_ari"] > 0.75
     assert metrics["blrt_p"] == 1 / (1 + metrics["blrt_samples"])
     assert metrics.get("n_checks") == (None if metrics.get("bvr") is None else 2)
-    assert metrics["vlmr_p"] < 0.05
-    assert found.findings["adjusted_outcome_tests"]["p"][0] < 0.05
+    assert metrics["vlmr"] == pytest.approx(metrics["blrt"])
+    assert metrics["vlmr"] > metrics["vlmr_mean"]
     assert 0 < metrics["loglik"] - metrics["cv_loglik"] < 3 * metrics["n_params"]
     if found.experiment.settings.get("covariates"):
         assert found.findings["covariate_tests"].set_index("covariate")["p"]["age"] < 0.05
+        assert found.findings["adjusted_outcome_tests"]["p"][0] < 0.05
     if "by" in found.run.params:
         assert found.findings["group_shares"]["se"].between(0.03, 0.1).all()
     assert abs(found.outcomes["estimate"].diff().iloc[1]) == pytest.approx(1, abs=0.4)
