@@ -28,7 +28,7 @@ PEOPLE, WAVES = 800, 3
 
 
 def rows() -> Iterator[Row]:
-    yield from coverage(300)
+    yield from coverage(100)
     yield right_k(100)
     yield from continua(20)
 

@@ -30,7 +30,7 @@ CASES = [
 _LARGE = """
 import partita, resource
 data = partita.simulate("transitions", n=100_000, waves=10, items=10).data
-partita.select_transitions(data, id="id", time="wave", no_store=True, {})
+partita.select_transitions(data, id="id", time="wave", no_store=True, k=3, starts=8, jobs=2)
 print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
@@ -58,12 +58,10 @@ def growth() -> Iterator[Row]:
     yield within("transitions, 50 waves against 5", seconds(4_000, 50), usual, 12)
 
 
-def memory(options: str = "") -> Row:
-    done = subprocess.run(
-        [sys.executable, "-c", _LARGE.format(options)], check=True, capture_output=True
-    )
+def memory() -> Row:
+    done = subprocess.run([sys.executable, "-c", _LARGE], check=True, capture_output=True)
     gigabytes = int(done.stdout) * 1024 / 1e9
-    work = "the default transitions of 100,000 people × 10 waves × 10 items"
+    work = "transitions, k = 3 with all follow-ups: 100,000 people × 10 waves × 10 items"
     return Row(work, f"{gigabytes:.2f} GB", "≤ 2 GB", gigabytes <= 2)
 
 

@@ -33,6 +33,8 @@ from partita.core.transitions.stages import chains_due
 MOST_WAVES = 10_000
 MOST_WAVES_APART = 50
 """With transitions or items of their own."""
+MOST_CELLS_FREED = 20_000_000
+"""Answers × waves, for items to be freed unasked: each item becomes a column for each wave."""
 _LEAST_ATTENDANCE = 0.4
 """The share of the waves between people's first and last answers that they must have answered."""
 _OF_INDEPENDENT_ROWS = ("icl", "icl_exact")
@@ -102,7 +104,9 @@ class TransitionPlan(TransitionOptions, ClassPlan):
 
     def _structures(self, table: Table, registry: Registry) -> list[Structure]:
         waves = _waves(table)
-        invariance = self.invariance or ["full", "none"][: 1 + (waves <= MOST_WAVES_COMPARED)]
+        is_small = waves * table.rows * len(table.columns) <= MOST_CELLS_FREED
+        can_free = is_small and waves <= MOST_WAVES_COMPARED
+        invariance = self.invariance or (["full", "none"] if can_free else ["full"])
         if "none" in invariance or "varying" in self._transitions(table):
             fix = f"Use {option('transitions', 'constant')} and {option('invariance', 'full')}."
             refuse_beyond(waves, MOST_WAVES_APART, "waves with parameters of their own", fix)
@@ -123,7 +127,8 @@ class TransitionPlan(TransitionOptions, ClassPlan):
         """Two waves have one matrix, whatever it is called."""
         if (waves := _waves(table)) == 2:
             return self.transitions[:1] or ["constant"]
-        return self.transitions or ["constant", "varying"][: 1 + (waves <= MOST_WAVES_COMPARED)]
+        usual = ["constant", "varying"] if waves <= MOST_WAVES_COMPARED else ["constant"]
+        return self.transitions or usual
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
         unwanted = set(_OF_INDEPENDENT_ROWS) - {*self.index, self.choose_by}

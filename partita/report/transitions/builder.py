@@ -9,6 +9,7 @@ from partita.core.classes.selection.evidence import compared_run
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
+from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.builders import Builder
 from partita.report.classes import builder as classes
@@ -65,6 +66,14 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
             yield f"Holding the {subject} equal over the waves is better by {by}{doubt}."
         else:
             yield f"The {subject} differ between waves: that is better by {by}."
+    if "invariance" not in part.plan.given() and all(
+        r.params["invariance"] == "full" for r in runs
+    ):
+        yield (
+            "The items were taken to be equal over the waves. Freeing them is tried unasked only "
+            f"in a panel of moderate size whose items identify it; {option('invariance', 'full,none')} "
+            "compares both."
+        )
     if any(r.id == conclusion.recommended and r.params["invariance"] == "none" for r in runs):
         yield "A class need not mean the same at each wave, so compare its answers by wave."
 
