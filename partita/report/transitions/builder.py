@@ -71,8 +71,8 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     ):
         yield (
             "The items were taken to be equal over the waves. Freeing them is tried unasked only "
-            f"in a panel of moderate size whose items identify it; {option('invariance', 'full,none')} "
-            "compares both."
+            "in a panel of moderate size whose items identify it; "
+            f"{option('invariance', 'full,none')} compares both."
         )
     if any(r.id == conclusion.recommended and r.params["invariance"] == "none" for r in runs):
         yield "A class need not mean the same at each wave, so compare its answers by wave."
