@@ -109,6 +109,15 @@ def data_file(name: str) -> Path:
 
 
 @cache
+def beside_release(script: str, *arguments: object) -> list[Any]:
+    """The JSON that a script prints under this checkout, and under release 0.1.0."""
+    line = [sys.executable, "-c", script, *map(str, arguments)]
+    return [
+        json.loads(subprocess.check_output(line, cwd=each, env=os.environ | ONE_THREAD))
+        for each in (HERE.parent, release_folder())
+    ]
+
+
 def release_folder() -> Path:
     """The source of release 0.1.0, from git. A script that starts in it imports that release."""
     if not (folder := PEERS.with_name(".release")).exists():

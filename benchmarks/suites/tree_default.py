@@ -1,15 +1,11 @@
 """The time of the default tree analysis, beside that of release 0.1.0."""
 
-import json
-import os
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import HERE, ONE_THREAD, Row, release_folder, within
+from benchmarks.harness import Row, beside_release, within
 from benchmarks.questionnaires import ratings
 
 SIZES = (1000, 25, 5), (20_000, 25, 5), (1000, 100, 10), (1000, 300, 10), (1000, 1000, 20)
@@ -29,16 +25,11 @@ print(json.dumps([min(times), study.k]))
 """
 
 
-def _timed(source: Path, file: Path) -> tuple[float, int]:
-    line = [sys.executable, "-c", _TIMING, str(file)]
-    return json.loads(subprocess.check_output(line, cwd=source, env=os.environ | ONE_THREAD))
-
-
 def rows() -> Iterator[Row]:
     for n, items, per_scale in (*SIZES, TALL):
         with tempfile.TemporaryDirectory() as folder:
             ratings(n, items, per_scale).to_csv(file := Path(folder, "items.csv"), index=False)
-            (ours, k), (theirs, their_k) = _timed(HERE.parent, file), _timed(release_folder(), file)
+            (ours, k), (theirs, their_k) = beside_release(_TIMING, file)
         row = within(f"default tree, {items:,} items × {n:,} rows, against 0.1.0", ours, theirs, 2)
         planted = items // per_scale
         detail = f"{row.detail}; {k} clusters against {their_k}, of {planted} planted"

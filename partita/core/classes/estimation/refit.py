@@ -8,8 +8,8 @@ from partita.core.data.sampling import Sampling
 from partita.core.numerics.arrays import Floats
 from partita.core.numerics.lanes import LANES
 
-_TOL = 1e-8
-"""For each respondent. Finer steps no longer move anybody to another class."""
+_TOL = 1e-6
+"""For each respondent. Finer steps change the mean ARI of resamples by about 0.001."""
 
 
 def resampled_weights(fit: ClassFit, sampling: Sampling, rng: np.random.Generator) -> Floats:
