@@ -9,8 +9,9 @@ import numpy as np
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.shares import Shares
-from partita.core.classes.rivals.contest import Contest, Entry
+from partita.core.classes.rivals.contest import DECISIVE, Contest, Entry
 from partita.core.classes.rivals.spec import RivalsSpec
+from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.people import variable_of
 from partita.core.data.table import Table
 from partita.core.numerics.arrays import Floats, Ints
@@ -68,6 +69,11 @@ class CurveRivalsSpec(RivalsSpec):
             yield from self._further(
                 fit, max(fits, key=lambda f: contest.score(_entry(f))), contest
             )
+
+    def _evidence(self, rival: Entry, margin: float) -> Evidence:
+        """Classes that do not hold take a decisive lead to put random effects in doubt."""
+        is_spurious = not self.classes_hold and margin < DECISIVE
+        return "continuum" if is_spurious and rival.dimensions else super()._evidence(rival, margin)
 
     def _further(self, fit: ClassFit, best: ClassFit, contest: Contest) -> Iterator[list[Entry]]:
         """With richer covariances; transformed; and both, if the transform has helped."""
