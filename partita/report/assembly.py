@@ -25,7 +25,7 @@ _TABLES_IN_A_SUMMARY, _ROWS_IN_A_SUMMARY = 3, 25
 
 def documents(subject: Subject) -> list[Document]:
     """One for each analysis of one table; only a sweep has several."""
-    return [_whole(part) for part in subject.parts]
+    return [whole_document(part) for part in subject.parts]
 
 
 def own_document(part: Subject) -> Document:
@@ -44,7 +44,7 @@ def summary(document: Document, figure: str | None = None) -> Document:
     return replace(document, lead=[*lead, Remarks("", document.subject.dataset.notes)], sections={})
 
 
-def _whole(part: Subject) -> Document:
+def whole_document(part: Subject) -> Document:
     own = own_document(part)
     reasons, lead, sections = list(own.reasons), own.lead, dict(own.sections)
     if part.is_study and len(part.done) > 1:

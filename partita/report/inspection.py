@@ -41,7 +41,7 @@ def as_json(found: TableDescription) -> dict[str, Any]:
 
 
 def _columns(found: TableDescription) -> Table:
-    rows = [each | {"answers": _answers(each)} for each in found.described[:_MOST_COLUMNS]]
+    rows = [each | {"answers": answers_text(each)} for each in found.described[:_MOST_COLUMNS]]
     columns = {"name": Column("column"), "type": Column("type"), "answers": Column("answers")}
     columns["missing"] = Column("missing", _share)
     notes = []
@@ -69,7 +69,7 @@ def _missingness(patterns: Sequence[MissingPattern]) -> Table:
     )
 
 
-def _answers(column: Mapping[str, Any]) -> str:
+def answers_text(column: Mapping[str, Any]) -> str:
     if "min" in column:
         return f"{column['min']:.6g} to {column['max']:.6g}, mean {column['mean']:.4g}"
     labels, counts = column.get("categories", []), column.get("counts", [])

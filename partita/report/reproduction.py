@@ -15,30 +15,41 @@ from partita.report.builders import builder_of
 from partita.report.subject import Subject
 from partita.report.values import param_text
 
+_NOT_GIVEN = ("extras", "required", "panel", "plugin", "plugin_sha256")
+
 
 def repeating(part: Subject) -> str:
-    """Files are named without their folders."""
-    builder = builder_of(part.analysis)
-    options = {**part.dataset.reading, **part.experiment.settings}
-    for run in part.experiment.runs[:1]:
-        options |= builder.former_defaults(run)
-    options["plugin"] = [Path(path).name for path in options.get("plugin", ())]
-    options = {
-        name: v
-        for name, v in options.items()
-        if name not in ("extras", "required", "panel", "plugin_sha256") and v not in ([], {})
-    }
-    if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
-        options["reverse"] = _reversals(scales)
+    """The command, or the Python call where no command can. Files are named without folders."""
+    options = _options(part)
     declared = offered("command", analyses()[part.analysis], ReadOptions, RunOptions)
     typed = [_words(declared.get(name), value) for name, value in options.items()]
-    if part.dataset.origin and None not in typed:
-        source = f"./{part.source}" if part.source.startswith("-") else part.source
-        words = [word for each in typed for word in each or ()]
-        return shlex.join(["partita", part.analysis, source, *words])
+    if not part.dataset.origin or None in typed:
+        return python_call(part)
+    source = f"./{part.source}" if part.source.startswith("-") else part.source
+    words = [word for each in typed for word in each or ()]
+    return shlex.join(["partita", part.analysis, source, *words])
+
+
+def python_call(part: Subject) -> str:
     data = repr(part.source) if part.dataset.origin else "data"
-    arguments = ", ".join([data, *(f"{name}={value!r}" for name, value in options.items())])
-    return f"partita.{builder.function}({arguments})"
+    arguments = [data, *(f"{name}={value!r}" for name, value in _options(part).items())]
+    return f"partita.{builder_of(part.analysis).function}({', '.join(arguments)})"
+
+
+def given_options(part: Subject) -> dict[str, Any]:
+    """The options of the reader and the analysis, without plugin files."""
+    options = {**part.dataset.reading, **part.experiment.settings}
+    for run in part.experiment.runs[:1]:
+        options |= builder_of(part.analysis).former_defaults(run)
+    options = {n: v for n, v in options.items() if n not in _NOT_GIVEN and v not in ([], {})}
+    if isinstance(scales := options.get("reverse"), Mapping) and "=" not in "".join(scales):
+        options["reverse"] = _reversals(scales)
+    return options
+
+
+def _options(part: Subject) -> dict[str, Any]:
+    files = [Path(path).name for path in part.experiment.settings.get("plugin", ())]
+    return given_options(part) | ({"plugin": files} if files else {})
 
 
 def _reversals(scales: Mapping[str, Any]) -> list[str]:

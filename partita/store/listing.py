@@ -32,6 +32,7 @@ class Query:
     limit: int | None = None
     experiment: int | str | None = None
     best: str | None = None
+    offset: int = 0
 
 
 @dataclass(slots=True)
@@ -76,7 +77,7 @@ def matching_ids(connection: Connection, query: Query) -> list[int]:
     if query.best is not None:
         found = select(_run.id).where(_run.id.in_(_best(found, query.best, fields)))
     found = found.order_by(*_order(query.sort, fields), _run.id)
-    return list(connection.scalars(found.limit(_limit(query.limit))))
+    return list(connection.scalars(found.limit(_limit(query.limit)).offset(query.offset or None)))
 
 
 def experiment_id(connection: Connection, query: Query) -> int | None:

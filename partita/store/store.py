@@ -35,6 +35,9 @@ class Store:
     def __repr__(self) -> str:
         return f"Store({self.name!r})"
 
+    def exists(self) -> bool:
+        return self._database.backend.exists()
+
     def runs(
         self,
         where: str | None = None,
@@ -169,7 +172,7 @@ class Store:
 
     def statuses(self, keys: Iterable[str]) -> dict[str, str]:
         """The status of each of those run keys that the store knows."""
-        if not self._database.backend.exists():
+        if not self.exists():
             return {}
         with self._database.reading() as connection:
             return listing.statuses(connection, keys)

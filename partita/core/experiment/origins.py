@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
+from partita.core.data.confinement import is_readable
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Run
@@ -61,6 +62,10 @@ def _read(dataset: Dataset, data: object) -> Table:
     if data is None:
         if not dataset.origin:
             raise DataUnavailableError("The data came from memory, and the store keeps no answers.")
+        if not is_readable(dataset.origin):
+            raise DataUnavailableError(
+                f"The file {dataset.origin} is outside the folder where partita was started."
+            )
         if not Path(dataset.origin).exists():
             raise DataUnavailableError(f"The file {dataset.origin} is gone.")
     try:

@@ -42,14 +42,14 @@ class Chapter:
 
 
 def page_html(title: str, footer: str, documents: Sequence[Document]) -> str:
-    script = _asset("page.js")
-    template = _environment().get_template("page.html")
+    script = asset("page.js")
+    template = template_environment().get_template("page.html")
     return template.render(
         title=title,
         footer=footer,
         chapters=_chapters(documents),
         most_drawn=MOST_PARTS_DRAWN,
-        style=_asset("blocks.css") + _asset("page.css"),
+        style=asset("blocks.css") + asset("page.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
@@ -57,8 +57,8 @@ def page_html(title: str, footer: str, documents: Sequence[Document]) -> str:
 
 def notebook_html(documents: Sequence[Document]) -> str:
     """Without scripts, section titles and methods."""
-    template = _environment().get_template("notebook.html")
-    return template.render(chapters=_chapters(documents), style=_asset("blocks.css"))
+    template = template_environment().get_template("notebook.html")
+    return template.render(chapters=_chapters(documents), style=asset("blocks.css"))
 
 
 def _chapters(documents: Sequence[Document]) -> list[Chapter]:
@@ -98,12 +98,12 @@ def _picture(part: Subject, name: str) -> Picture | None:
     return Picture(plot, address, width, height)
 
 
-def _asset(name: str) -> str:
+def asset(name: str) -> str:
     return (files("partita.report") / "templates" / name).read_text(encoding="utf-8")
 
 
 @cache
-def _environment() -> Environment:
+def template_environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("partita.report"),
         autoescape=True,

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from partita.core.data.confinement import check_readable
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.options.reading import ReadOptions
@@ -31,6 +32,7 @@ def load(data: Any, options: ReadOptions) -> Sheet:
 
 
 def _read_file(path: Path, options: ReadOptions) -> Sheet:
+    check_readable(path)
     try:
         limits.check_file_size(path.stat().st_size)
         sheet = _read_by_suffix(path, options)

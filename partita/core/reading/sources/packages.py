@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from partita.core.data.confinement import check_readable
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.options.reading import ReadOptions
@@ -102,6 +103,7 @@ def _catalogue_labels(path: Path, formats: dict[str, str], encoding: str | None)
 
     for catalogue in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
         if catalogue.exists():
+            check_readable(catalogue)
             _, about = pyreadstat.read_sas7bcat(catalogue, encoding=encoding)
             # A format's name may be followed by a width.
             found = {key.rstrip(_WIDTH): labels for key, labels in about.value_labels.items()}

@@ -1,0 +1,1 @@
+"""The pages, a blueprint to a file. Each imports heavy libraries only when it is asked for."""
