@@ -201,3 +201,8 @@ def test_new_people_must_have_the_models_waves():
     fit = partita.select_transitions(panel().data, **LONG, **QUICK)[2]
     with pytest.raises(partita.InputError, match="waves are at 1, 2 and 3"):
         partita.predict(fit.id, panel(waves=4).data)
+
+
+def test_two_classes_of_few_yes_or_no_items_are_told_from_a_trait():
+    data = panel(n=300, waves=4, categories=2, separation=0.6).data
+    assert partita.select_transitions(data, **LONG, **QUICK).evidence == "classes"

@@ -62,7 +62,11 @@ class TransitionRivals(RivalsSpec):
         return [[alike, Entry(model=DRIFT, dimensions=1, loglik=loglik, n_params=count)]]
 
     def _stands_alone(self, table: Table) -> bool:
-        family = self.fitted.model
+        """Two classes of categories differ in one direction, so one trait is their only rival.
+        It takes the waves together to tell them from it."""
+        family, is_equal = self.fitted.model, self.fitted.params["invariance"] == "full"
+        if self.fitted.k == 2 and is_equal and all(c.is_categorical for c in table.columns):
+            return False
         is_enough = len(table.columns) >= FEWEST_ITEMS_ALONE
         return is_enough and family.is_identified(family.as_modelled(table), self.fitted.k)
 

@@ -32,8 +32,7 @@ _COMPARED = {
     "one wave": "The classes met the models without classes on the fullest wave.",
     "pooled waves": "The classes met the models without classes on all waves pooled, with each "
     "person counted once.",
-    "chain": "The items are too few to show classes at one wave, so the whole chain, without "
-    "covariates, met a trait on which people drift.",
+    "chain": "The whole chain, without covariates, met a trait on which people drift.",
 }
 
 
