@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from partita.core.options.figures import FigureOptions
 from partita.core.parsing import whole_number
 
 if TYPE_CHECKING:
@@ -33,10 +34,16 @@ class Reportable:
         """The run that the result stands for, if not the recommended one."""
         return getattr(self, "chosen", None)
 
-    def _subject(self, *, row_names: bool = False) -> Subject:
+    def _subject(self, *, row_names: bool = False, **figures: Any) -> Subject:
         from partita.report.subject import Subject
 
-        return Subject(self.experiment, self._tables(), self._chosen(), row_names=row_names)
+        return Subject(
+            self.experiment,
+            self._tables(),
+            self._chosen(),
+            row_names=row_names,
+            figures=FigureOptions(**figures),
+        )
 
     @property
     def plots(self) -> list[str]:
@@ -57,13 +64,15 @@ class Reportable:
         """Draw one of `plots` on an Axes or a Figure, or on a new pyplot figure.
 
         It returns the Axes, or the Figure if the plot has several panels. In a sweep over
-        several data sets, `data` says which, from 1.
+        several data sets, `data` says which, from 1. Besides its own `options`, a plot takes
+        `black_and_white`, `item_axis`, `raw_scale`, `no_intervals`, `wording` and `item_names`.
         """
         from partita.report.catalogue import draw_for_user
 
         if ax is None and not isinstance(name, str | None):
             name, ax = None, name
-        parts = self._subject(row_names=row_names).parts
+        figures = {key: options.pop(key) for key in FigureOptions.declared if key in options}
+        parts = self._subject(row_names=row_names, **figures).parts
         return draw_for_user(
             parts[whole_number(data, "data", 1, len(parts)) - 1], name, ax, options
         )
@@ -92,17 +101,22 @@ class Reportable:
         *,
         row_names: bool = False,
         force: bool = False,
+        **figures: Any,
     ) -> list[Path]:
-        """Save all `plots` in a folder, as png, svg or pdf."""
+        """Save all `plots` in a folder, as png, svg or pdf. `figures` are as for `plot`."""
         from partita.report.files import save_plots
 
-        return save_plots(self._subject(row_names=row_names), folder, format, force=force)
+        return save_plots(
+            self._subject(row_names=row_names, **figures), folder, format, force=force
+        )
 
-    def report(self, path: PathLike, *, row_names: bool = False, force: bool = False) -> Path:
+    def report(
+        self, path: PathLike, *, row_names: bool = False, force: bool = False, **figures: Any
+    ) -> Path:
         """Write a page (.html) or LaTeX (.tex). `force` replaces a file not written by partita."""
         from partita.report.files import write_report
 
-        write_report(self._subject(row_names=row_names), path, force=force)
+        write_report(self._subject(row_names=row_names, **figures), path, force=force)
         return Path(path)
 
     def _repr_html_(self) -> str:

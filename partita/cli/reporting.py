@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from partita.cli.options import given
+from partita.core.errors import InputError
+from partita.core.messages import option
+from partita.core.options.figures import FigureOptions, ProfileOptions
 from partita.core.options.running import ReportOptions
 
 if TYPE_CHECKING:
@@ -17,8 +20,14 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
     Call it before the long work, and its result afterwards, with the experiment and its tables.
     """
     asked = ReportOptions(**given({name: options.pop(name) for name in ReportOptions.declared}))
+    drawn = given({name: options.pop(name, None) for name in ProfileOptions.declared})
+    figures = FigureOptions(black_and_white=asked.black_and_white, **drawn)
     page, folder, formats, force = asked.report, asked.plots, asked.plot_format, asked.force
     if page is None and folder is None:
+        for name in figures.given():
+            raise InputError(
+                f"{option(name)} needs {option('plots', 'DIR')} or {option('report')}."
+            )
         return lambda *results, **which: None
     from partita.cli.terminal import note
     from partita.core.wording import counted
@@ -35,7 +44,9 @@ def reporter(options: dict[str, Any], *inputs: object) -> Callable[..., None]:
         from partita.report.files import save_plots, write_report
         from partita.report.subject import UNNAMED_ROWS, Subject
 
-        subject = Subject(experiment, tables, chosen, tuple(plugins), asked.row_names)
+        subject = Subject(
+            experiment, tables, chosen, tuple(plugins), asked.row_names, figures=figures
+        )
         if any(part.hides_row_names for part in subject.parts):
             note(UNNAMED_ROWS)
         if folder is not None:

@@ -8,9 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from partita.core.errors import InputError, unknown_name
+from partita.core.options.figures import FigureOptions
 from partita.core.wording import listed
 from partita.report.builders import plots_of_analysis
 from partita.report.canvas import Canvas, Target, styled
+from partita.report.palette import inked
 from partita.report.plots import Plot, data, sweeps
 from partita.report.subject import Subject
 
@@ -30,7 +32,8 @@ def plots_of(part: Subject) -> list[Plot]:
 def figure_of(part: Subject, plot: Plot) -> Figure:
     """A figure that pyplot does not know of. Call it, and save the figure, while `styled`."""
     canvas = Canvas()
-    plot.draw(part, canvas)
+    with inked(black_and_white=part.figures.black_and_white):
+        plot.draw(part, canvas)
     assert isinstance(canvas.figure, Figure)
     return canvas.figure
 
@@ -48,8 +51,10 @@ def draw_for_user(
         )
     known = list(inspect.signature(plot.draw).parameters)[2:]
     for option in options.keys() - known:
-        raise unknown_name(f"option of the plot {plot.name!r} called", option, known)
+        raise unknown_name(
+            f"option of the plot {plot.name!r} called", option, [*known, *FigureOptions.declared]
+        )
     canvas = Canvas(target, in_pyplot=True)
-    with styled():
+    with styled(), inked(black_and_white=part.figures.black_and_white):
         plot.draw(part, canvas, **options)
     return canvas.drawn

@@ -89,10 +89,13 @@ class Table:
         title: str,
         columns: Mapping[str, Column],
         records: Sequence[Mapping[str, Any]],
+        shown: Sequence[Mapping[str, Any]] | None = None,
         **others: Any,
     ) -> Table:
-        """A table that shows those keys of the records."""
-        rows = [[record.get(key) for key in columns] for record in records]
+        """A table that shows those keys of the records, or of the `shown` among them."""
+        rows = [
+            [record.get(key) for key in columns] for record in (records if shown is None else shown)
+        ]
         return cls(title, list(columns.values()), rows, records=records, **others)
 
     @property

@@ -6,6 +6,12 @@ import re
 UNDEFINED = "–"
 NUMBER = re.compile(r"[-+]?(\d{1,3}(,\d{3})+|\d+)(\.\d+)?(e[-+]?\d+)?%?", re.ASCII)
 """What the functions here write."""
+NO_BREAK = "\u00a0"
+
+
+def unparted(words: str, space: str = NO_BREAK) -> str:
+    """With a space that does not break before each mark of an item, such as (−) for reversed."""
+    return re.sub(r" (?=\([−?&]\))", space, words)
 
 
 def one_line(words: object) -> str:

@@ -10,6 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
+from partita.report.formats import NO_BREAK, unparted
+
 POINTS = 8.0
 _LINE = 1.25
 _ONE_LINE, _WRAPPED = 52, 44
@@ -19,14 +21,14 @@ _UNPRINTABLE = dict.fromkeys([*range(32), *range(127, 160), 0xFFFE, 0xFFFF], " "
 
 def label(words: object, width: int = _ONE_LINE, lines: int = 1) -> str:
     """In so many lines of so many letters. What does not fit is left out of the middle."""
-    plain = _plain(words)
+    plain = unparted(_plain(words))
     if len(plain) <= width:
         wrapped = [plain]
     elif len(wrapped := textwrap.wrap(plain, width)) > lines:
         # Long names often differ only at their ends.
         last, head = " ".join(wrapped[lines - 1 :]) if lines > 1 else plain, width // 2
         wrapped[lines - 1 :] = [f"{last[:head]}…{last[max(head, len(last) - width + head + 1) :]}"]
-    return "\n".join(wrapped).replace("$", r"\$")
+    return "\n".join(wrapped).replace("$", r"\$").replace(NO_BREAK, " ")
 
 
 def distinct_labels(names: Iterable[object], width: int = _ONE_LINE, lines: int = 1) -> list[str]:
@@ -93,3 +95,30 @@ class Rows:
         ax.set_ylim(len(self) - 0.5, -0.5)
         ax.tick_params(axis="y", length=0)
         ax.spines["left"].set_visible(False)
+
+
+class Columns:
+    """Names along the foot of a plot: level if each fits in its `pitch`, and else on end."""
+
+    def __init__(self, names: Sequence[str], pitch: float) -> None:
+        letters = max(int(pitch * 72 / POINTS / 0.55), 4)
+        self.labels = distinct_labels(names, letters, 5)
+        words = [unparted(_plain(name)).split(" ") for name in names]
+        self._is_level = (
+            max(len(word) for name in words for word in name) <= letters
+            and not any("…" in each for each in self.labels)
+            and width_of(self.labels) < pitch
+        )
+        if self._is_level:
+            self.pitch, self.height = pitch, height_of(self.labels)
+        else:
+            lines = max(2, int((pitch - 0.05) / height_of([])))
+            self.labels = distinct_labels(names, max(18, 2 * _WRAPPED // lines), lines)
+            self.pitch = max(pitch, height_of(self.labels) + 0.05)
+            self.height = width_of(self.labels)
+
+    def put(self, ax: Axes, which: slice) -> None:
+        """The first of those names is at x = 0."""
+        labels = self.labels[which]
+        ax.set_xticks(range(len(labels)), labels, rotation=0 if self._is_level else 90)
+        ax.set_xlim(-0.5, len(labels) - 0.5)

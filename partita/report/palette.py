@@ -1,8 +1,13 @@
-"""One palette for every plot and the page."""
+"""One palette for every plot and the page, in colour or in black and white."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
-from matplotlib.colors import ListedColormap, to_hex, to_rgb
+from matplotlib.colors import Colormap, ListedColormap, to_hex, to_rgb
 from matplotlib.typing import ColorType
 
 # Petroff's (2021) ten colours, which stay apart under the common colour-vision deficiencies.
@@ -10,29 +15,65 @@ _COLOURS = (
     *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#94a4a2"),
     *("#a96b59", "#92dadd", "#e76300", "#b9ac70", "#717581"),
 )
+_GREYS = ("#000000", "#8c8c8c", "#4d4d4d", "#b8b8b8", "#2b2b2b", "#a1a1a1", "#6b6b6b")
+"""Dark and light in turn, so that neighbours differ."""
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "os^DvP<X>h*"
 """One more than the colours, so that no two of the first 110 classes look the same."""
 
-INK, MUTED, FAINT = "#22262b", "#6b7280", "#e9ebee"
-SEQUENTIAL = ListedColormap(colormaps["Blues"](np.linspace(0.06, 0.92, 128)))
-DIVERGING = colormaps["RdBu"]
+INK, MUTED, FAINT = "#262626", "#727272", "#ebebeb"
+
+_is_grey = ContextVar("is_grey", default=False)
+
+
+@contextmanager
+def inked(*, black_and_white: bool) -> Iterator[None]:
+    """The palette of all that is drawn within the block."""
+    token = _is_grey.set(black_and_white)
+    try:
+        yield
+    finally:
+        _is_grey.reset(token)
 
 
 def colour(number: int) -> str:
     """Of a class, a cluster or a region, counted from 0."""
-    return _COLOURS[number % len(_COLOURS)]
+    shades = _GREYS if _is_grey.get() else _COLOURS
+    return shades[number % len(shades)]
 
 
 def marker(number: int) -> str:
     return _MARKERS[number % len(_MARKERS)]
 
 
+def line_style(number: int, *, is_joined: bool = True) -> dict[str, Any]:
+    """Of a class's line. Without colour, dashes and open markers tell the classes apart."""
+    style: dict[str, Any] = {"color": colour(number), "marker": marker(number), "markersize": 5}
+    if _is_grey.get():
+        style |= {"color": "black", "linewidth": 0.9, "linestyle": _DASHES[number % len(_DASHES)]}
+        style["markerfacecolor"] = ("black", "white", "#a1a1a1")[number % 3]
+    return style if is_joined else style | {"linestyle": "none"}
+
+
+def sequential() -> Colormap:
+    shades = colormaps["Greys" if _is_grey.get() else "Blues"]
+    return ListedColormap(shades(np.linspace(0.06, 0.92, 128)))
+
+
+def diverging() -> Colormap:
+    """Greys cannot diverge, so they run from light to dark."""
+    return colormaps["Greys" if _is_grey.get() else "RdBu"]
+
+
 def answer_colours(count: int) -> list[str]:
     """From the lowest answer of a scale to the highest, with grey for a middle one."""
+    shade = diverging()
     if count == 2:  # two dark shades would be alike in grey
-        return [to_hex(DIVERGING(step)) for step in (0.31, 0.88)]
+        return [to_hex(shade(step)) for step in (0.31, 0.88)]
     steps = [0.12 + 0.76 * at / max(count - 1, 1) for at in range(count)]
-    return ["#d5d7da" if abs(step - 0.5) < 1e-9 else to_hex(DIVERGING(step)) for step in steps]
+    if _is_grey.get():
+        return [to_hex(shade(step + 0.06)) for step in steps]
+    return ["#d5d7da" if abs(step - 0.5) < 1e-9 else to_hex(shade(step)) for step in steps]
 
 
 def ink_on(background: ColorType) -> str:

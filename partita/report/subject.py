@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 from partita.core.data.table import Dataset, Table
-from partita.core.errors import InputError
+from partita.core.errors import InputError, unknown_name
 from partita.core.experiment.metrics import varied
 from partita.core.experiment.origins import DataUnavailableError, read_again
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.sweeps.robustness import Robustness, is_study, robustness
 from partita.core.experiment.traits import traits_of
 from partita.core.messages import option
+from partita.core.options.figures import FigureOptions
 from partita.core.trees.fitted import FittedTree
 from partita.report.disclosure_control import anonymous
 
@@ -41,6 +42,14 @@ class Subject:
     with_robustness: bool = False
     """Treat it as a robustness study, whatever its runs vary."""
     is_of_sweep: bool = False
+    figures: FigureOptions = field(default_factory=FigureOptions)
+
+    def __post_init__(self) -> None:
+        if wording := self.figures.wording:
+            names = [v.name for dataset in self.experiment.datasets for v in dataset.variables]
+            for name in wording:
+                if name not in names and not self.is_of_sweep:
+                    raise unknown_name(f"item for {option('wording')} called", name, names)
 
     @property
     def is_finished(self) -> bool:

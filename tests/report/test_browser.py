@@ -1,5 +1,6 @@
 """The page in a real browser."""
 
+import re
 import shutil
 
 import pytest
@@ -48,8 +49,24 @@ def test_the_page_works_offline_and_without_error(study, tmp_path):
         table.get_by_role("button", name="Copy").click()
         page.keyboard.press("ControlOrMeta+V")
         text, html = page.evaluate("window.pasted")
-        assert text.startswith("item\tanswer\t1\t2")
-        assert "<td>&lt;script&gt;alert(1)&lt;/script&gt;</td>" in html
+        assert re.match("Answers by class.*\nitem\tanswer\t1\t2", text)
+        assert ">&lt;script&gt;alert(1)&lt;/script&gt;</td>" in html
+
+        table = page.locator(".exhibit", has_text="Enumeration")
+        table.get_by_role("button", name="Copy").click()
+        page.keyboard.press("ControlOrMeta+V")
+        text, html = page.evaluate("window.pasted")
+        assert text.splitlines()[-1].startswith("Bold marks the best.")
+        assert re.search(r">Enumeration</p>.*<thead>.*>BIC</th>.*bold.*</table><p.*>Bold", html)
+
+        page.set_viewport_size({"width": 360, "height": 800})
+        first, last = table.locator(".scroll td").first, table.locator(".scroll td").last
+        before = first.bounding_box()["x"], last.bounding_box()["x"]
+        table.locator(".scroll").evaluate("box => box.scrollLeft = 200")
+        assert first.bounding_box()["x"] == pytest.approx(before[0], abs=1)
+        assert last.bounding_box()["x"] == pytest.approx(before[1] - 200, abs=1)
+        shrunk = "[...document.images].map((image) => image.width / image.getAttribute('width'))"
+        assert min(page.evaluate(shrunk)) > 0.74
 
     assert events == []
     assert [url for url in requests if not url.startswith(("data:", "blob:"))] == [address]

@@ -174,8 +174,9 @@ def test_a_class_of_one_does_not_show_its_answers(errors):
     sheet = next(each["data-csv"] for name, each in page.figures.items() if "by class" in name)
     assert pd.read_csv(StringIO(sheet))["2"].isna().all()
     assert not any("standard errors" in name for name in page.figures)
-    assert np.isnan(fit.plot_profiles().lines[1].get_xdata()).all()
-    assert np.isnan(fit.plot_profiles(row_names=True).lines[1].get_xdata()).any()
+    for row_names in False, True:
+        for ax in fit.plot_profiles(row_names=row_names).figure.axes:
+            assert np.isnan(ax.lines[1].get_xdata()).all()
 
 
 def test_the_store_gives_the_same_page_and_says_what_needs_the_file(cli, survey):

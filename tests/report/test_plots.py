@@ -39,7 +39,8 @@ def fit(frame):
     return partita.select_classes(frame, k=3, bootstrap=0, **QUICK)[3]
 
 
-def test_profiles_are_the_posterior_means(frame, fit):
+def test_profiles_are_the_posterior_means(frame):
+    fit = partita.select_classes(frame, k=3, bootstrap=0, **QUICK | {"tol": 1e-12})[3]
     ax, weights = fit.plot_profiles(), fit.posteriors.to_numpy()
     assert ticks(ax) == list(frame)
     expected = weights.T @ frame.to_numpy() / weights.sum(axis=0)[:, None]
@@ -109,7 +110,7 @@ def test_the_dendrogram_has_scipys_brackets_and_the_cut(frame):
     found = partita.cluster_variables(
         frame, criterion="average", k=3, permutations=0, no_store=True
     )
-    ax = found.plot_dendrogram()
+    ax = found.plot_dendrogram(axis="height")
     drawn = np.concatenate([p.get_path().vertices for p in ax.patches if not p.get_fill()])
     oracle = hierarchy.dendrogram(found.linkage, no_plot=True)["dcoord"]
     assert_allclose(sorted(map(sorted, drawn[:, 0].reshape(-1, 4))), sorted(map(sorted, oracle)))
@@ -122,7 +123,7 @@ def test_support_stands_at_its_own_merge(tree):
     chosen = tree["average"]
     written = {
         each.xy[0]: each.get_text()
-        for each in chosen.plot_dendrogram().texts
+        for each in chosen.plot_dendrogram(axis="height").texts
         if "/" in each.get_text()
     }
     au, bp = (100 * chosen.answer.artifact(name) for name in ("au", "bp"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from partita.report.document import Cell, Column, Table
 from partita.report.formats import count, p_value
 from partita.report.render.csv import as_csv
-from partita.report.render.latex import as_latex
+from partita.report.render.latex_table import as_latex
 
 words = st.text(st.sampled_from("=+-@ \t\r\n\"',;\\{}$&%#_^~[]a1é"), max_size=8)
 
@@ -47,6 +47,8 @@ def test_latex():
     lines = as_latex(Table("χ² #1", [Column("item"), Column("p", p_value)], rows)).splitlines()
     assert lines[3:] == [
         r"\caption{$\chi$$^2$ \#1}",
+        r"\small\setlength{\tabcolsep}{4pt}",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         r"\begin{tabular}{lr}",
         r"\toprule",
         r"item & p \\",
@@ -54,8 +56,8 @@ def test_latex():
         r"50\% \& \$x\textasciicircum{}\{ & \textbf{$-$1.5} \\",
         r"{[}a{]}\_\textbackslash{}input & $<$ 0.001 \\",
         r"\bottomrule",
-        r"\end{tabular}",
-        r"\par\smallskip{\footnotesize Bold marks the best.\par}",
+        r"\end{tabular}}",
+        r"\par\smallskip{\footnotesize\raggedright Bold marks the best.\par}",
         r"\end{table}",
     ]
 

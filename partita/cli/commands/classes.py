@@ -7,6 +7,7 @@ import click
 from partita.cli.latent import export_option, run_study
 from partita.cli.options import Grouped, json_option, options_of
 from partita.core.classes.options import ClassOptions
+from partita.core.options.figures import ProfileOptions
 from partita.core.options.reading import ReadOptions
 from partita.core.options.running import ReportOptions, RunOptions
 
@@ -16,6 +17,7 @@ from partita.core.options.running import ReportOptions, RunOptions
 @options_of(ClassOptions, ReadOptions, RunOptions)
 @export_option("row")
 @options_of(ReportOptions)
+@options_of(ProfileOptions)
 @json_option
 def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find latent classes of respondents, and recommend how many.

@@ -6,6 +6,7 @@ import click
 
 from partita.cli.options import options_of, plugin_option, store_option
 from partita.cli.reporting import reporter
+from partita.core.options.figures import ProfileOptions
 from partita.core.options.running import ReportOptions
 
 
@@ -14,6 +15,7 @@ from partita.core.options.running import ReportOptions
 @click.option("--run", type=int, metavar="ID", help="Show this run instead of the recommended one.")
 @click.option("--data", metavar="FILE", help="Where the data are now, if they have moved.")
 @options_of(ReportOptions)
+@options_of(ProfileOptions)
 @click.option("-o", "--output", metavar="FILE", help="The same as --report.")
 @store_option
 @plugin_option

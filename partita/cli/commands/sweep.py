@@ -12,6 +12,7 @@ from partita.cli.options import (
 )
 from partita.cli.reporting import reporter
 from partita.core.options.analyses import GridOptions
+from partita.core.options.figures import ProfileOptions
 from partita.core.options.running import ReportOptions, RunOptions
 
 
@@ -20,6 +21,7 @@ from partita.core.options.running import ReportOptions, RunOptions
 @options_of(GridOptions, RunOptions)
 @click.option("--dry-run", is_flag=True, help="Check the study and count its runs.")
 @options_of(ReportOptions)
+@options_of(ProfileOptions)
 @json_option
 def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
     """Run a written-down grid, and say what survives it.

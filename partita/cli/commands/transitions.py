@@ -6,6 +6,7 @@ import click
 
 from partita.cli.latent import export_option, run_study
 from partita.cli.options import Grouped, json_option, options_of
+from partita.core.options.figures import ProfileOptions
 from partita.core.options.reading import ReadOptions
 from partita.core.options.running import ReportOptions, RunOptions
 from partita.core.transitions.options import TransitionOptions
@@ -16,6 +17,7 @@ from partita.core.transitions.options import TransitionOptions
 @options_of(TransitionOptions, ReadOptions, RunOptions)
 @export_option("person and wave")
 @options_of(ReportOptions)
+@options_of(ProfileOptions)
 @json_option
 def command(file: str, as_json: bool, export: str | None, **options: Any) -> None:
     """Find the classes in a panel, and how people move between them.

@@ -217,6 +217,21 @@ class Parameters(Kind):
         return [f"{key}={joined(each)}" for key, each in value.items()]
 
 
+class Wording(Kind):
+    """Texts by name, from a mapping or from texts NAME=TEXT, which are not split at commas."""
+
+    accepts, metavar, is_repeatable = "Mapping[str, str]", "NAME=TEXT", True
+
+    def parse(self, name: str, given: Any) -> dict[str, str]:
+        if isinstance(given, Mapping):
+            return {str(key): str(text) for key, text in given.items()}
+        pairs = [text.partition("=") for text in Texts().parse(name, given)]
+        for key, sign, text in pairs:
+            if not text.strip():
+                raise _refusal(name, "a name and its text, as in 'Q1=Feels safe'", key + sign)
+        return {key.strip(): text.strip() for key, _, text in pairs}
+
+
 class Notation(Kind):
     """A value in a notation of its own, which the code that uses it reads."""
 

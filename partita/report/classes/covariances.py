@@ -9,7 +9,7 @@ from partita.core.messages import option
 from partita.report.document import Cell, Column, Detail, Entry, Figure, Table
 
 _SAME_FIT = 2
-"""A smaller difference in BIC is no evidence (Kass and Raftery, 1995)."""
+"""A smaller difference in BIC is no evidence."""
 
 
 def form_of(run: Run) -> dict[str, Any] | None:

@@ -22,7 +22,7 @@ from partita.report.classes import ratio_tests
 from partita.report.classes.covariances import code_of
 from partita.report.classes.rows import further_indices, varying_params, weakest_jaccard
 from partita.report.classes.rule import against
-from partita.report.document import Cell, Column, Table
+from partita.report.document import Cell, Column, Detail, Entry, Table
 from partita.report.formats import count
 from partita.report.values import param_text
 
@@ -47,6 +47,8 @@ _OTHER_CRITERIA = {
     "icl_exact": Column("exact ICL", 1),
     "asw": Column("ASW", 3),
 }
+_NOT_IN_SHORT = {"CAIC", "AWE", "2 × gain", "LMR p", "class sizes", "resamples"}
+"""Without these, the table takes two blocks on a screen of 80 columns."""
 _FAULTS = {"size": "too small", "entropy": "overlap", "ari": "unstable", "jaccard": "unstable"}
 _KEY = {
     "no gaps": "the entropy if nobody had skipped an answer, which the rule goes by",
@@ -54,18 +56,32 @@ _KEY = {
     "ARI": f"mean over the resamples, which must reach {LEAST_ARI}",
     "Jaccard": f"that of the weakest class, which must reach {LEAST_CLASS_JACCARD}",
     "class sizes": "expected counts",
+    "smallest": "the expected count of the smallest class",
     "starts": "random starts at the maximum, of those tried (0: other starts found it)",
 }
 
 
-def tables(experiment: Experiment) -> Iterator[Table]:
+def tables(experiment: Experiment) -> Iterator[Entry]:
+    yield Detail(table(experiment), table(experiment, is_short=True))
+    yield from selections(experiment)
+
+
+def table(experiment: Experiment, *, is_short: bool = False) -> Table:
     params = varying_params(experiment.runs)
     runs = _by_model(experiment.runs, params)
-    fields = list(_fields(runs, experiment.conclusion))
+    left_out = _NOT_IN_SHORT if is_short else {"smallest"}
+    fields = [f for f in _fields(runs, experiment.conclusion) if f[0].header not in left_out]
     key = " ".join(f"{c.header}: {_KEY[c.header]}." for c, _ in fields if c.header in _KEY)
     notes = [key, *ratio_tests.notes(runs, is_one_model=len(params) == 1)]
+    if is_short:
+        notes.append("A report and the JSON have further columns.")
     method = ratio_tests.method(runs)
-    yield _by_run("Enumeration", runs, params, fields, notes=notes, method=method)
+    return _by_run("Enumeration", runs, params, fields, notes=notes, method=method)
+
+
+def selections(experiment: Experiment) -> Iterator[Table]:
+    params = varying_params(experiment.runs)
+    runs = _by_model(experiment.runs, params)
     if len(selected := [run for run in runs if "selection" in run.outcome.artifacts]) > 1:
         yield _selections(selected, params)
 
@@ -105,6 +121,7 @@ def _fields(runs: Sequence[Run], conclusion: Conclusion) -> Iterator[Field]:
     yield from metrics({name: Column(name, 3) for name in further_indices(runs)})
     yield from metrics(_OTHER_CRITERIA)
     yield Column("class sizes", str), _sizes
+    yield Column("smallest", count), lambda run: min(_counts(run), default=None)
     yield from metrics({"n_resamples": Column("resamples", 0)})
     yield Column("starts", str), _starts
     yield Column("run", str), lambda run: run.id
@@ -134,9 +151,13 @@ def _verdict(conclusion: Conclusion, run: Run) -> str:
     return ", ".join([*words, "close"] if is_unsettled(run) else words)
 
 
+def _counts(run: Run) -> list[float]:
+    n = run.own.artifacts.get("n")
+    return [] if n is None else [n * share for share in run.own.levels.get("share", ())]
+
+
 def _sizes(run: Run) -> str | None:
-    n, shares = run.own.artifacts.get("n"), run.own.levels.get("share")
-    return None if n is None or shares is None else " / ".join(count(n * s) for s in shares)
+    return " / ".join(map(count, _counts(run))) or None
 
 
 def _starts(run: Run) -> str | None:

@@ -76,7 +76,7 @@ def _on_items(stored: Stored, step: Stored) -> Iterator[str]:
         freed = [*(stored["free"] if is_partial else ()), *items]
         yield (
             f"{verdict} {listed(items, 12)} {'differs' if len(items) == 1 else 'differ'}: "
-            f"{option('free', freed)} frees only {'that' if len(freed) == 1 else 'those'}. Do that "
+            f"{option('free', freed)} frees only {'that' if len(freed) == 1 else 'those'}; do that "
             "before reading the shares or the checks of fit."
         )
     bic = {model["model"]: model["bic"] for model in stored["models"]}

@@ -8,6 +8,7 @@ from partita.core.classes.naming import class_labels
 from partita.core.experiment.run import Outcome, Run
 from partita.core.wording import listed
 from partita.report.classes.inference_methods import Stored
+from partita.report.classes.rows import telling_profiles
 from partita.report.classes.tables import class_column, decimals_for
 from partita.report.document import Cell, Column, Detail, Entry, Figure, Table
 from partita.report.formats import number, p_value
@@ -138,7 +139,7 @@ def _profiles(stored: Sequence[Stored], labels: dict[int, str], by: str, *, is_o
     rows = [
         [*_answer(row), row["group"]]
         + [Cell(row["values"][c], decimals_for(row["statistic"], row["values"])) for c in labels]
-        for row in ordered
+        for row in telling_profiles(ordered)
     ]
     records = [
         dict(zip(("item", "answer"), _answer(row), strict=True))

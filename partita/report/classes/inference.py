@@ -10,6 +10,7 @@ from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.classes import inference_methods as methods
 from partita.report.classes.inference_methods import Stored
+from partita.report.classes.rows import telling_records
 from partita.report.classes.tables import class_column
 from partita.report.document import Column, Detail, Entry, Table
 from partita.report.formats import p_value, significant
@@ -61,6 +62,8 @@ def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             **_estimate_columns(stored),
         },
         records=stored["rows"],
+        shown=telling_records(stored["rows"], "item", "answer"),
+        keys=3,
         nested=2,
         notes=tuple(notes),
         method=methods.of_errors(stored),
@@ -180,6 +183,8 @@ def _outcomes(
         }
         | ({"sd": Column("sd", significant)} if has_spread else {}),
         records=rows,
+        shown=telling_records(rows, "outcome", "answer"),
+        keys=3,
         nested=2,
         notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
         method=methods.of_adjusted(stored) if covariates else methods.of_outcomes(stored),

@@ -1,13 +1,16 @@
 """A class run's results as rows, for tables, plots and DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias, TypeVar
 
 from partita.core.classes.naming import class_labels
 from partita.core.classes.selection.choice import k_of, weakest_class
 from partita.core.data.table import Variable
 from partita.core.experiment.run import Run, plain_number
+
+T = TypeVar("T")
+Record: TypeAlias = Mapping[str, Any]
 
 _USUAL_INDICES = {
     *("aic", "bic", "caic", "sabic", "icl", "icl_exact", "entropy", "asw", "g2", "chi2", "df"),
@@ -29,9 +32,7 @@ class ProfileRow:
     """Of the variable's rows."""
 
 
-def profile_rows(
-    stored: Sequence[dict[str, Any]], described: Sequence[Variable]
-) -> list[ProfileRow]:
+def profile_rows(stored: Sequence[Record], described: Sequence[Variable]) -> list[ProfileRow]:
     """From a run's artifact `profiles` and its dataset's variables."""
     variables = {variable.name: variable for variable in described}
     return [
@@ -44,6 +45,37 @@ def profile_rows(
         )
         for at, row in enumerate(stored)
     ]
+
+
+def telling(answers: Sequence[T]) -> Sequence[T]:
+    """The answers to show: the first of two says nothing that the second does not."""
+    return answers[1:] if len(answers) == 2 else answers
+
+
+def telling_records(records: Sequence[Record], item: str, answer: str) -> list[Record]:
+    """Without those for the first of an item's two answers, whose probabilities add up to 1."""
+    estimates: dict[str, dict[str, list[float | None]]] = {}
+    for each in records:
+        estimates.setdefault(each[item], {}).setdefault(each[answer], []).append(each["estimate"])
+    needless = {
+        (name, next(iter(own))) for name, own in estimates.items() if _add_up(*own.values())
+    }
+    return [each for each in records if (each[item], each[answer]) not in needless]
+
+
+def _add_up(*answers: Sequence[float | None]) -> bool:
+    if len(answers) != 2:
+        return False
+    sums = [a + b for a, b in zip(*answers, strict=False) if a is not None and b is not None]
+    return bool(sums) and all(abs(each - 1) < 1e-6 for each in sums)
+
+
+def telling_profiles(stored: Sequence[Record]) -> list[Record]:
+    """Stored profiles, of the sample or of its groups, with one answer for a binary item."""
+    answers: dict[str, dict[str, None]] = {}
+    for row in stored:
+        answers.setdefault(row["variable"], {})[row["category"]] = None
+    return [row for row in stored if row["category"] in telling([*answers[row["variable"]]])]
 
 
 def class_rows(run: Run) -> list[dict[str, Any]]:

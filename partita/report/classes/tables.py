@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from partita.core.classes.naming import class_labels
 from partita.core.data.table import Dataset
 from partita.core.experiment.run import Run
-from partita.report.classes.rows import class_rows, power_of, profile_rows
+from partita.report.classes.rows import class_rows, power_of, profile_rows, telling_profiles
 from partita.report.document import Cell, Column, Detail, Entry, Remarks, Table
 
 _MOST_ITEMS_IN_SHORT = 40
@@ -59,7 +59,7 @@ def _profiles(run: Run, dataset: Dataset, items: Collection[str], notes: list[st
         title += " (power: how well the item separates them)"
         columns.append(Column("power", 0))
     rows = []
-    for row in profile_rows(run.outcome.artifacts["profiles"], dataset.variables):
+    for row in profile_rows(telling_profiles(run.outcome.artifacts["profiles"]), dataset.variables):
         if (name := row.variable.name) in items:
             cells = [
                 name,

@@ -16,6 +16,7 @@ from partita.report.plots.items import (
     LONGEST_SCALE,
     MOST_ITEMS,
     by_scale,
+    item_titles,
     on_scale,
     selection,
     stacked_bars,
@@ -28,14 +29,14 @@ _PERCENT = "{:.0%}"
 
 
 def likert(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None:
-    table = subject.table
+    table, titles = subject.table, item_titles(subject)
     ratings = [column for column in table.columns if _is_rating(column)]
     first = strongest(ratings, [0] * len(ratings), most)
     scales = sorted(by_scale(first).items(), key=lambda pair: -len(pair[1]))[:_MOST_SCALES]
     shares = [np.array([_shares(s, item, table) for item in items]) for s, items in scales]
     orders = [np.argsort(_lower_half(each), kind="stable") for each in shares]
     rows = [
-        Rows([items[at].name for at in o], 0.21)
+        Rows([titles[items[at].name] for at in o], 0.21)
         for (_, items), o in zip(scales, orders, strict=True)
     ]
     keys = [distinct_labels(scale, 24, 2) for scale, _ in scales]

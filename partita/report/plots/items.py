@@ -1,5 +1,6 @@
 """What plots with a row for each item have in common."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -9,8 +10,11 @@ from matplotlib.axes import Axes
 from partita.core.data.table import Variable
 from partita.core.numerics.arrays import Floats
 from partita.core.parsing import whole_number
+from partita.core.trees.fitted import REVERSED
 from partita.report.canvas import boxes
+from partita.report.formats import NUMBER
 from partita.report.palette import answer_colours
+from partita.report.subject import Subject
 
 T = TypeVar("T")
 V = TypeVar("V", bound=Variable)
@@ -30,20 +34,41 @@ def selection(shown: int, of: int, which: str) -> str:
     return f"\n(the {shown} of {of:,} items {which})" * (shown < of)
 
 
+def item_titles(subject: Subject) -> dict[str, str]:
+    """By name, what a plot calls each item. A label that several items share would not do."""
+    variables, asked = subject.dataset.variables, subject.figures
+    uses = Counter(each.label for each in variables)
+    titles = {
+        v.name: v.label if v.label and uses[v.label] == 1 and not asked.item_names else v.name
+        for v in variables
+    }
+    turned = subject.dataset.reading.get("reverse", ())
+    return {
+        name: f"{title} {REVERSED}" if name in turned else title
+        for name, title in (titles | asked.wording).items()
+    }
+
+
 def by_scale(variables: Sequence[V]) -> dict[tuple[str, ...], list[V]]:
-    """Items by their answers. One that lacks some answers of a longer scale belongs to that."""
+    """Items by their answers. One on which some answers went unused belongs to the whole scale."""
+    uses = Counter(each.categories for each in variables)
     scales: list[tuple[str, ...]] = []
 
-    def scale_of(answers: tuple[str, ...]) -> tuple[str, ...] | None:
-        return next((s for s in scales if tuple(a for a in s if a in answers) == answers), None)
+    def is_part(answers: tuple[str, ...], scale: tuple[str, ...]) -> bool:
+        if len(answers) <= 2 or tuple(each for each in scale if each in answers) != answers:
+            return answers == scale
+        # Words name their scale. Codes such as 1 to 3 may as well be a shorter one.
+        is_exception = uses[answers] < uses[scale] and 3 * len(answers) >= 2 * len(scale)
+        return is_exception or not all(map(NUMBER.fullmatch, answers))
 
-    for answers in sorted(dict.fromkeys(v.categories for v in variables), key=len, reverse=True):
-        # Two answers such as 1 and 2 are a yes/no item, not the low end of a rating scale.
-        if len(answers) <= 2 or scale_of(answers) is None:
-            scales.insert(0 if len(answers) <= 2 else len(scales), answers)
+    own = {}
+    for answers in sorted(uses, key=len, reverse=True):
+        own[answers] = next((scale for scale in scales if is_part(answers, scale)), answers)
+        if own[answers] == answers:
+            scales.append(answers)
     groups: dict[tuple[str, ...], list[V]] = {}
     for variable in variables:
-        groups.setdefault(scale_of(variable.categories) or (), []).append(variable)
+        groups.setdefault(own[variable.categories], []).append(variable)
     return groups
 
 

@@ -18,7 +18,7 @@ from partita.core.plugins.base import Scalar
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, inscribe
 from partita.report.labels import distinct_labels, label, width_of
-from partita.report.palette import FAINT, INK, MUTED, SEQUENTIAL, colour, ink_on
+from partita.report.palette import FAINT, INK, MUTED, colour, ink_on, sequential
 from partita.report.plots import Plot
 from partita.report.subject import Subject
 from partita.report.sweep.tables import outside_indices, region_name
@@ -91,7 +91,7 @@ def sweep(
             _line(ax, axes[0], each, regions)
             ax.set_ylabel(label(title, 30, 2))
         else:
-            shades = SEQUENTIAL.reversed() if answer.judges.get(name) == "lower" else SEQUENTIAL
+            shades = sequential().reversed() if answer.judges.get(name) == "lower" else sequential()
             _map(ax, canvas, axes, each.T, regions.T, title, shades)
         ax.set_xlabel(
             label(axes[0].name) + f"\n(the best run over {label(listed(others))})" * bool(others)

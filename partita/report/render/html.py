@@ -12,15 +12,20 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from partita.core.errors import InputError
 from partita.report.document import Document, Entry, Figure, Remarks, Table, blocks, is_best
-from partita.report.formats import one_line
+from partita.report.formats import one_line, unparted
 from partita.report.plots import Plot
 from partita.report.render.csv import as_csv
-from partita.report.render.latex import as_latex
+from partita.report.render.latex_table import as_latex
+from partita.report.render.manuscript import table_note
+from partita.report.render.spreadsheets import inert
+from partita.report.render.widths import parts
 from partita.report.subject import Subject
 
 MOST_PARTS_DRAWN = 6
 MOST_CELLS_SHOWN = 4_000
 _PIXELS_PER_INCH = 120
+_LINE_IN_PRINT, _WORDS_IN_PRINT = 96, 12
+"""In letters: a line, and the least that a column of words wraps to."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +103,15 @@ def _picture(part: Subject, name: str) -> Picture | None:
     return Picture(plot, address, width, height)
 
 
+def _printed(table: Table) -> list[list[int]]:
+    """The columns of each part. Paper cannot scroll, so a wide table is split there."""
+    widths = [
+        _WORDS_IN_PRINT if column.is_words else max(map(len, [*column.header.split(), *texts]))
+        for column, *texts in zip(table.columns, *table.texts(), strict=True)
+    ]
+    return parts(table, widths, _LINE_IN_PRINT)
+
+
 def asset(name: str) -> str:
     return (files("partita.report") / "templates" / name).read_text(encoding="utf-8")
 
@@ -112,6 +126,12 @@ def template_environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters |= {"csv": as_csv, "latex": as_latex, "one_line": one_line}
+    environment.filters |= {
+        "note": table_note,
+        "inert": inert,
+        "printed": _printed,
+        "unparted": unparted,
+    }
     environment.tests |= {
         "best": is_best,
         "picture": lambda block: isinstance(block, Picture),

@@ -1,20 +1,35 @@
 """A document as terminal text. Users' text is never read as markup or as control codes."""
 
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from typing import Any
 
 from rich import box
 from rich.console import Console
+from rich.containers import Lines
 from rich.table import Table as Grid
 from rich.text import Text
 
 from partita.core.messages import spelled
 from partita.report.document import Document, Entry, Figure, Remarks, Table, blocks, is_best
+from partita.report.formats import unparted
+from partita.report.render.widths import parts
 
-_GAP = 2
 _LEAST_FOLDED = 10
 _PLAIN_WIDTH = 100
+_GLUE = "\ue000"
 _VISIBLE = {code: " " if chr(code).isspace() else "�" for code in (*range(32), *range(127, 160))}
+
+
+class _Words(Text):
+    """Text that is never folded between an item and its mark."""
+
+    def wrap(self, console: Console, width: int, **how: Any) -> Lines:
+        # Rich folds at a no-break space too, so another sign stands in while it folds.
+        lines = Text(unparted(self.plain, _GLUE), self.style).wrap(console, width, **how)
+        for line in lines:
+            line.plain = line.plain.replace(_GLUE, " ")
+        return lines
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -23,7 +38,7 @@ def console(*, stderr: bool = False) -> Console:
 
 def text(content: object, style: str = "") -> Text:
     """One line of anything, shown as typed."""
-    return Text(spelled(content).translate(_VISIBLE), style=style)
+    return _Words(spelled(content).translate(_VISIBLE), style=style)
 
 
 def print_document(document: Document, *, full: bool = False, to: Console | None = None) -> None:
@@ -100,8 +115,7 @@ def _print_table(screen: Console, table: Table) -> None:
     widths = [max(cell.cell_len for cell in column) for column in zip(headers, *rows, strict=True)]
     are_words = [column.is_words for column in table.columns]
     least = [min(w, _LEAST_FOLDED) if are_words[at] else w for at, w in enumerate(widths)]
-    keys = max([*are_words, False].index(False), table.keys)
-    for part, positions in enumerate(_parts(least, keys, screen.width)):
+    for part, positions in enumerate(parts(table, least, screen.width)):
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
         for at in positions:
             if are_words[at]:
@@ -115,15 +129,3 @@ def _print_table(screen: Console, table: Table) -> None:
         screen.print(grid, crop=False)
     for note in table.notes:
         screen.print(text(note))
-
-
-def _parts(widths: Sequence[int], keys: int, room: int) -> list[list[int]]:
-    """The columns of each table, by position."""
-    leading = list(range(min(keys, len(widths))))
-    parts = [leading.copy()]
-    for at in range(len(leading), len(widths)):
-        needed = sum(widths[each] + _GAP for each in parts[-1]) + widths[at]
-        if needed > room and parts[-1] != leading:
-            parts.append(leading.copy())
-        parts[-1].append(at)
-    return parts

@@ -13,20 +13,19 @@ from partita.core.numerics.arrays import Floats
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas, boxes, swatch
 from partita.report.labels import distinct_labels, height_of, label, width_of
-from partita.report.palette import DIVERGING, FAINT, MUTED
+from partita.report.palette import MUTED, answer_colours
 from partita.report.plots import Plot
 from partita.report.subject import Subject
 from partita.report.table.small_cells import cells_to_sum, open_cells
 
 _MOST_WAYS, _MOST_ALONG_A_SIDE = 4, 40
 _EDGES = (-4, -1.96, 1.96, 4)
-_SHADES = {
-    "under −4": DIVERGING(0.12),
-    "−4 to −1.96": DIVERGING(0.32),
-    "within ±1.96": FAINT,
-    "1.96 to 4": DIVERGING(0.68),
-    "over 4": DIVERGING(0.88),
-}
+
+
+def _shades() -> dict[str, str]:
+    """By the range of the residuals. In grey they run from light to dark."""
+    ranges = "under −4", "−4 to −1.96", "within ±1.96", "1.96 to 4", "over 4"
+    return dict(zip(ranges, answer_colours(len(ranges)), strict=True))
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ def mosaic(subject: Subject, canvas: Canvas) -> None:
     above = sum((width_of if is_turned[way] else height_of)(names[way]) + 0.3 for way in ways[1::2])
     ax = canvas.axes(max(WIDTH, width + beside), height + above + 0.5)
     grade = np.digitize(np.nan_to_num(shown.residuals), _EDGES)
-    for at, shade in enumerate(_SHADES.values()):
+    for at, shade in enumerate(_shades().values()):
         own = (grade == at) & (shown.counts > 0)
         (top, left), (tall, wide) = corners[:, own], sizes[:, own]
         boxes(
@@ -84,7 +83,7 @@ def mosaic(subject: Subject, canvas: Canvas) -> None:
         edge.tick_params(length=0)
         edge.spines[:].set_visible(False)
     key = [
-        (swatch(shade, edgecolor=MUTED, linewidth=0.4), words) for words, shade in _SHADES.items()
+        (swatch(shade, edgecolor=MUTED, linewidth=0.4), words) for words, shade in _shades().items()
     ]
     canvas.legend(key, shown.what)
 

@@ -26,7 +26,7 @@ def reasons(part: "Part", found: Conclusion) -> Iterator[str]:
     table, layout, ways = part.table, str(best.params["layout"]), best.spec["fields"]["ways"]
     crossed = crosstab(table, layout, ways)
     if layout == "counts":
-        yield f"Read as a two-way table of counts ({option('layout', 'rows')} counts the rows)."
+        yield f"Read as a two-way table of counts; {option('layout', 'rows')} counts the rows."
         if crossed.text_column:
             yield f"Left out {crossed.text_column}, which holds words, not counts."
         return

@@ -25,15 +25,29 @@ function copy(button, forms) {
 }
 
 // From a CSV of the figures as shown: no cell is a formula or has a line break, and each is quoted.
-function copyTable({ dataset }, button) {
-  const rows = dataset.shown.trimEnd().split("\n").map((line) => line.match(/"(?:[^"]|"")*"/g));
-  const table = document.createElement("table");
-  for (const cells of rows) {
-    const row = table.insertRow();
-    for (const cell of cells) row.insertCell().textContent = cell.slice(1, -1).replaceAll('""', '"');
-  }
+function copyTable(figure, button) {
+  const { title, note, shown } = figure.dataset;
+  const rows = shown.trimEnd().split("\n").map((line) => line.match(/"(?:[^"]|"")*"/g));
+  const element = (tag, text, style) => Object.assign(document.createElement(tag), { textContent: text, style });
+  const table = element("table", "", "border-collapse: collapse");
+  const [head, body, onPage] = [table.createTHead(), table.createTBody(), figure.querySelector("table").rows];
+  rows.forEach((cells, at) => {
+    // A word processor keeps only the styles of the cells themselves.
+    const rules = (at < 2 ? "border-top: 1px solid;" : "") + (at === rows.length - 1 ? "border-bottom: 1px solid;" : "");
+    const row = (at ? body : head).insertRow();
+    cells.forEach((cell, column) => {
+      const side = onPage[0].cells[column].matches(".words") ? "left" : "right";
+      const weight = onPage[at]?.cells[column].querySelector("b") ? "font-weight: bold;" : "";
+      const text = cell.slice(1, -1).replaceAll('""', '"');
+      row.append(element(at ? "td" : "th", text, `${rules}${weight}text-align: ${side}; padding: 0 .5em`));
+    });
+  });
   const lines = rows.map((cells) => cells.map((cell) => cell.replace(/^"([^"]*)"$/, "$1")).join("\t"));
-  copy(button, { "text/plain": lines.join("\n"), "text/html": table.outerHTML });
+  const parts = [element("p", title, "font-weight: bold"), table, ...(note ? [element("p", note, "font-size: smaller")] : [])];
+  copy(button, {
+    "text/plain": [title, ...lines, note].join("\n").trimEnd(),
+    "text/html": parts.map((part) => part.outerHTML).join(""),
+  });
 }
 
 const actions = {

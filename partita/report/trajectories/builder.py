@@ -54,20 +54,18 @@ def document(part: Subject) -> Document:
 
 def _enumeration(experiment: Experiment) -> Iterator[Entry]:
     """The short form of a long table has the best model of each k, and those that were judged."""
-    whole, *others = enumeration.tables(experiment)
     if len(sound(experiment.runs)) <= _MOST_RUNS_IN_SHORT:
-        yield whole
+        yield from enumeration.tables(experiment)
     else:
         ranked = sorted(sound(experiment.runs), key=misfit, reverse=True)
         best = {run.id for run in {k_of(run): run for run in ranked}.values()}
         runs = tuple(run for run in sorted(ranked, key=k_of) if run.id in best or run.follow_ups)
-        short = next(enumeration.tables(replace(experiment, runs=runs)))
+        short = enumeration.table(replace(experiment, runs=runs), is_short=True)
         note = (
             f"These are the best for each k of {len(experiment.runs)} fits. A report and the JSON "
             "have them all."
         )
-        yield Detail(whole, replace(short, notes=[*short.notes, note]))
-    yield from others
+        yield Detail(enumeration.table(experiment), replace(short, notes=[*short.notes, note]))
 
 
 def _estimates(run: Run, *, are_asked: bool) -> Iterator[Entry]:

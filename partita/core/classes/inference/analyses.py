@@ -16,6 +16,7 @@ from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.information import likelihood_of
 from partita.core.classes.inference.likelihood import Likelihood, derivatives_of
 from partita.core.classes.inference.logit import Odds
+from partita.core.classes.inference.mean_answers import mean_weights
 from partita.core.classes.inference.membership import Membership
 from partita.core.classes.inference.third_step import Assignment
 from partita.core.classes.model.fit import ClassFit
@@ -72,15 +73,25 @@ class OfParameters(Analysis):
         self._fit, self._layout = fit, fit.latent.layout
         self._derived = fit.model.derived(fit.patterns.table, fit.parameters)
         parameters = self._layout.flatten(fit.solution)
-        self.values = np.concatenate([parameters, fit.shares, *self._derived.values()])
+        own = np.vstack(
+            [parameters[self._layout.family].reshape(-1, fit.k), *self._derived.values()]
+        )
+        labels = [*derivatives_of(fit).labels(), *self._derived]
+        places = {(each.item, each.answer): at for at, each in enumerate(labels)}
+        self._means = mean_weights(fit.patterns.table, places, len(own))
+        self._sums = np.reshape([*self._means.values()], (-1, len(own)))
+        self.values = np.concatenate(
+            [parameters, fit.shares, *self._derived.values(), *(self._sums @ own)]
+        )
 
     def covariance(self, uncertainty: Uncertainty) -> Floats | None:
         if (covariance := uncertainty.of_parameters) is None:
             return None
         variances = covariance.diagonal()
-        if self._derived:
+        if self._derived or self._means:
             own = self._layout.family
-            variances = np.append(variances, derived_variances(self._fit, covariance[own, own]))
+            further = derived_variances(self._fit, covariance[own, own], self._sums)
+            variances = np.append(variances, further)
         return np.where(variances > 0, variances, np.nan)  # 0: held
 
     def result(self, estimates: Estimates) -> dict[str, Any]:
@@ -108,7 +119,16 @@ class OfParameters(Analysis):
                 for c in range(k)
                 if c not in tiny
             ]
-        return {"rows": rows, "has_units": any(each.scale != "probability" for _, each in labels)}
+        means = [
+            {"item": item, "class": c + 1} | estimates.row(at + c)
+            for at, item in zip(
+                count(self._layout.size + k + k * len(self._derived), k), self._means
+            )
+            for c in range(k)
+            if c not in tiny
+        ]
+        has_units = any(each.scale != "probability" for _, each in labels)
+        return {"rows": rows, "mean_answers": means, "has_units": has_units}
 
     def _of_structure(self, estimates: Estimates) -> Iterator[dict[str, Any]]:
         """Its blocks, but for shares and the covariates' logits, which are reported elsewhere."""

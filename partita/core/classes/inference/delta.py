@@ -12,8 +12,11 @@ _STEP = 1e-5
 _ROUNDING = 1e-15
 
 
-def derived_variances(fit: ClassFit, covariance: Floats) -> Floats:
-    """(estimates × k,), from the covariance of the family's part of a point."""
+def derived_variances(fit: ClassFit, covariance: Floats, sums: Floats) -> Floats:
+    """((estimates + sums) × k,), from the covariance of the family's part of a point.
+
+    Each row of `sums` weighs the family's parameters of one class, and then its derived estimates.
+    """
     layout, k = Layout((), fit.parameters), fit.k
     point = layout.flatten(Solution({}, fit.parameters)).reshape(-1, k)
     steps = _STEP * np.sqrt(covariance.diagonal().clip(0, 1)).reshape(-1, k)
@@ -25,8 +28,12 @@ def derived_variances(fit: ClassFit, covariance: Floats) -> Floats:
         found = fit.model.derived(fit.patterns.table, layout.unpack(moved.ravel()).family)
         return np.array(list(found.values()))
 
-    changes = np.array([derived(at, 1) - derived(at, -1) for at in range(len(point))])
-    changes[np.abs(changes) < _ROUNDING] = 0
-    slopes = changes / np.where(steps > 0, 2 * steps, np.inf)[:, None]
+    slopes = np.zeros((len(point), 0, k))
+    if sums.shape[1] > len(point):
+        changes = np.array([derived(at, 1) - derived(at, -1) for at in range(len(point))])
+        changes[np.abs(changes) < _ROUNDING] = 0
+        slopes = changes / np.where(steps > 0, 2 * steps, np.inf)[:, None]
+    direct, through = np.split(sums, [len(point)], axis=1)
+    slopes = np.concatenate([slopes, direct.T[..., None] + through @ slopes], axis=1)
     by_class = [(slopes[..., c], covariance[c::k, c::k]) for c in range(k)]
     return np.array([((within @ own) * own).sum(axis=0) for own, within in by_class]).T.ravel()

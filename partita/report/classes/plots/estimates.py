@@ -13,9 +13,10 @@ from partita.core.classes.naming import class_titles
 from partita.core.wording import listed
 from partita.report.canvas import WIDTH, Canvas
 from partita.report.classes.builder import findings
-from partita.report.classes.plots.profiles import has_classes
+from partita.report.classes.plots.answers import has_classes
+from partita.report.classes.rows import telling_records
 from partita.report.labels import Rows, label
-from partita.report.palette import FAINT, MUTED, colour, marker
+from partita.report.palette import FAINT, MUTED, line_style
 from partita.report.plots import Plot
 from partita.report.plots.items import MOST_ITEMS, selection
 from partita.report.subject import Subject
@@ -81,22 +82,30 @@ def odds(subject: Subject, canvas: Canvas) -> None:
 
 def outcomes(subject: Subject, canvas: Canvas) -> None:
     titles, by_outcome = class_titles(subject.run), dict[str, list[Mapping[str, Any]]]()
-    for row in _estimates(subject, "outcomes", "estimate"):
-        by_outcome.setdefault(row["outcome"], []).append(row)
+    for key, suffix in ("outcomes", ""), ("adjusted_outcomes", ", adjusted"):
+        for row in telling_records(_estimates(subject, key, "estimate"), "outcome", "answer"):
+            by_outcome.setdefault(row["outcome"], []).append({**row, "row": row["answer"] + suffix})
     shown = list(by_outcome.items())[:_MOST_OUTCOMES]
-    answers = [list(dict.fromkeys(row["answer"] for row in each)) for _, each in shown]
+    answers = [_adjusted_beside(each) for _, each in shown]
     rows = [Rows(each, 0.14 + DOT * len(titles)) for each in answers]
     heights = [each.pitch * len(each) for each in rows]
     size = max(WIDTH, max(each.width for each in rows) + 4.2), sum(heights) + 0.6 * len(shown) + 0.2
     panels = canvas.panels(len(shown), 1, *size, height_ratios=heights)
     for ax, (name, estimates), own, names in zip(panels, shown, answers, rows, strict=True):
-        intervals(ax, estimates, "answer", own, "estimate", list(titles))
+        intervals(ax, estimates, "row", own, "estimate", list(titles))
         names.put(ax)
         ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5]))
-        ax.set_title(label(name, 44) + ": probability" * (own != ["mean"]), loc="left")
+        ax.set_title(label(name, 44) + ("" if own[0] == "mean" else ": probability"), loc="left")
     if left_out := selection(len(shown), len(by_outcome), "that come first").strip():
         panels[-1].set_xlabel(left_out)
     class_legend(canvas, titles)
+
+
+def _adjusted_beside(estimates: Estimates) -> list[str]:
+    """The rows of one outcome: each answer, and under it the same adjusted for covariates."""
+    answers = [row["answer"] for row in estimates]
+    ordered = sorted(estimates, key=lambda row: answers.index(row["answer"]))
+    return list(dict.fromkeys(row["row"] for row in ordered))
 
 
 def intervals(
@@ -113,16 +122,20 @@ def intervals(
             (at + 0.5) / len(classes) - 0.5
         )
         xs, lows, highs = (np.array([row[k] for row in own], float) for k in (value, "low", "high"))
-        ax.hlines(ys, lows, highs, color=colour(c), linewidth=1.2)
-        ax.plot(xs, ys, marker(c), color=colour(c), markersize=4.5)
+        style = line_style(c, is_joined=False)
+        ax.hlines(ys, lows, highs, color=style["color"], linewidth=1.2)
+        ax.plot(xs, ys, **style)
     for row in range(1, len(names)):
         ax.axhline(row - 0.5, color=FAINT, linewidth=0.8, zorder=0)
     ax.grid(axis="x")
 
 
-def class_legend(canvas: Canvas, titles: Mapping[int, str]) -> None:
+def class_legend(canvas: Canvas, titles: Mapping[int, str], *, is_joined: bool = False) -> None:
     canvas.legend(
-        [(Line2D([], [], color=colour(c), marker=marker(c)), title) for c, title in titles.items()]
+        [
+            (Line2D([], [], **line_style(c, is_joined=is_joined)), title)
+            for c, title in titles.items()
+        ]
     )
 
 
@@ -138,7 +151,8 @@ PLOTS = (
     Plot(
         "outcomes",
         "Outcomes by class",
-        "Means, or probabilities of each answer, with 95% intervals.",
+        "Means, or probabilities of each answer, with 95% intervals. Adjusted ones allow for the "
+        "covariates.",
         outcomes,
         lambda subject: _estimates(subject, "outcomes", "estimate"),
     ),

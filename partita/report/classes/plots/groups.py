@@ -10,12 +10,13 @@ from partita.core.classes.naming import class_titles
 from partita.report.canvas import WIDTH, Canvas
 from partita.report.classes.groups import differing_profiles
 from partita.report.classes.inference_methods import Stored
+from partita.report.classes.plots.answers import has_classes
 from partita.report.classes.plots.estimates import DOT, class_legend, intervals
-from partita.report.classes.plots.profiles import has_classes
+from partita.report.classes.rows import telling_profiles
 from partita.report.labels import Rows, label
-from partita.report.palette import colour, marker
+from partita.report.palette import line_style
 from partita.report.plots import Plot
-from partita.report.plots.items import selection
+from partita.report.plots.items import item_titles, selection
 from partita.report.subject import Subject
 
 _MOST_PANELS = 24
@@ -44,19 +45,19 @@ def group_shares(subject: Subject, canvas: Canvas) -> None:
 def group_profiles(subject: Subject, canvas: Canvas) -> None:
     stored, titles = _profiles(subject), class_titles(subject.run)
     answers: dict[str, dict[str | None, list[Stored]]] = {}
-    for row in stored:
+    for row in telling_profiles(stored):
         if row["statistic"] != "sd":
             answers.setdefault(row["variable"], {}).setdefault(row["category"], []).append(row)
-    # The first of two answers says nothing that the second does not.
-    every = [each for own in answers.values() for each in list(own.values())[len(own) == 2 :]]
+    every = [each for own in answers.values() for each in own.values()]
     shown, rows = every[:_MOST_PANELS], Rows([row["group"] for row in every[0]], 0.22)
+    names = item_titles(subject)
     across = min(_ACROSS, len(shown))
     height = math.ceil(len(shown) / across) * (rows.height + 0.65) + 0.3
     panels = canvas.panels(len(shown), across, max(WIDTH, rows.width + 1.7 * across), height)
     for at, (ax, own) in enumerate(zip(panels, shown, strict=True)):
         values = np.array([row["values"] for row in own], float)
         for c in titles:
-            ax.plot(values[:, c], range(len(own)), color=colour(c), marker=marker(c), markersize=5)
+            ax.plot(values[:, c], range(len(own)), **line_style(c))
         if at % across == 0:
             rows.put(ax)
         else:
@@ -67,12 +68,14 @@ def group_profiles(subject: Subject, canvas: Canvas) -> None:
             ax.set_xlim(-0.05, 1.05)
             ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
         ax.set_title(
-            label(f"{own[0]['variable']}: {category or 'mean'}", 72 // across), size=8, loc="left"
+            label(f"{names[own[0]['variable']]}: {category or 'mean'}", 72 // across),
+            size=8,
+            loc="left",
         )
         ax.grid(axis="x")
     if left_out := selection(len(shown), len(every), "that come first").strip():
         panels[-1].set_xlabel(left_out)
-    class_legend(canvas, titles)
+    class_legend(canvas, titles, is_joined=True)
 
 
 PLOTS = (

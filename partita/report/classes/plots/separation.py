@@ -10,7 +10,7 @@ from partita.core.data.table import Column, Table
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.reading.contents import is_unordered
 from partita.report.canvas import WIDTH, Canvas, swatch
-from partita.report.classes.plots.profiles import class_key, has_classes
+from partita.report.classes.plots.answers import class_key, has_classes
 from partita.report.formats import number
 from partita.report.palette import INK, MUTED, colour, marker
 from partita.report.plots import Plot

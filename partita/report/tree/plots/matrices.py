@@ -13,7 +13,7 @@ from partita.core.trees.similarity.pairs import pair_positions
 from partita.core.wording import counted, listed
 from partita.report.canvas import WIDTH, Canvas, boxes
 from partita.report.labels import distinct_labels, width_of
-from partita.report.palette import DIVERGING, FAINT, INK, SEQUENTIAL
+from partita.report.palette import FAINT, INK, diverging, sequential
 from partita.report.plots import Plot
 from partita.report.subject import Subject
 from partita.report.tree.plots.dendrograms import has_tree, leaf_names
@@ -33,7 +33,9 @@ def similarity(subject: Subject, canvas: Canvas) -> None:
     np.fill_diagonal(values, np.nan)
     low, high = np.nanmin(values), np.nanmax(values)
     shades, limits = (
-        (DIVERGING, (-max(-low, high), max(-low, high))) if low < 0 else (SEQUENTIAL, (low, high))
+        (diverging(), (-max(-low, high), max(-low, high)))
+        if low < 0
+        else (sequential(), (low, high))
     )
     what = f"{name}{', absolute' * bool(subject.run.params.get('absolute'))}"
     _matrix(canvas, values, order, leaf_names(answer), answer.partition, shades, limits, what)
@@ -52,7 +54,7 @@ def consensus(subject: Subject, canvas: Canvas) -> None:
     order = _thinned(np.lexsort((subject.tree().tree.starts[: len(found.names)], found.partition)))
     values = found.together[np.ix_(order, order)]
     what = f"Share of the {len(found.runs):,} runs with k = {listed(found.k, 4)}"
-    _matrix(canvas, values, order, found.names, found.partition, SEQUENTIAL, (0, 1), what)
+    _matrix(canvas, values, order, found.names, found.partition, sequential(), (0, 1), what)
 
 
 def _has_consensus(subject: Subject) -> bool:
