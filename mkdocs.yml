@@ -11,6 +11,7 @@ nav:
   - index.md
   - Tutorials:
       - tutorial-classes.md
+      - tutorial-paper.md
       - tutorial-trees.md
       - tutorial-sweeps.md
       - coming-from.md
