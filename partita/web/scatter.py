@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from matplotlib.colors import to_hex
 from matplotlib.ticker import MaxNLocator
 
-from partita.report.palette import SEQUENTIAL, colour
+from partita.report.palette import colour, sequential
 from partita.report.values import metric_text, param_text
 
 _MOST_COLOURS, _MOST_LABELS = 10, 16
@@ -80,7 +80,7 @@ def _colours(values: Sequence[Any]) -> tuple[dict[Any, str], dict[str, str]]:
         distinct.sort()
     if is_ordered and len(distinct) > _MOST_COLOURS:
         low, span = distinct[0], distinct[-1] - distinct[0]
-        shades = {v: to_hex(SEQUENTIAL(0.2 + 0.8 * (v - low) / span)) for v in distinct}
+        shades = {v: to_hex(sequential()(0.2 + 0.8 * (v - low) / span)) for v in distinct}
         distinct = [distinct[at * (len(distinct) - 1) // 4] for at in range(5)]
     else:
         shades = {each: colour(at) for at, each in enumerate(distinct)}
