@@ -65,7 +65,8 @@ def test_the_page_works_offline_and_without_error(study, tmp_path):
         table.locator(".scroll").evaluate("box => box.scrollLeft = 200")
         assert first.bounding_box()["x"] == pytest.approx(before[0], abs=1)
         assert last.bounding_box()["x"] == pytest.approx(before[1] - 200, abs=1)
-        shrunk = "[...document.images].map((image) => image.width / image.getAttribute('width'))"
+        shrunk = "[...document.images].map((image) => image.getBoundingClientRect().width"
+        shrunk += " / image.getAttribute('width'))"
         assert min(page.evaluate(shrunk)) > 0.74
 
     assert events == []

@@ -20,8 +20,8 @@ COLUMNS = {
 def notes(runs: Sequence[Run], *, is_one_model: bool) -> Iterator[str]:
     if any("vlmr_p" in run.metrics for run in runs):
         yield (
-            "VLMR, LMR: the Vuong–Lo–Mendell–Rubin test of k against k − 1 and its adjusted form, "
-            "as Mplus computes them. Neither holds its level well."
+            "VLMR: the Vuong–Lo–Mendell–Rubin test of k against k − 1, as Mplus computes it. "
+            "Neither it nor its adjusted form, LMR, holds its level well."
         )
         yield from filter(None, dict.fromkeys(run.outcome.undefined.get("vlmr_p") for run in runs))
     if not (tested := _tested(runs)):
