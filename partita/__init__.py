@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from partita.api.prediction import predict as predict
     from partita.api.rerunning import rerun as rerun
     from partita.api.simulation import simulate as simulate
+    from partita.api.store import Store as Store
     from partita.api.sweeps import sweep as sweep
     from partita.api.tables import analyse_table as analyse_table
     from partita.api.trajectories import select_trajectories as select_trajectories
@@ -45,7 +46,6 @@ if TYPE_CHECKING:
     from partita.core.trees.similarity.matrix import Similarity as Similarity
     from partita.core.trees.tree import Tree as Tree
     from partita.core.version import __version__ as __version__
-    from partita.store import Store as Store
 
 _HOMES = {
     "Block": "core.classes.model.layout",
@@ -65,7 +65,7 @@ _HOMES = {
     "Rule": "core.trees.agglomeration.rules",
     "Score": "core.plugins.index",
     "Similarity": "core.trees.similarity.matrix",
-    "Store": "store",
+    "Store": "api.store",
     "Structure": "core.classes.model.structure",
     "Table": "core.data.table",
     "Tree": "core.trees.tree",

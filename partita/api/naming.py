@@ -17,7 +17,7 @@ def store_of(options: Mapping[str, Any]) -> Store | None:
     """The store that an analysis with these keywords writes to."""
     if options.get("no_store"):
         return None
-    from partita.store import Store
+    from partita.api.store import Store
 
     return Store(options.get("store"))
 

@@ -80,7 +80,7 @@ class TreeStudy(OfRuns, Reportable):
 
     @cached_property
     def answer(self) -> FittedTree:
-        return FittedTree(self.run, self.experiment.dataset_of(self.run), self.data)
+        return FittedTree(self.run, self.experiment.dataset_of(self.run), self.data or None)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -154,7 +154,10 @@ class SqliteFile:
     def _connect(self, mode: str) -> sqlite3.Connection:
         # A reader too opens the file for writing, where it may, to undo a killed transaction.
         address = f"{sqlite_uri(self._path)}?mode={mode}"
-        return sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+        connection = sqlite3.connect(address, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+        # SQLite's own knows only the letters of English.
+        connection.create_function("lower", 1, lambda text: text and text.lower())
+        return connection
 
 
 class Postgres:

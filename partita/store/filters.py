@@ -6,6 +6,7 @@ from partita.core.data.filters import (
     Among,
     And,
     Comparison,
+    Contains,
     Filter,
     IsNull,
     Name,
@@ -14,7 +15,8 @@ from partita.core.data.filters import (
     Value,
     parse_filter,
 )
-from partita.store.fields import Condition, Fields
+from partita.store.context import Condition
+from partita.store.fields import Fields
 
 _EXAMPLE = "k >= 3 and criterion == 'vl'"
 _DEEPEST, _MOST_TESTS = 10, 100
@@ -38,6 +40,8 @@ def _condition(tree: Filter, fields: Fields) -> Condition:
             return fields.is_missing(name)
         case Among(name, values):
             return fields.among(name, [_bound(value) for value in values])
+        case Contains(name, text):
+            return fields.contains(name, text)
         case Comparison(name, comparer, other):
             return fields.compare(
                 name, comparer, other if isinstance(other, Name) else _bound(other)

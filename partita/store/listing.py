@@ -14,7 +14,7 @@ from partita.core.messages import option
 from partita.core.plugins.base import Scalar
 from partita.store import lookup, schema
 from partita.store.batches import rows_among
-from partita.store.fields import Fields, is_in_experiment, subject_of_run
+from partita.store.fields import Field, Fields, is_in_experiment, subject_of_run
 from partita.store.filters import runs_where
 from partita.store.liveness import true_status
 from partita.store.remarks import tags_by_owner
@@ -152,6 +152,25 @@ def list_experiments(
         )
         for row in connection.execute(light.where(stored.id.in_(wanted)).order_by(stored.id))
     ]
+
+
+def matching_experiments(connection: Connection, where: str) -> list[ListedExperiment]:
+    """Those that meet the filter with one of their runs. Some names are the experiment's own."""
+    if not (experiments := list_experiments(connection)):
+        return []
+    stored, link = schema.experiment.alias(), schema.experiment_run.alias()
+    statuses = {each.id: each.status for each in experiments if each.status == "interrupted"}
+    status = case(statuses, value=stored.c.id, else_=stored.c.status) if statuses else None
+    fields = Fields(connection, stored.c.id)
+    fields.take(
+        id=Field(number=stored.c.id),
+        analysis=Field(text=stored.c.analysis),
+        status=Field(text=stored.c.status if status is None else status),
+    )
+    pairs = stored.outerjoin(link).outerjoin(schema.run, _run.id == link.c.run_id)
+    query = select(stored.c.id).select_from(pairs).where(_run.describes.is_(None))
+    found = set(connection.scalars(query.where(runs_where(where, fields)).distinct()))
+    return [each for each in experiments if each.id in found]
 
 
 def statuses(connection: Connection, keys: Iterable[str]) -> dict[str, str]:

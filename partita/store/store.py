@@ -64,11 +64,11 @@ class Store:
             ids = listing.matching_ids(connection, query)
             return levels_frame(connection, ids, listing.experiment_id(connection, query))
 
-    def experiments(self) -> pd.DataFrame:
+    def experiments(self, where: str | None = None) -> pd.DataFrame:
         """A row for each experiment: `partita experiments` as a frame."""
         from partita.store.frames import experiments_frame
 
-        return experiments_frame(self.list_experiments())
+        return experiments_frame(self.list_experiments(where=where))
 
     def experiment(self, experiment: int | str | None = None) -> Experiment:
         """One experiment with all its results; by default the latest."""
@@ -101,9 +101,13 @@ class Store:
             ids = listing.matching_ids(connection, query)[-(last or 0) :]
             return listing.list_runs(connection, ids, listing.experiment_id(connection, query))
 
-    def list_experiments(self, run: int | None = None) -> list[ListedExperiment]:
-        """All experiments, or those that hold a run, as plain records."""
+    def list_experiments(
+        self, run: int | None = None, *, where: str | None = None
+    ) -> list[ListedExperiment]:
+        """All experiments, those that hold a run, or those that meet a filter, as plain records."""
         with self._database.reading() as connection:
+            if where is not None and str(where).strip():
+                return listing.matching_experiments(connection, str(where))
             return listing.list_experiments(connection, run=run)
 
     def listed_experiment(self, experiment: int | str) -> ListedExperiment:

@@ -2,13 +2,19 @@
 
 import click
 
-from partita.cli.options import json_option, store_option
+from partita.cli.options import ONCE, json_option, store_option
 
 
 @click.command("experiments")
+@click.option(
+    "--where",
+    metavar="FILTER",
+    help="Such as \"name contains 'pilot' and date >= 2027-03\".",
+    **ONCE,
+)
 @json_option
 @store_option
-def command(store: str | None, as_json: bool) -> None:
+def command(where: str | None, store: str | None, as_json: bool) -> None:
     """List stored experiments."""
     from partita.cli.output import print_json
     from partita.report import listings
@@ -16,7 +22,10 @@ def command(store: str | None, as_json: bool) -> None:
     from partita.store import Store
 
     opened = Store(store)
+    found = opened.list_experiments(where=where)
     if as_json:
-        print_json(listings.experiments_json(opened.list_experiments()))
+        print_json(listings.experiments_json(found))
+    elif where and not found:
+        click.echo("No experiment meets the filter.")
     else:
-        print_document(listings.experiments_document(opened.list_experiments(), opened.name))
+        print_document(listings.experiments_document(found, opened.name))

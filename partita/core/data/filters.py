@@ -4,6 +4,7 @@ either     = both ("or" both)*
 both       = negation ("and" negation)*
 negation   = "not" negation | "(" either ")" | comparison
 comparison = operand (SIGN operand)+ | NAME ["not"] "in" list | NAME "is" ["not"] "null"
+           | NAME ["not"] "contains" operand
 """
 
 from __future__ import annotations
@@ -22,7 +23,8 @@ _MOST_CHARACTERS = 10_000
 _END = "the end"
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\ud800-\udfff]")
 _TOKEN = re.compile(
-    r"""\s*(?:(?P<number>[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
+    r"""\s*(?:(?P<date>[0-9]{4}(?:-[0-9]{2}){1,2}(?![\w.]))
+    | (?P<number>[-+−]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?(?![\w.]))
     | (?P<word>[^\W\d](?:[\w.-]|[^\x00-\x7f\s‘’“”])*) | `(?P<name>[^`]+)`
     | (?P<text>'[^']*'|"[^"]*"|[‘“][^’”]*[’”]) | (?P<sign>[<>=!]=|<>|&&|\|\||\S))""",
     re.VERBOSE,
@@ -65,6 +67,14 @@ class Among:
 
 
 @dataclass(frozen=True)
+class Contains:
+    """A part of a text, in any case."""
+
+    name: Name
+    text: str
+
+
+@dataclass(frozen=True)
 class IsNull:
     name: Name
 
@@ -84,7 +94,7 @@ class Or:
     parts: tuple[Filter, ...]
 
 
-Filter: TypeAlias = Comparison | Among | IsNull | Not | And | Or
+Filter: TypeAlias = Comparison | Among | Contains | IsNull | Not | And | Or
 
 
 def parse_filter(text: str, example: str, *, deepest: int = 50, most_tests: int = 2000) -> Filter:
@@ -94,7 +104,7 @@ def parse_filter(text: str, example: str, *, deepest: int = 50, most_tests: int 
     if _CONTROL.search(text):
         raise InputError(f"The filter {text!r} holds a control character. Type it again.")
     tokens = [*map(_token, _TOKEN.finditer(text.rstrip())), _Token(len(text), _END)]
-    if sum(token.sign in (*_COMPARERS, "in", "is") for token in tokens) > most_tests:
+    if sum(token.sign in (*_COMPARERS, "in", "is", "contains") for token in tokens) > most_tests:
         raise InputError(
             f"The filter has more than {most_tests:,} comparisons. "
             "Put lists of values in the form x in (2, 3, 5)."
@@ -116,6 +126,8 @@ def _token(match: re.Match[str]) -> _Token:
     found, start = match[kind], match.start(kind)
     if kind == "number":
         return _Token(start, operand=Value(found, float(found.replace("−", "-"))))
+    if kind == "date":
+        return _Token(start, operand=Value(found))
     if kind == "text":
         return _Token(start, operand=Value(found[1:-1]))
     if kind == "name":
@@ -164,7 +176,7 @@ class _Parser:
 
     def _comparison(self) -> Filter:
         left = self._operand()
-        if isinstance(left, Name) and self.tokens[self.at].sign in ("is", "in", "not"):
+        if isinstance(left, Name) and self.tokens[self.at].sign in ("is", "in", "not", "contains"):
             return self._test_of(left)
         links = []
         while sign := self._take(*_COMPARERS):
@@ -178,16 +190,21 @@ class _Parser:
                 raise self._error("a name, without quotes,")
             left = right
         if not links:
-            raise self._error("one of ==, !=, <, <=, >, >=, 'in' and 'is'")
+            raise self._error("one of ==, !=, <, <=, >, >=, 'in', 'contains' and 'is'")
         return And(tuple(links)) if len(links) > 1 else links[0]
 
     def _test_of(self, name: Name) -> Filter:
         asks_for_null, negated = self._take("is"), self._take("not")
         if asks_for_null and not self._take("null", "none"):
             raise self._error("'null'")
-        if not asks_for_null:
-            self._expect("in")
-        test = IsNull(name) if asks_for_null else Among(name, self._list())
+        test: Filter
+        if asks_for_null:
+            test = IsNull(name)
+        elif self._take("contains"):
+            test = Contains(name, self._operand().text)
+        else:
+            self._expect("in", "'in' or 'contains'")
+            test = Among(name, self._list())
         return Not(test) if negated else test
 
     def _list(self) -> tuple[Value, ...]:

@@ -12,6 +12,7 @@ from partita.core.data.filters import (
     And,
     Comparer,
     Comparison,
+    Contains,
     Filter,
     IsNull,
     Not,
@@ -47,6 +48,8 @@ def _truth(tree: Filter, column: Callable[[str], Cells]) -> Floats:
         case Among(name, values):
             cells = column(name.text).coded()
             return reduce(np.maximum, (_compared(cells, operator.eq, v.text) for v in values))
+        case Contains(name, text):
+            return _containing(column(name.text).coded(), text)
         case Comparison(name, comparer, other):
             return _compared(column(name.text).coded(), comparer, other.text)
 
@@ -54,6 +57,17 @@ def _truth(tree: Filter, column: Callable[[str], Cells]) -> Floats:
 def _compared(cells: Cells, comparer: Comparer, value: str) -> Floats:
     by_order = comparer not in (operator.eq, operator.ne)
     holds = comparer(*_on_one_scale(cells, value, by_order))
+    return np.where(cells.answered(), np.where(holds, _TRUE, _FALSE), _UNKNOWN)
+
+
+def _containing(cells: Cells, text: str) -> Floats:
+    if not any(cells.words):
+        raise InputError(
+            f"The column {cells.name!r} holds numbers, and 'contains' is for words. In "
+            f"{option('where')}, compare it with ==, <, > or in."
+        )
+    wanted = [at for at, word in enumerate(cells.words) if folded(text) in folded(word)]
+    holds = np.isin(cells.positions, wanted)
     return np.where(cells.answered(), np.where(holds, _TRUE, _FALSE), _UNKNOWN)
 
 
