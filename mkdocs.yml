@@ -20,6 +20,7 @@ nav:
       - reading-files.md
       - reports.md
       - sweeps.md
+      - simulation.md
       - store.md
   - Methods:
       - methods-classes.md

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from partita.core.plugins.index import Index as Index
     from partita.core.plugins.index import Score as Score
     from partita.core.reading import read_table as read_table
+    from partita.core.simulation.design import Design as Design
     from partita.core.trees.agglomeration.criterion import Criterion as Criterion
     from partita.core.trees.agglomeration.criterion import Proximities as Proximities
     from partita.core.trees.agglomeration.rules import Rule as Rule
@@ -53,6 +54,7 @@ _HOMES = {
     "Coefficient": "core.trees.similarity.coefficient",
     "Column": "core.data.table",
     "Criterion": "core.trees.agglomeration.criterion",
+    "Design": "core.simulation.design",
     "Expectation": "core.classes.model.structure",
     "Index": "core.plugins.index",
     "InputError": "core.errors",

@@ -26,6 +26,7 @@ def main() -> None:
         "choice": classes.plot_fit(),
         "tree": tree.plot_dendrogram(),
         "sweep": partita.sweep(study, permutations=0, no_store=True).plot_sweep(),
+        "simulation": partita.sweep(EXAMPLES / "which-index.toml", no_store=True).plot(),
         "table": partita.analyse_table(
             pupils, columns="track,stays_on", no_store=True
         ).plot_mosaic(),

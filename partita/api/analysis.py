@@ -18,10 +18,7 @@ from partita.core.experiment.traits import directions
 from partita.core.options.declaration import split_options
 from partita.core.options.reading import ReadOptions
 from partita.core.options.running import RunOptions
-from partita.core.parsing import names
 from partita.core.plugins.registry import Registry
-from partita.core.progress import Progress
-from partita.core.reading import read_table
 from partita.report.builders import builder_of, has_builder
 
 
@@ -53,18 +50,6 @@ def _executor(how: RunOptions, registry: Registry) -> AbstractContextManager[Exe
     return connected(how.scheduler, registry.files)
 
 
-def table_for(
-    plan: Plan, data: Any, reading: Mapping[str, Any], progress: Progress | None = None
-) -> Table:
-    if isinstance(data, Table):
-        return data
-    defaults = plan.reading_defaults()
-    options = {**defaults, **reading}
-    if "keep" in defaults and "keep" in reading:
-        options["keep"] = names([defaults["keep"], reading["keep"]])
-    return read_table(data, extras=plan.extra_columns(), progress=progress, **options)
-
-
 def plugin_settings(registry: Registry) -> dict[str, Any]:
     digests = {file.path: sha256(file.source).hexdigest() for file in registry.files}
     return {"plugin": list(digests), "plugin_sha256": digests} if digests else {}
@@ -77,7 +62,7 @@ def run_analysis(
     planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
     plan, how = plan_class(**planning), RunOptions(**running)
     registry = Registry(how.plugin)
-    table = table_for(plan, data, reading, how.progress)
+    table = plan.read(data, reading, how.progress)
     part = Part(table, plan, registry)
     settings = plan.settings() | plugin_settings(registry)
     name = how.name or f"{plan.analysis} of {Path(table.origin).name or 'data in memory'}"

@@ -18,6 +18,7 @@ _OTHER_WORDS = {
     "models": "model",
     "structures": "structure",
     "indices": "index",
+    "designs": "design",
 }
 
 
@@ -34,7 +35,9 @@ class Entry:
 def kind_named(word: str) -> str:
     if (kind := _OTHER_WORDS.get(word, word)) not in HOOK_OF_KIND:
         raise unknown_name(
-            "kind of plugin", word, ["coefficient", "criterion", "mixture", "structure", "index"]
+            "kind of plugin",
+            word,
+            ["coefficient", "criterion", "mixture", "structure", "index", "design"],
         )
     return kind
 

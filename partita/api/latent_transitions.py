@@ -12,7 +12,6 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from partita.api.analysis import table_for
 from partita.api.classes import profile_frame
 from partita.api.estimators import compute, seed_of
 from partita.api.export.rows import by_input_row
@@ -94,7 +93,7 @@ class LatentTransitions(BaseEstimator):  # type: ignore[misc]
     def fit(self, X: pd.DataFrame, y: None = None) -> Self:
         planned = {name: getattr(self, name) for name in _PLANNED}
         plan = TransitionPlan(**planned, seed=seed_of(self.random_state))
-        table = table_for(plan, X, {"id": self.id, "columns": self.columns})
+        table = plan.read(X, {"id": self.id, "columns": self.columns})
         spec, *others = plan.grid(table, installed_plugins())
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_transitions.")

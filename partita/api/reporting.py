@@ -73,6 +73,8 @@ class Reportable:
             name, ax = None, name
         figures = {key: options.pop(key) for key in FigureOptions.declared if key in options}
         parts = self._subject(row_names=row_names, **figures).parts
+        if name == "conditions":
+            parts = parts[-1:]
         return draw_for_user(
             parts[whole_number(data, "data", 1, len(parts)) - 1], name, ax, options
         )

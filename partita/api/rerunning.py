@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Unpack
 
 from partita.api.analysis import runner_for
@@ -83,7 +84,11 @@ def rerun(
     used = plugins_in([each.spec for each in stored])
     require_plugins(used, registry, map(store.settings, holders))
     for analysis in {each.analysis.partition(".")[0] for each in stored}:
-        plan_class(analysis)  # its import makes its specs known
+        # An import makes its specs known.
+        if analysis == "simulation":
+            import_module("partita.core.simulation.study.replication")
+        else:
+            plan_class(analysis)
     specs = [restore_spec(each.spec, registry) for each in stored]
     try:
         tables = list(map(Inputs(datasets, data).of, stored))

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from partita.api.agreement import Robustness, robustness
-from partita.api.analysis import concluded, plugin_settings, runner_for, table_for
+from partita.api.analysis import concluded, plugin_settings, runner_for
 from partita.api.reporting import Reportable
-from partita.core.data.table import Table
+from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.runner import Part
@@ -27,6 +27,7 @@ from partita.core.plugins.registry import Registry
 from partita.core.wording import counted
 from partita.report.document import Document
 from partita.report.result import Documented
+from partita.report.simulation.points import Point, Summary
 from partita.store import Store
 from partita.store.tabulating import tabulate_experiment
 
@@ -75,9 +76,36 @@ class Sweep(Reportable):
     def recommended(self) -> Run | None:
         return self.experiment.recommended
 
+    @property
+    def conditions(self) -> pd.DataFrame:
+        """A row for each condition, or real data set, with its figures and their errors."""
+        return self._frame(self._summary().by_condition)
+
+    @property
+    def methods(self) -> pd.DataFrame:
+        """The same for each condition and each method, where the study lists several."""
+        return self._frame(self._summary().by_method)
+
+    def _summary(self) -> Summary:
+        if "conditions" not in (details := self.experiment.conclusion.details):
+            raise InputError("This needs [simulate], or several data sets. Use `ranking`.")
+        return Summary(details)
+
+    @staticmethod
+    def _frame(points: Sequence[Point]) -> pd.DataFrame:
+        import pandas as pd
+
+        nested = "design", "params", "methods", "parameters"
+        rows = [
+            {**p.place, **{n: v for n, v in p.figures.items() if n not in nested}} for p in points
+        ]
+        return pd.json_normalize(rows)
+
     @cached_property
     def answers(self) -> list[Robustness]:
         """One for each data set."""
+        if self.experiment.analysis == "simulation":
+            raise InputError("A simulation study answers by condition. Use `conditions`.")
         return robustness(self.experiment, self.tables)
 
     @cached_property
@@ -136,19 +164,38 @@ def _sweep(study: StudySource, dry_run: bool, options: Mapping[str, Any]) -> Swe
     unstored = {"store": None} if running.get("no_store") else {}
     how = RunOptions(**{**written.running, **unstored, **running})
     registry = Registry([*written.running.get("plugin", ()), *how.plugin])
-    parts = _parts(written, registry, how)
+    parts = _conditions(written, registry, how) or _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)
-    settings = {"study": written.path, "parts": [_settings(part) for part in parts]}
+    settings: dict[str, Any] = {"study": written.path}
+    conclude: Callable[[Sequence[Part]], Conclusion]
+    if written.simulation is None:
+        analysis, conclude = "sweep", partial(_conclude, written)
+        settings["parts"] = [_settings(part) for part in parts]
+    else:
+        analysis, conclude = "simulation", _summarise
+        settings |= as_json({**written.simulation.keys, "simulate": written.simulation.simulate})
     with runner_for(how, registry) as runner:
         experiment = runner.run(
             parts,
-            name=how.name or f"sweep {Path(written.path).name}".strip(),
-            analysis="sweep",
+            name=how.name or f"{analysis} {Path(written.path).name}".strip(),
+            analysis=analysis,
             settings=settings | plugin_settings(registry),
-            conclude=_conclude,
+            conclude=conclude,
         )
     return Sweep(experiment, [part.table for part in parts])
+
+
+def _conditions(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
+    if study.simulation is None:
+        return []
+    from partita.core.simulation.study.conditions import conditions
+
+    def find_run(number: int) -> tuple[Run, Dataset]:
+        run = (store := Store(how.store)).run(number)
+        return run, store.dataset(run)
+
+    return conditions(study.simulation, registry, find_run)
 
 
 def _parts(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
@@ -161,12 +208,12 @@ def _parts(study: Study, registry: Registry, how: RunOptions) -> list[Part]:
         same = source, repr([entry.reading, plan.extra_columns(), plan.reading_defaults()])
         try:
             if same not in tables:
-                tables[same] = table_for(plan, entry.data, entry.reading, how.progress)
+                tables[same] = plan.read(entry.data, entry.reading, how.progress)
             parts.append(Part(tables[same], plan, registry))
         except InputError as error:
             if len(study.entries) == 1:
                 raise
-            which = source.name if isinstance(source, Path) else "in memory"
+            which = entry.name or (source.name if isinstance(source, Path) else "in memory")
             raise InputError(f"Data set {len(parts) + 1} ({which}): {error.marked}") from error
     return parts
 
@@ -187,7 +234,13 @@ def _forecast(parts: Sequence[Part], how: RunOptions) -> Forecast:
     return Forecast(len(keys), known["done"], known["failed"], len(keys) - skipped)
 
 
-def _conclude(parts: Sequence[Part]) -> Conclusion:
+def _summarise(parts: Sequence[Part]) -> Conclusion:
+    from partita.core.simulation.study.conditions import conclusion_of
+
+    return conclusion_of(parts)
+
+
+def _conclude(study: Study, parts: Sequence[Part]) -> Conclusion:
     """Each plan's own answer. With several, no one run is put forward."""
     each = [concluded(part) for part in parts]
     details = [
@@ -196,7 +249,9 @@ def _conclude(parts: Sequence[Part]) -> Conclusion:
         | {"follow_ups": [run.id for run in part.enrolled.values() if run.describes]}
         for part, found in zip(parts, each, strict=True)
     ]
-    only = each[0] if len(each) == 1 else Conclusion()
-    return Conclusion(
-        recommended=only.recommended, reasons=only.reasons, details={"parts": details}
-    )
+    if len(each) == 1:
+        return replace(each[0], details={"parts": details})
+    from partita.core.simulation.study.real_data import across_data
+
+    summary = across_data(parts, each, [entry.name for entry in study.entries])
+    return Conclusion(details={"parts": details, **summary})

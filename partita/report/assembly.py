@@ -38,6 +38,8 @@ def own_document(part: Subject) -> Document:
 def summary(document: Document, figure: str | None = None) -> Document:
     """For Python: the answer, one figure, the first tables and how the data were read."""
     assert document.subject is not None
+    if document.subject.is_summary:
+        return replace(document, sections={})
     first = [table for table in tables(document.entries) if table.rows][:_TABLES_IN_A_SUMMARY]
     lead: list[Entry] = [] if figure is None else [Figure(figure)]
     lead += [table.first(_ROWS_IN_A_SUMMARY) for table in first]
@@ -46,6 +48,9 @@ def summary(document: Document, figure: str | None = None) -> Document:
 
 def whole_document(part: Subject) -> Document:
     own = own_document(part)
+    if part.is_summary:
+        failed = {"Failed runs": [Detail(_failures(part))]}
+        return replace(own, sections={**own.sections, **failed}, subject=part)
     reasons, lead, sections = list(own.reasons), own.lead, dict(own.sections)
     if part.is_study and len(part.done) > 1:
         if part.is_of_sweep:

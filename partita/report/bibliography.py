@@ -89,6 +89,9 @@ WORKS = {
     "318–324.",
     "Moustaki & Knott, 2000": "Moustaki, I., & Knott, M. (2000). Generalized latent trait "
     "models. Psychometrika, 65(3), 391–411.",
+    "Morris et al., 2019": "Morris, T. P., White, I. R., & Crowther, M. J. (2019). Using "
+    "simulation studies to evaluate statistical methods. Statistics in Medicine, 38(11), "
+    "2074–2102.",
     "Muthén & Shedden, 1999": "Muthén, B., & Shedden, K. (1999). Finite mixture modeling with "
     "mixture outcomes using the EM algorithm. Biometrics, 55(2), 463–469.",
     "Nagin, 1999": "Nagin, D. S. (1999). Analyzing developmental trajectories: A semiparametric, "

@@ -20,6 +20,8 @@ from partita.report.subject import Subject
 def every_plot(part: Subject) -> dict[str, Plot]:
     """By name: the plots of its analysis, and those that all analyses share."""
     own = plots_of_analysis(part.analysis)
+    if part.is_summary:
+        return {plot.name: plot for plot in own}
     return {plot.name: plot for plot in (*sweeps.PLOTS, *own, *data.PLOTS)}
 
 

@@ -84,6 +84,10 @@ def _data(dataset: Dataset) -> Iterator[str]:
 
 def _options(experiment: Experiment) -> Iterator[str]:
     """Each data set with its options; only a sweep has several."""
+    if experiment.analysis == "simulation":
+        given = {k: v for k, v in experiment.settings.items() if v and k != "plugin_sha256"}
+        yield f"Options: {options_text(given)}"
+        return
     datasets = {each.checksum: each for each in experiment.datasets}
     whole = {"checksum": experiment.datasets[0].checksum, "settings": experiment.settings}
     for part in experiment.settings.get("parts", [whole]):

@@ -90,7 +90,17 @@ class Subject:
             )
             chosen = next((run for run in runs if self.chosen and run.id == self.chosen.id), None)
             parts.append(replace(self, experiment=part, chosen=chosen, is_of_sweep=True))
-        return sorted(parts, key=lambda part: part.chosen is None)
+        parts.sort(key=lambda part: part.chosen is None)
+        if "conditions" in whole.conclusion.details:
+            parts.append(
+                replace(self, experiment=replace(whole, analysis="simulation"), chosen=None)
+            )
+        return parts
+
+    @property
+    def is_summary(self) -> bool:
+        """Whether it is about many data sets: a simulation study, or the last part of a sweep."""
+        return self.analysis == "simulation"
 
     @property
     def analysis(self) -> str:
@@ -99,6 +109,8 @@ class Subject:
     @property
     def is_study(self) -> bool:
         """Choosing k, or a log-linear model, is the analysis itself and no test of robustness."""
+        if self.is_summary:
+            return False
         if self.with_robustness:
             return True
         chosen = traits_of(self.analysis).chooses

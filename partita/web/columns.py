@@ -8,7 +8,6 @@ from typing import Any, get_args
 
 from werkzeug.datastructures import MultiDict
 
-from partita.api.analysis import table_for
 from partita.core.data.inspection import TableDescription
 from partita.core.data.table import Kind
 from partita.core.errors import InputError
@@ -71,7 +70,7 @@ def read(path: Path, analysis: str, values: Mapping[str, Any]) -> Reading:
         plan = plan_class(analysis)
         planning, options, _ = split_options(values, plan, ReadOptions, RunOptions)
         options.pop("impute", None)  # It may take minutes.
-        reading.notes = table_for(plan(**planning), path, options).notes
+        reading.notes = plan(**planning).read(path, options).notes
     except InputError as error:
         reading.refusal = error
     return reading

@@ -14,7 +14,7 @@ from scipy.stats import chi2
 from sklearn.metrics import adjusted_rand_score
 
 import partita
-from partita.api.simulation import DESIGNS
+from partita.core.simulation.catalogue import DESIGNS
 from partita.core.simulation.survey import TOPICS
 
 SURVEY = Path(__file__).parents[2] / "examples" / "survey.csv"

@@ -7,6 +7,7 @@ import pytest
 import partita
 from partita import InputError
 from tests import toy
+from tests.api import test_simulation_studies as studies
 from tests.api.test_sweeps import SUBJECTS, TREES, answers
 
 PLUGIN = """
@@ -93,3 +94,11 @@ def test_a_scheduler_that_does_not_answer_leaves_no_store(monkeypatch):
             with pytest.raises(InputError, match="No Dask scheduler"):
                 toy.experiment(scheduler=address)
     assert not Path("partita.db").exists()
+
+
+def test_a_simulation_study_is_the_same_on_dask(scheduler):
+    Path("own.py").write_text(studies.OWN)
+    study = studies.COINS | {
+        "simulate": {"design": ["coins", "classes"], "n": 80, "replications": 2}
+    }
+    assert results(study, scheduler=scheduler) == results(study, jobs=1)

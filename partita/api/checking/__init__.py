@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from partita.api.checking import coefficients, criteria, indices, mixtures, structures
+from partita.api.checking import coefficients, criteria, designs, indices, mixtures, structures
 from partita.api.checking.verdict import BreachError, ContractError, judged
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -24,6 +24,7 @@ _CLAUSES: dict[str, Callable[[Any, Table | None], Iterator[Clause]]] = {
     "model": mixtures.clauses,
     "structure": structures.clauses,
     "index": indices.clauses,
+    "design": designs.clauses,
 }
 
 

@@ -96,7 +96,7 @@ def chapters(registry: Registry) -> list[Chapter]:
         "further": (
             "Going further",
             "missing-answers covariates transitions invariance trajectories robustness log-linear",
-            (),
+            registry.of_kind("design").values(),
         ),
     }
     return [
@@ -121,6 +121,8 @@ def _method(plugin: type[Plugin], registry: Registry) -> Topic:
         better = f"{plugin.better.capitalize()} is better. " if plugin.better else ""
         how = "by default" if plugin.by_default else f"if you add --index {plugin.name}"
         paragraphs.append(f"{better}It is computed {how}.")
+    elif plugin.kind == "design":
+        paragraphs += ["To use it:", _indented([f"partita simulate {plugin.name}"])]
     elif f"option `{plugin.name}`" not in paragraphs[0]:  # it has an option of its own
         analysis = "classes" if plugin.kind in ("model", "structure") else "tree"
         lines = [f"partita {analysis} FILE --{plugin.kind} {plugin.name}"]

@@ -17,6 +17,7 @@ _USES = {
     "model": "partita classes survey.csv --model {} --k 1-4 --bootstrap 10",
     "structure": "partita classes survey.csv --structure {} --group group --k 2 --bootstrap 10",
     "index": "partita classes survey.csv --k 1-4 --index {}",
+    "design": "partita simulate {} --n 50",
 }
 
 

@@ -28,6 +28,8 @@ def command(
     \b
     DESIGN is one of:
       classes            answers from k latent classes (the default)
+      profiles           measurements that correlate within k classes
+      factors            ratings that load on k correlated factors
       trait              ratings from one latent trait, with no classes
       transitions        a panel whose people move between k classes
       counts             a frequency table whose columns form k clusters

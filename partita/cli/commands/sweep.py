@@ -35,6 +35,8 @@ def command(study: str, dry_run: bool, as_json: bool, **options: Any) -> None:
         [set]
         epsilon = "0:1:0.1"
         xi = [0.5, 1]
+
+    A table [simulate] in place of data makes it a simulation study.
     """
     from partita.api.sweeps import sweep
     from partita.cli import output

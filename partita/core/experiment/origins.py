@@ -4,15 +4,25 @@ from collections.abc import Sequence
 from itertools import product
 from pathlib import Path
 
+import numpy as np
+
 from partita.core.data.confinement import is_readable
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Run
 from partita.core.version import __version__
 
+SIMULATED = "simulated"
+"""The origin of data that each run draws for itself."""
+
 
 class DataUnavailableError(InputError):
     """The data of a stored run are gone, or are no longer the same."""
+
+
+def stand_in(n: float) -> Table:
+    """The table of runs that draw their own n respondents. It has no columns."""
+    return Table(columns=(), weights=np.array([float(n)]), origin=SIMULATED)
 
 
 def read_again(dataset: Dataset, data: object = None) -> Table:
@@ -57,6 +67,8 @@ def _read(dataset: Dataset, data: object) -> Table:
     # It loads pandas, which showing a stored run does without.
     from partita.core.reading import read_table
 
+    if dataset.origin == SIMULATED:
+        return stand_in(dataset.n)
     if isinstance(data, Table):
         return data
     if data is None:

@@ -11,7 +11,9 @@ from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.experiment.values import as_json
 from partita.core.options.analyses import AnalysisOptions, module_of
+from partita.core.parsing import names
 from partita.core.plugins.registry import Registry
+from partita.core.progress import Progress
 
 
 class Plan(AnalysisOptions, ABC):
@@ -24,6 +26,21 @@ class Plan(AnalysisOptions, ABC):
     def reading_defaults(self) -> dict[str, Any]:
         """Keywords for `read_table` that this analysis needs unless the user says otherwise."""
         return {}
+
+    def read(
+        self, data: Any, reading: Mapping[str, Any], progress: Progress | None = None
+    ) -> Table:
+        """The data as this analysis needs them."""
+        # It loads pandas, which showing a stored run does without.
+        from partita.core.reading import read_table
+
+        if isinstance(data, Table):
+            return data
+        defaults = self.reading_defaults()
+        options = {**defaults, **reading}
+        if "keep" in defaults and "keep" in reading:
+            options["keep"] = names([defaults["keep"], reading["keep"]])
+        return read_table(data, extras=self.extra_columns(), progress=progress, **options)
 
     @abstractmethod
     def grid(self, table: Table, registry: Registry) -> Sequence[Spec]:

@@ -196,6 +196,11 @@ class Simulate(TypedDict, total=False):
     separation: float | None
     missing: float | None
     staying: float | None
+    loading: float | None
+    cross_loading: float | None
+    correlation: float | None
+    plugin: str | Path | Iterable[str | Path]
+    set: Mapping[str, Any]
     seed: int
 
 
@@ -249,3 +254,4 @@ class Sweep(Reading, Running, total=False):
     groups: str | int | None
     analysis: str | None
     data: Any
+    simulate: Any

@@ -12,10 +12,14 @@ BASE_OF_KIND = {
     "model": "Mixture",
     "structure": "Structure",
     "index": "Index",
+    "design": "Design",
 }
 
 # A run's parameters are one flat list, as are its metrics, so these would be overwritten.
-_OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "distance"}
+_OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "distance"} - {
+    "design"
+}
+_OF_SIMULATIONS = {"design", "run", "seed", "data_seed", "replication", "replications"}
 _OWN_METRICS = {
     *("id", "seconds", "analysis", "status", "data", "tag", "k", "loglik", "n_params"),
     *("smallest_share", "best_replicated", "n_starts", "n_resamples", "p_value", "support"),
@@ -57,7 +61,7 @@ def _fields_problem(plugin: type[Plugin]) -> str:
         return f"{plugin.__name__} needs the line @dataclass(frozen=True) above it"
     for name, field in plugin.fields().items():
         place = f"the parameter {name!r} of {plugin.__name__}"
-        if name in _OWN_PARAMETERS:
+        if name in (_OF_SIMULATIONS if plugin.kind == "design" else _OWN_PARAMETERS):
             return f"{place} has the name of one of partita's options; rename it"
         is_plain = field.default in (dataclasses.MISSING, ()) or isinstance(
             field.default, str | int | float | None

@@ -26,7 +26,7 @@ def parameter(
 
 
 class Plugin:
-    """Subclass one of the five kinds, as a frozen dataclass with a `name`."""
+    """Subclass one of the kinds, as a frozen dataclass with a `name`."""
 
     kind: ClassVar[str]
     """The key under which a run's parameters name a plugin of this kind."""

@@ -1,4 +1,4 @@
-"""The five hooks through which every plugin, built-in or not, is offered."""
+"""The hooks through which every plugin, built-in or not, is offered."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ HOOK_OF_KIND = {
     "model": "partita_mixtures",
     "structure": "partita_structures",
     "index": "partita_indices",
+    "design": "partita_designs",
 }
 
 
@@ -44,3 +45,8 @@ def partita_structures() -> list[type[Plugin]]:  # type: ignore[empty-body]
 @hookspec
 def partita_indices() -> list[type[Plugin]]:  # type: ignore[empty-body]
     """Return the subclasses of `partita.Index` that this plugin offers."""
+
+
+@hookspec
+def partita_designs() -> list[type[Plugin]]:  # type: ignore[empty-body]
+    """Return the subclasses of `partita.Design` that this plugin offers."""

@@ -8,9 +8,11 @@ import pandas as pd
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Ints
 from partita.core.parsing import whole_number
+from partita.core.plugins.base import parameter
 from partita.core.simulation.design import (
     Design,
     Simulated,
+    TrueValues,
     members,
     numbered,
     shape,
@@ -28,12 +30,14 @@ class Classes(Design):
     random. Each answer is then lost with probability `missing`.
     """
 
+    name = "classes"
+
     n: int = 1000
     k: int = 3
     items: int = 8
     categories: int = 4
-    separation: float = 0.6
-    missing: float = 0.0
+    separation: float = parameter(0.6, low=0, high=1)
+    missing: float = parameter(0.0, low=0, high=0.99)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         k = whole_number(self.k, "k", 1, 100)
@@ -50,6 +54,16 @@ class Classes(Design):
                 codes.astype(np.int16), rng.random(n) < self.missing
             )
         return Simulated(pd.DataFrame(columns), true_classes(labels))
+
+    def true_values(self, rng: np.random.Generator) -> TrueValues:
+        """Without the shares: the classes' sizes are fixed, and vary less than intervals allow."""
+        modes = _modes(self.k, self.items, self.categories, rng)
+        by_chance = (1 - self.separation) / self.categories
+        return {
+            (name, str(answer + 1)): by_chance + self.separation * (mode == answer)
+            for name, mode in zip(numbered("item_", self.items), modes.T, strict=True)
+            for answer in range(self.categories)
+        }
 
     def labels(self, n: int, k: int, rng: np.random.Generator) -> Ints:
         """Each row's class."""

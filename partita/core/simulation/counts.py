@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from partita.core.parsing import whole_number
+from partita.core.plugins.base import parameter
 from partita.core.simulation.design import Design, Simulated, members, numbered, shape
 
 _TYPICAL_COUNT = 100
@@ -20,10 +21,13 @@ class Counts(Design):
     the rest.
     """
 
+    name = "counts"
+    analysis = "tree"
+
     n: int = 30
     k: int = 4
     items: int = 16
-    separation: float = 0.6
+    separation: float = parameter(0.6, low=0, high=1)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         n, items = shape(self.n, self.items, least_rows=2)

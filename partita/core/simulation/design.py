@@ -1,17 +1,22 @@
 """The base class and helpers of simulation designs."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from partita.core.errors import InputError
-from partita.core.numerics.arrays import Ints
+from partita.core.numerics.arrays import Floats, Ints
 from partita.core.parsing import whole_number
+from partita.core.plugins.base import Plugin
+from partita.core.plugins.failures import describe_failure
 
 MOST_CELLS = 200_000_000
+
+TrueValues: TypeAlias = dict[tuple[str, str], Floats]
+"""By item and answer, "mean" or "variance": the value in each class."""
+SHARE = "", "share"
 
 
 class Simulated(NamedTuple):
@@ -22,12 +27,36 @@ class Simulated(NamedTuple):
     """From 1: the class of each row or, in a frequency table, the cluster of each column."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Design(ABC):
-    """A way to simulate data. Its fields are its options."""
+class Design(Plugin, ABC):
+    """A way to simulate data. Its fields are its options, which a study can cross."""
+
+    kind = "design"
+    analysis: ClassVar[str] = "classes"
+    """The analysis of a study that names none."""
 
     @abstractmethod
-    def draw(self, rng: np.random.Generator) -> Simulated: ...
+    def draw(self, rng: np.random.Generator) -> tuple[pd.DataFrame, Any]:
+        """The data and their truth: each row's class, or a Series of each column's cluster."""
+
+    def true_values(self, rng: np.random.Generator) -> TrueValues:
+        """The parameters behind the data, for bias and coverage. `rng` starts as that of `draw`."""
+        return {}
+
+    def defaults(self) -> dict[str, Any]:
+        """Keys of a study that the data need, such as the column of times."""
+        return {}
+
+    def drawn(self, seed: int) -> Simulated:
+        try:
+            data, truth = self.draw(np.random.default_rng(seed))
+            return Simulated(pd.DataFrame(data), pd.Series(truth))
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"The design {self.name!r} failed with {describe_failure(error)}. Its draw(rng) "
+                "must return a DataFrame and the true clusters."
+            ) from error
 
 
 def shape(n: object, items: object, least_rows: int = 1) -> tuple[int, int]:
@@ -49,6 +78,12 @@ def members(sizes: Ints | tuple[int, ...], n: int, rng: np.random.Generator) -> 
     """n labels in random order, in the proportions of `sizes` as nearly as whole numbers allow."""
     ends = np.cumsum(sizes) * n // np.sum(sizes)
     return rng.permutation(np.repeat(np.arange(len(sizes)), np.diff(ends, prepend=0)))
+
+
+def ratings(values: Floats, categories: int) -> Ints:
+    """Standard normal values, cut from 1 upwards into steps of equal width between −2 and 2."""
+    cuts = np.linspace(-2, 2, whole_number(categories, "categories", 2, 100) + 1)[1:-1]
+    return np.digitize(values, cuts) + 1
 
 
 def true_classes(labels: Ints) -> "pd.Series[int]":

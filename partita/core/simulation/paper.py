@@ -63,12 +63,14 @@ _NARROW = (*_LOOSE, 0.25), _LOOSE, _LOOSE, _TIGHT
 class PaperA(PaperDesign):
     """Four classes that overlap almost wholly."""
 
+    name = "paper-a"
     sizes, means, covariances = _FOUR, np.eye(4, _ITEMS), _WIDE
 
 
 class PaperB(PaperDesign):
     """Four classes, two of which overlap."""
 
+    name = "paper-b"
     sizes, covariances = _FOUR, _WIDE
     means = np.vstack([_level(-8, 7, -1), [-2, -2, -1, -3, -2, 6]])
 
@@ -76,12 +78,14 @@ class PaperB(PaperDesign):
 class PaperC(PaperDesign):
     """Four distinct classes."""
 
+    name = "paper-c"
     sizes, means, covariances = _FOUR, _level(9, -8, 3, -2), _covariances(*_NARROW)
 
 
 class PaperD(PaperDesign):
     """Six classes, three of which overlap."""
 
+    name = "paper-d"
     sizes, means = (*_FOUR, 400, 300), _level(9, -8, 3, -2, 1, 2)
     covariances = _covariances(*_NARROW, (25, 25), _LOOSE)
 
@@ -89,6 +93,7 @@ class PaperD(PaperDesign):
 class PaperE(PaperDesign):
     """Six classes in a row, each touching the next."""
 
+    name = "paper-e"
     sizes, means = (*_FOUR, 400, 300), _level(9, -8, 3, -2, 6, -5)
     covariances = _covariances(*_NARROW, _TIGHTEST, _LOOSE)
 
@@ -96,5 +101,6 @@ class PaperE(PaperDesign):
 class PaperF(PaperDesign):
     """Six distinct classes."""
 
+    name = "paper-f"
     sizes, means = (*_FOUR, 200, 300), 20 * np.eye(_ITEMS)
     covariances = _covariances((*_TIGHT, 0.25), (*_TIGHTEST, 4), _LOOSE, _TIGHT, _TIGHT, _LOOSE)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from partita.core.plugins.base import parameter
 from partita.core.simulation.design import (
     Design,
     Simulated,
@@ -51,8 +52,10 @@ _CLASSES = {
 class Survey(Design):
     """Twelve worded ratings on three topics, from four kinds of student."""
 
+    name = "survey"
+
     n: int = 1200
-    missing: float = 0.03
+    missing: float = parameter(0.03, low=0, high=0.99)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         n, _ = shape(self.n, sum(map(len, TOPICS.values())), least_rows=20)

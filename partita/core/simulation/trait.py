@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from partita.core.parsing import whole_number
-from partita.core.simulation.design import Design, Simulated, numbered, shape, true_classes
+from partita.core.plugins.base import parameter
+from partita.core.simulation.design import Design, Simulated, numbered, ratings, shape, true_classes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,22 +16,21 @@ class Trait(Design):
     `separation` is the correlation of any two items before they are cut.
     """
 
+    name = "trait"
+
     n: int = 1000
     items: int = 8
     categories: int = 4
-    separation: float = 0.6
-    missing: float = 0.0
+    separation: float = parameter(0.6, low=0, high=1)
+    missing: float = parameter(0.0, low=0, high=0.99)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         n, items = shape(self.n, self.items)
-        categories = whole_number(self.categories, "categories", 2, 100)
-        cuts = np.linspace(-2, 2, categories + 1)[1:-1]
         common = np.sqrt(self.separation) * rng.normal(size=n)
         columns = {}
         for name in numbered("item_", items):
-            codes = (
-                np.digitize(common + np.sqrt(1 - self.separation) * rng.normal(size=n), cuts) + 1
-            )
+            values = common + np.sqrt(1 - self.separation) * rng.normal(size=n)
+            codes = ratings(values, self.categories)
             columns[name] = pd.arrays.IntegerArray(
                 codes.astype(np.int16), rng.random(n) < self.missing
             )

@@ -1,11 +1,13 @@
 """A measurement over time, from a growth mixture."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from partita.core.parsing import whole_number
+from partita.core.plugins.base import parameter
 from partita.core.simulation.design import Design, Simulated, members, shape, true_classes
 
 _MEAN, _REACH = 50.0, 25.0
@@ -21,11 +23,14 @@ class Trajectories(Design):
     People vary around them with a random intercept and slope, so one class is a continuum.
     """
 
+    name = "trajectories"
+    analysis = "trajectories"
+
     n: int = 1000
     k: int = 3
     waves: int = 5
-    separation: float = 0.6
-    missing: float = 0.0
+    separation: float = parameter(0.6, low=0, high=1)
+    missing: float = parameter(0.0, low=0, high=0.99)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         k = whole_number(self.k, "k", 1, 100)
@@ -40,3 +45,6 @@ class Trajectories(Design):
         people, times = np.indices(scores.shape).reshape(2, -1)
         frame = pd.DataFrame({"id": people + 1, "time": times, "score": scores.ravel().round(2)})
         return Simulated(frame, true_classes(labels).rename_axis("id"))
+
+    def defaults(self) -> dict[str, Any]:
+        return {"id": "id", "time": "time"}

@@ -1,12 +1,14 @@
 """A panel from a latent transition model."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from partita.core.numerics.arrays import Ints
 from partita.core.parsing import whole_number
+from partita.core.plugins.base import parameter
 from partita.core.simulation.classes import Classes
 from partita.core.simulation.design import Simulated, members, shape
 
@@ -19,8 +21,11 @@ class Transitions(Classes):
     otherwise moves to any other class.
     """
 
+    name = "transitions"
+    analysis = "transitions"
+
     waves: int = 3
-    staying: float = 0.8
+    staying: float = parameter(0.8, low=0, high=1)
 
     def draw(self, rng: np.random.Generator) -> Simulated:
         data, truth = super().draw(rng)
@@ -33,3 +38,6 @@ class Transitions(Classes):
         moves = (rng.random((n, waves)) >= self.staying) * rng.integers(1, max(k, 2), (n, waves))
         moves[:, 0] = members((1,) * k, n, rng)
         return np.asarray(moves.cumsum(axis=1).ravel() % k)
+
+    def defaults(self) -> dict[str, Any]:
+        return {"id": "id", "time": "wave"}

@@ -69,7 +69,8 @@ def notebook_html(documents: Sequence[Document]) -> str:
 def _chapters(documents: Sequence[Document]) -> list[Chapter]:
     chapters = []
     for at, document in enumerate(documents):
-        drawn = document.subject if at < MOST_PARTS_DRAWN else None
+        part = document.subject
+        drawn = part if at < MOST_PARTS_DRAWN or (part and part.is_summary) else None
         sections = {title: [*_blocks(each, drawn)] for title, each in document.sections.items()}
         filled = {title: each for title, each in sections.items() if each}
         chapters.append(Chapter(document, [*_blocks(document.lead, drawn)], filled))

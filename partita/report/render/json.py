@@ -40,6 +40,6 @@ def experiment_json(subject: Subject) -> dict[str, Any]:
         **experiment.conclusion.details,
         "runs": [run_json(run, experiment.dataset_of(run)) for run in experiment.runs],
     }
-    if subject.with_robustness or is_study(experiment):
+    if not subject.is_summary and (subject.with_robustness or is_study(experiment)):
         found["robustness"] = list(map(as_json, robustness(experiment, subject.tables)))
     return found

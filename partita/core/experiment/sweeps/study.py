@@ -30,6 +30,10 @@ class StudyOptions(Options):
         kinds.Data(),
         "A path or a DataFrame, or a list of them or of dicts with `file` and options.",
     )
+    simulate: Any = declare(
+        kinds.Data(),
+        "In place of data: a dict with a design or a run, its values and replications.",
+    )
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,22 @@ class Entry:
     data: Any
     reading: Mapping[str, Any]
     plan: Plan
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """A study whose data are drawn."""
+
+    simulate: Mapping[str, Any]
+    keys: Mapping[str, Any]
+    """Those of the analysis and the reader."""
+
+    def entry(self, defaults: Mapping[str, Any]) -> Entry:
+        """With a design's defaults. Those of its own model give way to the user's model."""
+        if "model" in self.keys or self.keys.get("analysis") == "tree":
+            defaults = {n: v for n, v in defaults.items() if n not in ("model", "set", "dependent")}
+        return _entry(_merged(defaults, self.keys) | {"file": ""}, Path())
 
 
 @dataclass(frozen=True)
@@ -47,6 +67,7 @@ class Study:
     running: Mapping[str, Any]
     """Its options that change no result."""
     path: str = ""
+    simulation: Simulation | None = None
 
 
 def read_study(source: str | Path | Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
@@ -101,25 +122,36 @@ def _load(path: Path) -> dict[str, Any]:
 
 
 def _merged(general: Mapping[str, Any], particular: Mapping[str, Any]) -> dict[str, Any]:
-    """Keys may be spelt as options are, with hyphens. Parameters under `set` add up."""
+    """Keys may be spelt as options are, with hyphens. Those of the two tables add up."""
     first, second = (
         {str(key).replace("-", "_"): value for key, value in keys.items()}
         for keys in (general, particular)
     )
     merged = first | second
-    if isinstance(first.get("set"), Mapping) and isinstance(second.get("set"), Mapping):
-        merged["set"] = {**first["set"], **second["set"]}
+    for table in ("set", "simulate"):
+        if isinstance(first.get(table), Mapping) and isinstance(second.get(table), Mapping):
+            merged[table] = {**first[table], **second[table]}
     return merged
 
 
 def _study(keys: dict[str, Any], folder: Path, path: str) -> Study:
     running = _running({key: keys.pop(key) for key in _RUNNING_KEYS if key in keys}, folder)
+    if "simulate" in keys:
+        return Study((), running, path, _simulation(keys))
     _check_spelling(keys, "data", 'data = "survey.csv"')
     sources = keys.pop("data")
     if not (sources := sources if isinstance(sources, list) else [sources]):
         raise InputError('The list of data is empty. Write it as data = ["a.csv", "b.csv"].')
     given = (each if isinstance(each, Mapping) else {"file": each} for each in sources)
     return Study(tuple(_entry(_merged(keys, each), folder) for each in given), running, path)
+
+
+def _simulation(keys: dict[str, Any]) -> Simulation:
+    if "data" in keys or "file" in keys:
+        raise InputError("A study has data or [simulate], not both. Leave one out.")
+    if not isinstance(simulate := keys.pop("simulate"), Mapping):
+        raise InputError('Write [simulate] on a line of its own, and design = "classes" under it.')
+    return Simulation(_merged(simulate, {}), keys)
 
 
 def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
@@ -135,6 +167,7 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
     _check_spelling(keys, "analysis", 'analysis = "tree" (or "classes", or "table")')
     _check_spelling(keys, "file", 'file = "survey.csv" under each [[data]]')
     plan, data = plan_class(str(keys.pop("analysis"))), keys.pop("file")
+    name = kinds.Text().parse("name", keys.pop("name")) if "name" in keys else ""
     if not hasattr(data, "shape") and not isinstance(data, Table):
         data = _beside(folder, data)
     planning, reading = (list(offered("study", each)) for each in (plan, ReadOptions))
@@ -155,6 +188,7 @@ def _entry(keys: dict[str, Any], folder: Path) -> Entry:
         data,
         {key: keys[key] for key in reading if key in keys},
         plan(**{key: keys[key] for key in planning if key in keys}),
+        name,
     )
 
 

@@ -1,0 +1,1 @@
+"""Simulation studies: conditions, their replications, and the summary of them."""
