@@ -8,36 +8,41 @@ validation:
   omitted_files: warn
   anchors: warn
 nav:
-  - index.md
-  - Tutorials:
-      - tutorial-classes.md
-      - tutorial-paper.md
-      - tutorial-trees.md
-      - tutorial-sweeps.md
-      - coming-from.md
+  - Starting:
+      - index.md
       - learning.md
-  - Using it:
+      - coming-from.md
       - reading-files.md
-      - reports.md
-      - sweeps.md
-      - simulation.md
-      - store.md
-  - Methods:
+  - Finding classes:
+      - tutorial-classes.md
       - methods-classes.md
       - evidence.md
       - mixtures.md
       - items.md
-      - groups.md
+  - Relating them to other things:
       - covariates.md
+      - groups.md
+  - Following people over time:
       - transitions.md
-      - methods-trees.md
+      - trajectories.md
+  - Clustering variables:
+      - tutorial-trees.md
       - methods-scales.md
+      - methods-trees.md
       - coefficients.md
       - tables.md
-  - Extending it:
+  - Writing it up:
+      - tutorial-paper.md
+      - reports.md
+  - Comparing methods:
+      - tutorial-sweeps.md
+      - sweeps.md
+      - simulation.md
+      - store.md
+  - Extending partita:
       - plugins.md
       - architecture.md
-  - Look-up:
+  - Looking up:
       - reference.md
       - limits.md
       - benchmarks.md
