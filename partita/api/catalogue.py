@@ -68,4 +68,5 @@ def valid_values(field: Field[Any]) -> str:
         return "true or false"
     if choices := field.metadata.get("choices"):
         return " or ".join(choices)
-    return " ".join([f"from {low:g}"] * (low > -math.inf) + [f"up to {high:g}"] * (high < math.inf))
+    ends = {"from": low, "up to": high}
+    return " ".join(f"{words} {end:g}" for words, end in ends.items() if math.isfinite(end))

@@ -12,7 +12,8 @@ def claim_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         fault = "it holds files already" if any(folder.iterdir()) else ""
-        fault = fault or "it is read-only" * (not os.access(folder, os.W_OK))
+        if not fault and not os.access(folder, os.W_OK):
+            fault = "it is read-only"
     except OSError as error:
         fault = str(error.strerror).lower()
     if fault:

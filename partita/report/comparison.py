@@ -135,7 +135,7 @@ def _crosstab(pair: NotedPair) -> Block:
     if pair.crosstab is None:
         return Remarks(title, notes)
     if max(pair.crosstab.shape) > _MOST_CLUSTERS:
-        too_large = "The cross-table is too large to show; --json and `pairs` have it."
+        too_large = "The cross-table is too large to show; the JSON and `pairs` have it."
         return Remarks(title, [*notes, too_large])
     corner = Column(f"run {pair.first} \\ run {pair.second}")
     columns = [Column(str(at + 1), _count_or_dot) for at in range(pair.crosstab.shape[1])]

@@ -46,7 +46,9 @@ def _columns(found: TableDescription) -> Table:
     columns["missing"] = Column("missing", _share)
     notes = []
     if more := len(found.described) - len(rows):
-        notes.append(f"… and {more:,} more. {option('columns')} picks some; --json gives all.")
+        notes.append(
+            f"… and {more:,} more. {option('columns')} picks some; the JSON and `columns` have all."
+        )
     if group := found.group:
         columns["icc"] = Column("ICC", 3)
         notes.append(

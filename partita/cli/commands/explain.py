@@ -21,4 +21,4 @@ def command(topic: tuple[str, ...], plugin: tuple[str, ...]) -> None:
     screen = console()
     explanation = explain(" ".join(topic) or None, plugin=plugin)
     for line, is_heading in explanation.lines(min(screen.width, WIDTH)):
-        screen.print(text(line, "bold" * is_heading), soft_wrap=True)
+        screen.print(text(line, "bold" if is_heading else ""), soft_wrap=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError
+from partita.core.messages import option
 from partita.core.numerics.arrays import Floats
 from partita.core.plugins.base import parameter
 from partita.core.trees.similarity.coefficient import Coefficient, Cost
@@ -96,7 +97,7 @@ class Loadings(Coefficient):
             raise InputError(
                 f"Coefficient 'loadings' with {self.factors:,} factors takes {self.factors + 1:,} "
                 f"to {MOST_VARIABLES:,} variables, and the table has {p:,}. Use fewer factors, or "
-                "--coefficient pearson --set absolute=true."
+                f"{option('coefficient', 'pearson')} {option('set', absolute=True)}."
             )
         super().check(table)
 

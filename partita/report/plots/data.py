@@ -127,9 +127,8 @@ def missing(subject: Subject, canvas: Canvas, *, most: int = MOST_ITEMS) -> None
     grid.tick_params(length=0)
     grid.spines[:].set_visible(False)
     others = total - sum(each.n for each in patterns)
-    grid.set_xlabel(
-        "Respondents with the pattern" + f"\n({others:,.0f} have rarer ones)" * bool(others >= 0.5)
-    )
+    rarer = f"\n({others:,.0f} have rarer ones)" if others >= 0.5 else ""
+    grid.set_xlabel(f"Respondents with the pattern{rarer}")
     canvas.legend([(swatch(INK), "missing"), (swatch(FAINT), "answered")])
 
 

@@ -31,7 +31,7 @@ def strongest(items: Sequence[T], strengths: Sequence[float], most: int) -> list
 
 def selection(shown: int, of: int, which: str) -> str:
     """A further line for an axis label, where some items are left out."""
-    return f"\n(the {shown} of {of:,} items {which})" * (shown < of)
+    return f"\n(the {shown} of {of:,} items {which})" if shown < of else ""
 
 
 def item_titles(subject: Subject) -> dict[str, str]:

@@ -93,9 +93,8 @@ def sweep(
         else:
             shades = sequential().reversed() if answer.judges.get(name) == "lower" else sequential()
             _map(ax, canvas, axes, each.T, regions.T, title, shades)
-        ax.set_xlabel(
-            label(axes[0].name) + f"\n(the best run over {label(listed(others))})" * bool(others)
-        )
+        best_over = f"\n(the best run over {label(listed(others))})" if others else ""
+        ax.set_xlabel(label(axes[0].name) + best_over)
 
 
 def _metrics(subject: Subject, asked: str | Sequence[str] | None) -> list[str]:

@@ -45,7 +45,7 @@ def _entries(experiment: Experiment, found: Robustness) -> list[Entry]:
 
 
 def _shortened(table: Table, most: int) -> Detail:
-    return Detail(table, table.first(most, "--json has all."))
+    return Detail(table, table.first(most, "A report and the JSON have all."))
 
 
 def reasons(part: Subject) -> Iterator[str]:

@@ -22,9 +22,9 @@ def sentences(part: Subject) -> Iterator[str]:
         )
     if len(part.done) > 1:
         is_searched = settings.get("search") or not settings.get("model")
+        how = "searched for and ranked" if is_searched else "ranked"
         yield (
-            f"Models were {'searched for and ' * bool(is_searched)}ranked by BIC (Schwarz, 1978), "
-            "and "
+            f"Models were {how} by BIC (Schwarz, 1978), and "
             f"nested ones were compared by their difference in G². We report {run.params['model']}."
         )
     if metrics.get("fisher_draws"):

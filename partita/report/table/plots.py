@@ -166,7 +166,7 @@ def _largest_categories(shown: _Shown) -> _Shown:
         np.sort(np.argsort(-shown.counts.sum(axis=1 - way))[:_MOST_ALONG_A_SIDE]) for way in (0, 1)
     ]
     ways = [
-        name + f" (the largest {len(some)} of {size:,})" * (len(some) < size)
+        f"{name} (the largest {len(some)} of {size:,})" if len(some) < size else name
         for name, some, size in zip(shown.ways, kept, shown.counts.shape, strict=True)
     ]
     categories = [

@@ -32,11 +32,7 @@ from partita.core.experiment.spec import Spec
 from partita.core.plugins.index import Index
 from partita.core.wording import counted
 
-FLAGS = {
-    "unidentified": "many different parameters fit these items equally well",
-    "unconverged": "the likelihood was still rising at the last step allowed",
-    "degenerate": "a class is empty or has collapsed to one value",
-}
+FLAGS = ("unidentified", "unconverged", "degenerate")
 """Metrics that are 1 where a fit must not be relied on."""
 
 _ADDITIVE = (

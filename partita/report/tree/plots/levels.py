@@ -46,7 +46,7 @@ def levels(subject: Subject, canvas: Canvas) -> None:
             ks,
             by_level[name][ks - 1],
             color=colour(0),
-            marker="o" * (len(ks) <= _MOST_DOTS),
+            marker="o" if len(ks) <= _MOST_DOTS else "",
             markersize=3,
         )
         key[f"the cut: {counted(answer.k, 'cluster')}"] = ax.axvline(

@@ -37,7 +37,7 @@ def similarity(subject: Subject, canvas: Canvas) -> None:
         if low < 0
         else (sequential(), (low, high))
     )
-    what = f"{name}{', absolute' * bool(subject.run.params.get('absolute'))}"
+    what = f"{name}, absolute" if subject.run.params.get("absolute") else name
     _matrix(canvas, values, order, leaf_names(answer), answer.partition, shades, limits, what)
 
 
@@ -109,7 +109,7 @@ def _matrix(
         has_room = sizes / count * side > 0.13
         ticks = (starts + sizes / 2)[has_room]
         labels = [str(cluster + 1) for cluster in partition[order][ends - 1][has_room]]
-        drawn = f"{count} evenly spaced of " * (count < len(names))
+        drawn = f"{count} evenly spaced of " if count < len(names) else ""
         ax.set_xlabel(f"{drawn}{counted(len(names), 'variable')}, by cluster")
     ax.set_xticks(
         ticks, labels, rotation=90, size=points, ha="right", va="center", rotation_mode="anchor"
