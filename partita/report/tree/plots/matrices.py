@@ -37,7 +37,7 @@ def similarity(subject: Subject, canvas: Canvas) -> None:
         if low < 0
         else (sequential(), (low, high))
     )
-    what = f"{name}, absolute" if subject.run.params.get("absolute") else name
+    what = f"{name}, absolute" if subject.run.params.get("absolute") else str(name)
     _matrix(canvas, values, order, leaf_names(answer), answer.partition, shades, limits, what)
 
 
