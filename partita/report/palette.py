@@ -15,7 +15,7 @@ _COLOURS = (
     *("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#94a4a2"),
     *("#a96b59", "#92dadd", "#e76300", "#b9ac70", "#717581"),
 )
-_GREYS = ("#000000", "#8c8c8c", "#4d4d4d", "#b8b8b8", "#2b2b2b", "#a1a1a1", "#6b6b6b")
+_GREYS = ("#4a4a4a", "#b3b3b3", "#808080", "#141414", "#9a9a9a", "#616161", "#cccccc")
 """Dark and light in turn, so that neighbours differ."""
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)))
 _MARKERS = "os^DvP<X>h*"

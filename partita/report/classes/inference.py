@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from partita.core.classes.inference.bootstrap import MOST_UNDEFINED
 from partita.core.classes.inference.third_step import FEWEST_IN_CLASS
 from partita.core.classes.model.covariates import INTERCEPT
 from partita.core.experiment.run import Outcome
@@ -10,12 +9,12 @@ from partita.core.messages import option
 from partita.core.wording import counted, listed
 from partita.report.classes import inference_methods as methods
 from partita.report.classes.inference_methods import Stored
+from partita.report.classes.inference_notes import on_errors, on_tests, on_third_step
 from partita.report.classes.rows import telling_records
 from partita.report.classes.tables import class_column
-from partita.report.document import Column, Detail, Entry, Table
+from partita.report.document import Cell, Column, Detail, Entry, Table
 from partita.report.formats import p_value, significant
 
-_FEW_GROUPS = 20
 _INTERVAL = {"low": Column("95% from", significant), "high": Column("to", significant)}
 TEST_COLUMNS = {"wald": Column("Wald χ²", 2), "df": Column("df", 0), "p": Column("p", p_value)}
 ODDS_COLUMNS = {
@@ -35,7 +34,8 @@ _METHOD_NAMES = {
 
 def inference_entries(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entry]:
     """The tables for which the outcome has the artifact. `labels` name the classes, from 0."""
-    makers = {"of_parameters": _parameters, "of_covariates": _covariates, "of_outcomes": _outcomes}
+    yield from _parameters(outcome, labels)
+    makers = {"of_covariates": _covariates, "of_outcomes": _outcomes}
     for key, make in makers.items():
         if key in outcome.artifacts:
             yield from make(outcome.artifacts[key], labels)
@@ -45,7 +45,17 @@ def inference_entries(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entr
         )
 
 
-def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
+def _parameters(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entry]:
+    if not (stored := outcome.artifacts.get("of_parameters")):
+        return
+    answers = {(row["variable"], row["category"]) for row in outcome.artifacts.get("profiles", ())}
+    # A probability has three decimals, whatever the other estimates need.
+    shown = [
+        {**row, **{key: Cell(row[key], 3) for key in _estimate_columns(stored)}}
+        if (row["item"], row["answer"]) in answers
+        else row
+        for row in telling_records(stored["rows"], "item", "answer")
+    ]
     notes = on_errors(stored)
     if not stored["obstacle"] and any(row["se"] is None for row in stored["rows"]):
         notes.append(
@@ -62,7 +72,7 @@ def _parameters(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
             **_estimate_columns(stored),
         },
         records=stored["rows"],
-        shown=telling_records(stored["rows"], "item", "answer"),
+        shown=shown,
         keys=3,
         nested=2,
         notes=tuple(notes),
@@ -114,7 +124,7 @@ def _covariates(stored: Stored, labels: dict[int, str]) -> Iterator[Entry]:
         },
         records=rows,
         nested=1,
-        notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
+        notes=(*notes, *on_third_step(stored), *on_errors(stored)),
         method=methods.of_covariates(stored),
     )
     yield Table.of_records(
@@ -186,7 +196,7 @@ def _outcomes(
         shown=telling_records(rows, "outcome", "answer"),
         keys=3,
         nested=2,
-        notes=(*notes, *_on_third_step(stored), *on_errors(stored)),
+        notes=(*notes, *on_third_step(stored), *on_errors(stored)),
         method=methods.of_adjusted(stored) if covariates else methods.of_outcomes(stored),
     )
     yield Table.of_records(
@@ -233,45 +243,3 @@ _UNCORRECTABLE = (
 
 def _is_beyond_correction(stored: Stored) -> bool:
     return stored["method"] != "one-step" and not stored["can_be_corrected"]
-
-
-def on_tests(stored: Stored) -> tuple[str, ...]:
-    notes = []
-    if stored["group"]:
-        notes.append("With groups, p comes from the F distribution.")
-    if any(test["p"] is None for test in stored["tests"]):
-        groups = ", and more groups than df" if stored["group"] else ""
-        notes.append(f"A test needs all its estimates to have standard errors{groups}.")
-    return tuple(notes)
-
-
-def _on_third_step(stored: Stored) -> list[str]:
-    if stored["method"] != "uncorrected":
-        return []
-    return ["Errors of assignment are ignored here, which makes the classes look more alike."]
-
-
-def on_errors(stored: Stored) -> list[str]:
-    notes = [f"Standard errors: {methods.errors_in_brief(stored)}."]
-    if stored["obstacle"]:
-        effect = (
-            "They take the classes' parameters as known"
-            if methods.is_third_step(stored)
-            else "There are none"
-        )
-        notes.append(
-            f"{effect}, because {stored['obstacle']}. Use {option('errors', 'bootstrap')}."
-        )
-    if gaps := max(stored["resamples_with_gaps"], default=0):
-        notes.append(
-            f"In {counted(gaps, 'resample')} some estimate did not exist. Those are left out, and "
-            f"an estimate that more than {MOST_UNDEFINED:.0%} lack gets no standard error."
-        )
-    if stored["group"] and stored["draws"] < _FEW_GROUPS:
-        notes.append(f"With under {_FEW_GROUPS} groups, they are rough and tend to be too small.")
-    if lone := stored.get("strata", {}).get("lone"):
-        notes.append(
-            f"In {counted(lone, 'stratum', 'strata')} only one unit was drawn. Each counts by its "
-            "distance from the whole sample, which errs on the large side."
-        )
-    return notes

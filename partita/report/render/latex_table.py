@@ -84,9 +84,9 @@ def _long(caption: str, grids: Sequence[Grid], notes: Sequence[str]) -> Iterator
 
 
 def _width(text: str) -> int:
-    """In digits, which are narrower than capitals and most Greek letters."""
+    """In digits, which are narrower than capitals and Greek letters, and wider than stops."""
     wide = sum(each.isupper() or each in "mw<>" or not each.isascii() for each in text)
-    return len(text) + math.ceil(0.6 * wide)
+    return math.ceil(len(text) + 0.6 * wide - 0.3 * sum(each in " .,il" for each in text))
 
 
 def _header(words: str, below: int) -> list[str]:

@@ -181,8 +181,8 @@ PLOTS = (
     Plot(
         "mosaic",
         "Mosaic of the table",
-        "A tile's area is its count. Blue tiles hold more than the model expects, and red ones "
-        "fewer.",
+        "A tile's area is its count, and its shade its residual: above 0, it holds more than the "
+        "model expects.",
         mosaic,
         lambda subject: subject.shown,
     ),

@@ -10,11 +10,10 @@ from partita.core.experiment.run import Run
 from partita.report.classes.inference import (
     ODDS_COLUMNS,
     TEST_COLUMNS,
-    on_errors,
     on_terms,
-    on_tests,
 )
 from partita.report.classes.inference_methods import of_errors
+from partita.report.classes.inference_notes import on_errors, on_tests
 from partita.report.classes.tables import class_column
 from partita.report.document import Column, Detail, Entry, Table
 from partita.report.formats import number, p_value

@@ -45,7 +45,7 @@ def reasons(part: Part, found: Conclusion) -> Iterator[str]:
         if "null_stat" in best.outcome.artifacts:
             yield from _evidence(best, evidence, len(runs))
         elif evidence == conclusion.UNTESTED and not part.plan.matrix:
-            yield f"Noise gives clusters too. To test these, add {option('permutations', 99)}."
+            yield f"Noise gives clusters too; these are untested: add {option('permutations', 99)}."
     if evidence != conclusion.NONE:
         yield from scales.doubts(best)
     if evidence in (conclusion.CLUSTERS, conclusion.LINKS_ONLY):
