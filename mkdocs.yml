@@ -22,6 +22,7 @@ nav:
   - Relating them to other things:
       - covariates.md
       - groups.md
+      - multilevel.md
   - Following people over time:
       - transitions.md
       - trajectories.md

@@ -17,6 +17,7 @@ from partita.api.reporting import Reportable
 from partita.api.studies import OfRuns, row_index
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.estimation.stored import restore_fit
+from partita.core.classes.multilevel.choice import leading
 from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.options import ClassOptions
 from partita.core.classes.plan import ClassPlan
@@ -90,7 +91,7 @@ class ClassStudy(OfRuns, Reportable):
 
     def __getitem__(self, k: int) -> Classes:
         """The fit with k classes; of several, the sound one with the best BIC."""
-        done = self.experiment.done
+        done = leading(self.experiment.done)
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
         best = min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)))

@@ -17,6 +17,7 @@ from partita.api.estimators import compute, seed_of
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.dependence import sets_of
 from partita.core.classes.model.fit import ClassFit
+from partita.core.classes.multilevel.structure import UPPER
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.dependence import DependenceSpec
 from partita.core.classes.selection.dependence_request import AUTO
@@ -28,7 +29,7 @@ from partita.core.plugins.registry import installed_plugins
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
-from partita.report.classes import direct_effects, groups
+from partita.report.classes import direct_effects, groups, multilevel
 from partita.report.classes.inference import inference_entries
 from partita.report.classes.reasons import FLAG_MEANINGS
 from partita.report.document import tables
@@ -60,6 +61,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     error_resamples : for the bootstrap; 500 by default.
     group : the column of X that holds the school or site in which a row was sampled.
     strata : the column of X that holds the stratum of the design.
+    group_classes : the number of classes of those groups, which differ in their mix of classes.
+    group_covariates : columns of X that predict a group's class.
     by : the column of X whose groups each get their own class shares.
     invariance : "full", the default, for items that are equal in all groups; or "none".
     free : the only items that differ between the groups.
@@ -92,6 +95,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         error_resamples: int | None = None,
         group: str | int | None = None,
         strata: str | int | None = None,
+        group_classes: int | None = None,
+        group_covariates: str | Sequence[str | int] | None = None,
         by: str | int | None = None,
         invariance: str | None = None,
         free: str | Sequence[str | int] | None = None,
@@ -114,6 +119,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.error_resamples = error_resamples
         self.group = group
         self.strata = strata
+        self.group_classes = group_classes
+        self.group_covariates = group_covariates
         self.by = by
         self.invariance = invariance
         self.free = free
@@ -140,6 +147,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             error_resamples=self.error_resamples,
             group=self.group,
             strata=self.strata,
+            group_classes=self.group_classes,
+            group_covariates=self.group_covariates,
             by=self.by,
             invariance=self.invariance or (None if self.by is None else "full"),
             free=self.free,
@@ -166,9 +175,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.best_replicated_ = outcome.metrics["best_replicated"]
         self.shares_ = outcome.artifacts["shares"]
         self.flags_ = flags_of(outcome)
-        self._inferred = Outcome(
-            artifacts={n: a for n, a in outcome.artifacts.items() if n == "profiles_by_group"}
-        )
+        self._inferred = Outcome(artifacts=self._artifacts)
         for inference in (*plan.group_tests(table, spec), *plan.inference(table, spec)):
             self._inferred |= compute(table, inference, self.jobs, outcome)
         is_whole = table.rows == len(X)
@@ -192,14 +199,22 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def findings_(self) -> dict[str, pd.DataFrame]:
         found = self._inferred
         entries = [*inference_entries(found, {}), *direct_effects.entries(found)]
+        entries += multilevel.findings(found, {})
         frames = finding_frames([*tables(entries), *groups.findings(found, {})])
         for frame in frames.values():
-            frame[frame.columns.intersection(["class", "against"])] -= 1
+            frame[frame.columns.intersection(["class", "against", "group_class"])] -= 1
         return frames
 
     def predict_proba(self, X: Any) -> Floats:
         """An answer that was not seen in fitting counts as missing, with a warning."""
         return self._on(self._validated(X)).posteriors
+
+    def predict_group_proba(self, X: Any) -> Floats:
+        """For each row, the probability that its group is in each of the `group_classes`."""
+        if self.group_classes is None:
+            raise InputError("The model has no classes of groups. Give it group_classes.")
+        fit = self._on(self._validated(X))
+        return fit.expected.counts[UPPER][fit.units.of_row[fit.patterns.of_row]]
 
     def transform(self, X: Any) -> Floats:
         return self.predict_proba(X)
@@ -212,9 +227,9 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return labels
 
     def score_samples(self, X: Any) -> Floats:
-        """Each row's log-likelihood."""
+        """Each row's log-likelihood. With `group_classes`, an equal part of its group's."""
         fit = self._on(self._validated(X))
-        return fit.unit_loglik[fit.patterns.of_row]
+        return (fit.unit_loglik / fit.units.sizes)[fit.units.of_row[fit.patterns.of_row]]
 
     def score(self, X: Any, y: None = None, sample_weight: Any = None) -> float:
         """The mean log-likelihood of a row, which is what GridSearchCV maximises."""
@@ -247,7 +262,8 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         return validate_data(self, X, reset=reset, skip_check_array=True)
 
     def _on(self, X: Any) -> ClassFit:
-        table = code_like(X, self._variables, extras=self._estimate.variables)
+        group = self._estimate.structure.unit_column
+        table = code_like(X, self._variables, extras=self._estimate.variables, group=group)
         for note in table.notes:
             if note.startswith(UNSEEN):
                 warnings.warn(note, stacklevel=3)

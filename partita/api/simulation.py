@@ -19,6 +19,7 @@ def simulate(design: str = "classes", **options: "Unpack[keywords.Simulate]") ->
     ----------
     design : str
         "classes", or "transitions", which adds waves and staying;
+        "multilevel", which adds groups, group_classes and contrast;
         "profiles", measurements (n, k, items, separation, correlation, missing);
         "factors", scales (n, k, items, categories, loading, cross_loading, correlation, missing);
         "counts", a frequency table (n, k, items, separation);

@@ -62,6 +62,9 @@ WORKS = {
     "classification method. Applied Stochastic Models and Data Analysis, 7, 63–76.",
     "Lezhnina & Kismihók, 2022": "Lezhnina, O., & Kismihók, G. (2022). Latent class cluster "
     "analysis: Selecting the number of clusters. MethodsX, 9, 101747.",
+    "Lukočienė et al., 2010": "Lukočienė, O., Varriale, R., & Vermunt, J. K. (2010). The "
+    "simultaneous decision(s) about the number of lower- and higher-level classes in multilevel "
+    "latent class analysis. Sociological Methodology, 40(1), 247–283.",
     "Manly & Rayner, 1987": "Manly, B. F. J., & Rayner, J. C. W. (1987). The comparison of sample "
     "covariance matrices using likelihood ratio tests. Biometrika, 74(4), 841–847.",
     "Marbac & Sedki, 2017": "Marbac, M., & Sedki, M. (2017). Variable selection for model-based "
@@ -123,6 +126,8 @@ WORKS = {
     "Varadhan & Roland, 2008": "Varadhan, R., & Roland, C. (2008). Simple and globally "
     "convergent methods for accelerating the convergence of any EM algorithm. Scandinavian "
     "Journal of Statistics, 35(2), 335–353.",
+    "Vermunt, 2003": "Vermunt, J. K. (2003). Multilevel latent class models. Sociological "
+    "Methodology, 33(1), 213–239.",
     "Vermunt, 2010": "Vermunt, J. K. (2010). Latent class modeling with covariates: Two improved "
     "three-step approaches. Political Analysis, 18(4), 450–469.",
     "Ward, 1963": "Ward, J. H. (1963). Hierarchical grouping to optimize an objective function. "

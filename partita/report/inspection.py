@@ -14,6 +14,7 @@ from partita.report.formats import count
 
 _MOST_COLUMNS = 300
 _MOST_ANSWERS = 12
+_HIGH_ICC = 0.05
 _MOST_PATTERNS, _MOST_PATTERNS_IN_JSON = 10, 1000
 
 
@@ -55,6 +56,12 @@ def _columns(found: TableDescription) -> Table:
             f"ICC is the share of a column's variance that lies between the {found.groups:,} "
             f"groups of {group.name}. Near 0, rows of one group are no more alike than others."
         )
+        if any((each.get("icc") or 0) >= _HIGH_ICC for each in found.described):
+            notes.append(
+                f"Some ICCs reach {_HIGH_ICC}, so rows are not independent. In `partita classes`, "
+                f"{option('group', group.name)} allows for that, and "
+                f"{option('group_classes', '1-4')} beside it looks for classes of groups."
+            )
     return Table.of_records("Columns", columns, rows, notes=notes)
 
 

@@ -35,6 +35,7 @@ _OTHER_WORDS = {
     "trajectories": "growth lcga gmm random-effects",
     "invariance": "by free dif direct direct-effects invariance-p shares-p multigroup",
     "transitions": "lta panel waves",
+    "multilevel": "schools group-classes group-covariates group-bic",
     "robustness": "sweep consensus",
     "log-linear": "table",
     "asw": "silhouette",
@@ -95,7 +96,8 @@ def chapters(registry: Registry) -> list[Chapter]:
         ),
         "further": (
             "Going further",
-            "missing-answers covariates transitions invariance trajectories robustness log-linear",
+            "missing-answers covariates transitions invariance trajectories multilevel robustness "
+            "log-linear",
             registry.of_kind("design").values(),
         ),
     }

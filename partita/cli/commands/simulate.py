@@ -32,6 +32,7 @@ def command(
       factors            ratings that load on k correlated factors
       trait              ratings from one latent trait, with no classes
       transitions        a panel whose people move between k classes
+      multilevel         pupils in schools that differ in their mix of classes
       counts             a frequency table whose columns form k clusters
       survey             the sample survey: 4 classes, 12 items on 3 topics
       trajectories       a measurement over time, from k classes of lines

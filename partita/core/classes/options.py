@@ -8,6 +8,7 @@ from partita.core.options.declaration import Options, declare
 
 DEFAULT_MOST_CLASSES = 10
 MOST_CLASSES = 100
+MOST_GROUP_CLASSES = 20
 MOST_STARTS = 100_000
 DEFAULT_RESAMPLES, FEWEST_RESAMPLES, MOST_RESAMPLES = 500, 20, 100_000
 THREE_STEP_METHODS = ("ml", "bch", "uncorrected")
@@ -76,7 +77,19 @@ class GroupOptions(Options):
     )
 
 
-class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, GridOptions):
+class MultilevelOptions(Options):
+    heading = "Classes of schools or sites"
+
+    group_classes: list[int] | None = declare(
+        kinds.Wholes(1, MOST_GROUP_CLASSES),
+        "Numbers of classes to try for the groups, which differ in their mix of classes.",
+    )
+    group_covariates: list[str] = declare(
+        kinds.Columns(), "Columns that predict a group's class.", default=[]
+    )
+
+
+class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, MultilevelOptions, GridOptions):
     analysis = "classes"
 
     k: list[int] | None = declare(
@@ -143,6 +156,13 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, GridOptions)
 
     def check(self) -> None:
         super().check()
+        if self.group_covariates and not self.group_classes:
+            raise InputError(f"{option('group_covariates')} needs {option('group_classes')}.")
+        if self.group_classes and self.group is None:
+            raise InputError(
+                f"{option('group_classes')} needs {option('group')}. Name the column of schools "
+                "or sites."
+            )
         if self.select_variables and (test := "blrt" if self.blrt else self.vlmr and "vlmr"):
             raise InputError(
                 f"{option(test)} tests k on fixed items, but {option('select_variables', True)} "

@@ -6,10 +6,12 @@ from itertools import takewhile
 from typing import Any, ClassVar
 
 from partita.core.classes.estimation.spec import ClassSpec
-from partita.core.classes.inference.group_request import GroupRequest, check_parts
+from partita.core.classes.inference.group_request import check_parts
 from partita.core.classes.inference.vlmr import VlmrSpec
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.model.structure import Structure
+from partita.core.classes.multilevel.choice import fits_due, leading
+from partita.core.classes.multilevel.request import MultilevelRequest
 from partita.core.classes.options import DEFAULT_MOST_CLASSES, ClassOptions
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.checks import CheckSpec, is_checkable
@@ -39,7 +41,7 @@ _MODEL_OF_KIND = {
 }
 
 
-class ClassPlan(ClassOptions, GroupRequest, Plan):
+class ClassPlan(ClassOptions, MultilevelRequest, Plan):
     spec_class: ClassVar[type[ClassSpec]] = ClassSpec
     compares: ClassVar[bool] = True
     """Whether a family's alternatives are compared by default."""
@@ -76,9 +78,9 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
             if self.blrt:
                 check_testable(one, table, self.group)
             points = grid.crossed(self._class_counts(one, table), self.seed)
-            specs += [replace(one, k=k, seed=seed) for k, seed in points]
+            specs += [replace(one.with_classes(k), seed=seed) for k, seed in points]
         self.check_inference(table, [spec.k for spec in specs])
-        return specs
+        return list(dict.fromkeys(specs))
 
     def families(self, table: Table, registry: Registry) -> Sequence[Mixture]:
         models = [registry.find(Mixture, name) for name in self._model_names(table)]
@@ -105,7 +107,7 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
         if self.wants_every_k:
             return grid
         fits = [spec for spec in grid if isinstance(spec, ClassSpec)]
-        return within_reach(fits, runs, self.choose or 1)
+        return (fits_due if self.group_classes else within_reach)(fits, runs, self.choose or 1)
 
     def follow_ups(self, table: Table, registry: Registry, runs: Mapping[Spec, Run]) -> list[Spec]:
         fits = {
@@ -121,7 +123,8 @@ class ClassPlan(ClassOptions, GroupRequest, Plan):
         ]
         if self.vlmr:
             wanted += [VlmrSpec(fitted=fit, **self.design()) for fit in fits.values() if fit.k > 1]
-        if doubts := self.absorption_tests(choices[0], fits):
+        doubts = self.absorption_tests(choices[0], fits)
+        if doubts := doubts or self.group_resampling(choices[0], fits, self.bootstrap):
             return [*wanted, *doubts]
         shortlist = [
             run
@@ -271,7 +274,7 @@ def choices_of(
     compared = [run for run in runs.values() if "form" in run.own.artifacts]
     if len({run.metrics.get("icl_exact") is None for run in compared}) > 1:
         better["icl_exact"] = None  # It would choose among the fits without correlations alone.
-    return [Choice(each, better, asked) for each in comparable.values()]
+    return [Choice(leading(each), better, asked) for each in comparable.values()]
 
 
 PLAN = ClassPlan

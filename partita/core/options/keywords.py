@@ -121,6 +121,8 @@ class SelectClasses(Reading, Running, total=False):
     invariance: str | Iterable[str]
     free: str | Iterable[Hashable]
     direct: str | Iterable[str]
+    group_classes: int | str | Iterable[int] | None
+    group_covariates: str | Iterable[Hashable]
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]
@@ -196,6 +198,9 @@ class Simulate(TypedDict, total=False):
     separation: float | None
     missing: float | None
     staying: float | None
+    groups: int | None
+    group_classes: int | None
+    contrast: float | None
     loading: float | None
     cross_loading: float | None
     correlation: float | None
@@ -232,6 +237,8 @@ class Sweep(Reading, Running, total=False):
     invariance: str | Iterable[str] | None
     free: str | Iterable[Hashable]
     direct: str | Iterable[str]
+    group_classes: int | str | Iterable[int] | None
+    group_covariates: str | Iterable[Hashable]
     set: Mapping[str, Any]
     index: str | Iterable[str]
     seed: int | str | Iterable[int]

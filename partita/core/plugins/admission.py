@@ -27,6 +27,7 @@ _OWN_METRICS = {
     *("n_selected", "kept"),
     *("bvr_p", "bvr_failed", "g2_p", "n_checks", "stability_settled"),
     *("shares_p", "invariance_p", "partial_bic", "direct_p", "invariance", "group_shares"),
+    *("n_groups", "group_bic", "group_entropy", "group_ari", "group_jaccard", "group_margin"),
     *("share", "shares", "partition", "profiles", "linkage"),
 }
 _RESERVED = {"coefficient": {"auto"}, "index": _OWN_METRICS}

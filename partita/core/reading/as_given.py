@@ -62,7 +62,8 @@ def code_like(
     as missing, and a line that starts with "Unseen" in the notes names it. Rows with no answer
     stay. Of the keywords, those apply that say how cells are read, recoded and reversed.
     `usual_id` labels the rows if it is there; `asks` stops at a −99 among measurements.
-    `group` names a column of people or schools, which are new and so are coded afresh.
+    `group` names a column of people or schools, which are new and so are coded afresh; a row
+    without one stands alone.
     `panel` is that of `read_table`.
     """
     if panel:
@@ -91,7 +92,8 @@ def code_like(
     ]
     if group is not None:
         members = loaded.answers(_matched_names(loaded, [Variable(name=group, kind="nominal")])[0])
-        codes = np.where((codes := members.coded().positions) == MISSING, np.nan, codes)
+        codes = members.coded().positions
+        codes = np.where(codes == MISSING, -1.0 - np.arange(len(codes)), codes)
         columns.append(Column(name=group, kind="continuous", values=codes))
     id_name = loaded.declared_id() or (loaded.header.find(usual_id) if usual_id else None)
     if id_name is None and not loaded.has_named_index:

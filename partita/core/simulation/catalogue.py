@@ -10,6 +10,7 @@ from partita.core.simulation.classes import Classes
 from partita.core.simulation.counts import Counts
 from partita.core.simulation.design import Design
 from partita.core.simulation.factors import Factors
+from partita.core.simulation.multilevel import Multilevel
 from partita.core.simulation.profiles import Profiles
 from partita.core.simulation.survey import Survey
 from partita.core.simulation.trait import Trait
@@ -20,7 +21,7 @@ from partita.core.wording import listed
 DESIGNS: dict[str, type[Design]] = {
     design.name: design
     for design in (
-        *(Classes, Profiles, Factors, Transitions, Counts, Survey, Trajectories, Trait),
+        *(Classes, Profiles, Factors, Transitions, Multilevel, Counts, Survey, Trajectories, Trait),
         *(paper.PaperA, paper.PaperB, paper.PaperC, paper.PaperD, paper.PaperE, paper.PaperF),
     )
 }

@@ -31,6 +31,11 @@ class SimulationOptions(Options):
     staying: float | None = declare(
         kinds.Number(0, 1), "The probability of keeping one's class.", otherwise="0.8"
     )
+    groups: int | None = declare(kinds.Whole(1, 10_000_000), "Schools.", otherwise="40")
+    group_classes: int | None = declare(kinds.Whole(1, 20), "Classes of schools.", otherwise="2")
+    contrast: float | None = declare(
+        kinds.Number(0, 1), "From 0, schools alike, to 1, one class in each.", otherwise="0.5"
+    )
     loading: float | None = declare(
         kinds.Number(0, 1), "Of an item on its own factor.", otherwise="0.6"
     )

@@ -42,8 +42,8 @@ class TrajectoryOptions(ClassOptions, PanelOptions):
     )
     structure = ()  # type: ignore[assignment]
     dependent = ()  # type: ignore[assignment]
-    by = None
-    invariance = free = direct = ()  # type: ignore[assignment]
+    by = group_classes = None
+    invariance = free = direct = group_covariates = ()  # type: ignore[assignment]
     select_variables = False
     check_samples = 0
 

@@ -39,8 +39,8 @@ class TransitionOptions(PanelOptions, ClassOptions):
     )
 
     covariate_method = None
-    by = None
-    structure = free = direct = []  # noqa: RUF012
+    by = group_classes = None
+    structure = free = direct = group_covariates = []  # noqa: RUF012
     select_variables = False
 
 

@@ -27,8 +27,9 @@ def partita_mixtures() -> list[type[Plugin]]:
 @hookimpl
 def partita_structures() -> list[type[Plugin]]:
     from partita.core.classes.model.shares import Shares
+    from partita.core.classes.multilevel.structure import Multilevel
     from partita.core.transitions.chain.markov import Markov
     from partita.plugins.mixtures.structures.groups import Groups, GroupsLogit
     from partita.plugins.mixtures.structures.logit import Logit
 
-    return [Shares, Logit, Groups, GroupsLogit, Markov]
+    return [Shares, Logit, Groups, GroupsLogit, Markov, Multilevel]

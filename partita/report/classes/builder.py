@@ -18,6 +18,8 @@ from partita.report.classes import (
     enumeration,
     groups,
     methods,
+    multilevel,
+    multilevel_reasons,
     rivals,
     rule,
 )
@@ -41,6 +43,7 @@ def document(part: Subject) -> Document:
         *map(Figure, ("stability", "splits")),
     ]
     said = [*methods.sentences(part), *dependence.sentences(part.done)]
+    said += multilevel_reasons.sentences(part.done, run)
     if run is None:
         none = "No number of classes is recommended"
         return Document(none, experiment.conclusion.reasons, choice, methods=said)
@@ -53,6 +56,7 @@ def document(part: Subject) -> Document:
             *map(Figure, ("power", "components", "silhouettes")),
         ],
         "Groups": groups.entries(run),
+        "Classes of groups": list(multilevel.entries(run, experiment.runs)),
         "Estimates": [
             *map(Figure, ("odds", "outcomes")),
             *inference_entries(run.outcome, class_labels(run)),
@@ -81,6 +85,7 @@ def findings(run: Run) -> list[Table]:
     """The tables of a fit that JSON and Python offer by name."""
     inferred = inference_entries(run.outcome, class_labels(run))
     grouped = groups.findings(run.outcome, class_labels(run))
+    grouped += multilevel.findings(run.outcome, class_labels(run))
     checks = [*covariances.run_entries(run), *rival_entries(run), *check_entries(run)]
     return tables([*checks, *inferred, *grouped, *direct_effects.entries(run.outcome)])
 
@@ -98,7 +103,10 @@ def run_json(run: Run, dataset: Dataset) -> dict[str, Any]:
 
 
 def headline(part: Subject) -> str:
-    return ". ".join(filter(None, [rivals.verdict(part.experiment), _shown_classes(part)]))
+    of_groups = multilevel_reasons.headline(part.run)
+    return ". ".join(
+        filter(None, [rivals.verdict(part.experiment), _shown_classes(part), of_groups])
+    )
 
 
 def _shown_classes(part: Subject) -> str:

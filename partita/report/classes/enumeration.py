@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 from partita.core.classes.estimation.spec import flags_of
+from partita.core.classes.multilevel.choice import NUMBER, leading
 from partita.core.classes.selection.choice import (
     GOOD_ENTROPY,
     LEAST_ARI,
@@ -67,8 +68,8 @@ def tables(experiment: Experiment) -> Iterator[Entry]:
 
 
 def table(experiment: Experiment, *, is_short: bool = False) -> Table:
-    params = varying_params(experiment.runs)
-    runs = _by_model(experiment.runs, params)
+    params = sorted(varying_params(experiment.runs), key=lambda name: name == NUMBER)
+    runs = _by_model(leading(experiment.runs), params)
     left_out = _NOT_IN_SHORT if is_short else {"smallest"}
     fields = [f for f in _fields(runs, experiment.conclusion) if f[0].header not in left_out]
     key = " ".join(f"{c.header}: {_KEY[c.header]}." for c, _ in fields if c.header in _KEY)
@@ -90,7 +91,7 @@ def _by_model(runs: Sequence[Run], params: Sequence[str]) -> list[Run]:
     """Each model's runs together, though its larger k were fitted in later stages."""
 
     def model(run: Run) -> tuple[Any, ...]:
-        return tuple(run.params.get(name) for name in params if name not in ("k", "seed"))
+        return tuple(run.params.get(name) for name in params if name not in ("k", "seed", NUMBER))
 
     models = list(dict.fromkeys(map(model, runs)))
     return sorted(runs, key=lambda run: (models.index(model(run)), k_of(run)))

@@ -28,6 +28,7 @@ from partita.report.classes import (
     dependence,
     direct_effects,
     group_reasons,
+    multilevel_reasons,
     rivals,
     rule,
 )
@@ -63,6 +64,7 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
     yield from of_choice(
         choice, larger.modelled(table), is_exhausted=is_exhausted, group=plan.group
     )
+    yield from multilevel_reasons.reasons(choice.chosen, list(runs.values()))
     yield from covariances.reasons(choice.chosen)
     yield from dependence.reasons(choice.chosen)
     if choice.chosen:
@@ -87,7 +89,8 @@ def _on_inference(plan: ClassPlan, table: Table, chosen: Run | None) -> Iterator
     if plan.one_step_covariates():
         yield "The covariates took part in the fit (one step), so they shape these classes."
     else:
-        yield f"The classes rest on the items alone, not on {listed(others)}."
+        beside = " and the groups" if plan.group_classes else " alone"
+        yield f"The classes rest on the items{beside}, not on {listed(others)}."
     if (reference := plan.reference()) > k_of(chosen):
         yield f"There is no class {reference}, so odds ratios are against class 1."
 

@@ -29,6 +29,7 @@ STRUCTURES = {
     "separate": {"by": "side", "invariance": "none", "covariates": []},
     "chain": {"structure": "chain", "group": "visitor"},
     "nested": {"structure": "nested", "group": "home"},
+    "multilevel": {"group": "home", "group_classes": 2, "covariate_method": "one-step"},
 }
 FREE = {
     "x*": "x0",
@@ -90,7 +91,7 @@ def test_every_follow_up_finds_the_planted_classes(fit):
     assert 0.02 < found.standard_errors["se"].iloc[0] < 0.1
     plugins = found.experiment.settings["plugin"]
     predicted = partita.predict(found.id, "panel.csv", plugin=plugins)
-    assert_allclose(predicted.filter(like="probability"), found.posteriors, atol=1e-9)
+    assert_allclose(predicted.filter(regex="^probability"), found.posteriors, atol=1e-9)
 
 
 @pytest.mark.parametrize(

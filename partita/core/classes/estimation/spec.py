@@ -37,7 +37,7 @@ FLAGS = ("unidentified", "unconverged", "degenerate")
 
 _ADDITIVE = (
     *("loglik", "n_params", "aic", "bic", "bic_design", "caic", "sabic", "awe"),
-    *("icl", "icl_exact", "cv_loglik"),
+    *("icl", "icl_exact", "cv_loglik", "group_bic"),
 )
 """Metrics that are sums over the factors of a likelihood."""
 
@@ -68,6 +68,10 @@ class ClassSpec(Spec):
     def latent(self, table: Table) -> LatentModel:
         patterns = patterns_of(self.modelled(table)).table
         return LatentModel(self.model, self.structure, patterns, self.k)
+
+    def with_classes(self, k: int) -> "ClassSpec":
+        structure = self.structure.for_one_class() if k == 1 else self.structure
+        return replace(self, k=k, structure=structure)
 
     def is_possible(self, table: Table) -> bool:
         """Whether the table has the distinct rows, and the columns, to identify k classes."""
@@ -169,7 +173,8 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
     tiny = fit.tiny_classes
     by_group = profiles_by_group(fit)
     is_withheld = tiny or any(None in row["values"] for row in by_group)
-    return Outcome(
+    own = fit.estimate.structure.described(patterns, fit.expected, fit.solution.structure)
+    return own | Outcome(
         metrics={
             "loglik": fit.loglik,
             "n_params": fit.n_params,
@@ -180,7 +185,8 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
             "unconverged": int(not search.best.converged),
             "degenerate": int(search.best.degenerate),
         }
-        | ({"collapsed_starts": search.collapsed} if measured else {}),
+        | ({"collapsed_starts": search.collapsed} if measured else {})
+        | _of_clusters(fit),
         levels={"share": fit.shares},
         artifacts={
             **fit.estimate.described(),
@@ -193,6 +199,14 @@ def _outcome(fit: ClassFit, search: Search) -> Outcome:
             **({"profiles_by_group": by_group} if by_group else {}),
         },
     )
+
+
+def _of_clusters(fit: ClassFit) -> dict[str, float]:
+    """What is known of the clusters' own classes grows with their number, not their size."""
+    if fit.table.unit != "cluster":
+        return {}
+    count = len(fit.units.weights)
+    return {"n_groups": count, "group_bic": -2 * fit.loglik + fit.n_params * np.log(count)}
 
 
 def _measured(table: Table) -> list[str]:

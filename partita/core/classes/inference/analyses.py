@@ -149,7 +149,7 @@ class OfParameters(Analysis):
                 } | estimates.row(at, scale, self._fit.n)
 
 
-class _OfCovariates(Analysis):
+class OfCovariates(Analysis):
     odds: Odds
 
     def result(self, estimates: Estimates) -> dict[str, Any]:
@@ -169,7 +169,7 @@ class _OfCovariates(Analysis):
         return {"rows": rows, "tests": tests, "references": references}
 
 
-class OfOneStep(_OfCovariates):
+class OfOneStep(OfCovariates):
     def __init__(self, fit: ClassFit, weights: Floats, odds: Odds) -> None:
         self.odds, self._span = odds, fit.latent.layout.spans["coefficients"]
         coefficients = fit.solution.structure["coefficients"]
@@ -187,7 +187,7 @@ class OfOneStep(_OfCovariates):
         return np.asarray(contrasts @ covariance[self._span, self._span] @ contrasts.T)
 
 
-class OfMembership(_OfCovariates):
+class OfMembership(OfCovariates):
     def __init__(self, method: str, assignment: Assignment, odds: Odds) -> None:
         self.odds, self._step = odds, Membership(method, assignment, odds.design)
         self._solution = self._step.solution()

@@ -28,7 +28,9 @@ def aligned(fit: ClassFit, model: ClassFit) -> ClassFit:
     from scipy.optimize import linear_sum_assignment
 
     shared = model.pattern_posteriors.T * model.patterns.table.weights @ fit.pattern_posteriors
-    return fit.reordered(linear_sum_assignment(shared, maximize=True)[1])
+    order, structure = linear_sum_assignment(shared, maximize=True)[1], fit.estimate.structure
+    own = structure.matched(fit.solution.structure, fit.expected, model.expected)
+    return fit.at(fit.solution._replace(structure=own), fit.shares).reordered(order)
 
 
 def covariance_over(draws: Floats, sampling: Sampling, *, is_diagonal: bool) -> Floats:

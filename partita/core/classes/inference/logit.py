@@ -33,6 +33,8 @@ class Odds:
     design: Design
     k: int
     reference: int
+    basis: Floats | None = None
+    """From the logits' coordinates to the terms, where that is not the design's whitening."""
 
     @property
     def others(self) -> list[int]:
@@ -45,7 +47,8 @@ class Odds:
     @cached_property
     def contrasts(self) -> Floats:
         """From the (k, terms) logits in the whitened covariates, flattened."""
-        return np.asarray(np.kron(self.against_reference, self.design.whitening), np.float64)
+        basis = self.design.whitening if self.basis is None else self.basis
+        return np.asarray(np.kron(self.against_reference, basis), np.float64)
 
     def values(self, logits: Floats, matrix: Floats, weights: Floats) -> Floats:
         """NaN where the covariates separate the classes, so that a coefficient grows for ever."""

@@ -53,16 +53,20 @@ class InferenceRequest(InferenceOptions):
         self._choices(table)
 
     def inference(self, table: Table, fitted: ClassSpec) -> Iterator[InferenceSpec]:
+        choices = self.choices_for(table, fitted.k)
+        if choices["of_parameters"] or choices["covariates"] or choices["outcomes"]:
+            yield InferenceSpec(fitted=fitted, **choices)
+
+    def choices_for(self, table: Table, k: int) -> dict[str, Any]:
         """One class has parameters, but nothing for a covariate or an outcome to differ between."""
         choices = self._choices(table)
-        if fitted.k == 1:
+        if k == 1:
             choices |= dict.fromkeys(
                 ["covariates", "covariate_method", "outcomes", "outcome_method"]
             )
-        if choices["reference_class"] > fitted.k:
+        if choices["reference_class"] > k:
             choices["reference_class"] = 1
-        if choices["of_parameters"] or choices["covariates"] or choices["outcomes"]:
-            yield InferenceSpec(fitted=fitted, **choices)
+        return choices
 
     def reference(self) -> int:
         return self.reference_class or 1

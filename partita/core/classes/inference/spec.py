@@ -88,6 +88,9 @@ class InferenceSpec(SampledFollowUp):
     def parameters_of(self, fit: ClassFit) -> Analysis:
         return OfParameters(fit)
 
+    def one_step(self, fit: ClassFit, weights: Floats, odds: Odds) -> Analysis:
+        return OfOneStep(fit, weights, odds)
+
     def _analyses(self, fit: ClassFit, weights: Floats) -> list[tuple[str, Analysis]]:
         table, assignment = fit.source, Assignment(fit, weights)
         found: list[tuple[str, Analysis]] = []
@@ -99,7 +102,7 @@ class InferenceSpec(SampledFollowUp):
             design = Design.of(table, table.named(self.covariates), by)
             odds = Odds(design, fit.k, self.reference_class - 1)
             if self.covariate_method == ONE_STEP:
-                found.append(("of_covariates", OfOneStep(fit, weights, odds)))
+                found.append(("of_covariates", self.one_step(fit, weights, odds)))
             else:
                 method = self._method("of_covariates")
                 found.append(("of_covariates", OfMembership(method, assignment, odds)))

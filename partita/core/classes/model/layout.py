@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple, TypeAlias
 import numpy as np
 
 from partita.core.numerics.arrays import Bools, Floats, Ints
+from partita.core.numerics.simplex import log_softmax
 
 Parameters: TypeAlias = dict[str, Floats]
 """Arrays by name."""
@@ -43,6 +44,8 @@ class Block:
     basis: Floats | None = None
     """For logits whose last two axes are terms and classes: the terms times this are uncorrelated.
     EM works in these coordinates, so the covariates' units play no part."""
+    intercepts: int = 0
+    """How many of those terms, the first, are logits of shares that can reach their boundary."""
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
@@ -72,12 +75,12 @@ class Block:
     def free(self, values: Floats) -> Ints:
         """The positions that make up the free vector. Shares move by their logarithms, against
         the largest, and one on the boundary stays there."""
-        is_free = np.ones(self.shape, np.bool_)
         if self.kind == "shares":
-            is_free = values > _ON_BOUNDARY
-            np.put_along_axis(is_free, values.argmax(axis=-1, keepdims=True), False, axis=-1)
-        else:
-            is_free[..., 0] = False
+            return np.flatnonzero(_free_shares(values))
+        is_free = np.ones(self.shape, np.bool_)
+        is_free[..., 0] = False
+        if count := self.intercepts:
+            is_free[:count] = _free_shares(np.exp(log_softmax(self.coordinates(values)[:count])))
         return np.flatnonzero(is_free)
 
     def moved(self, values: Floats, step: Floats) -> Floats:
@@ -95,6 +98,12 @@ class Block:
     def gradient(self, scores: Floats) -> Floats:
         """A structure's scores in the free vector's coordinates."""
         return scores if self.basis is None else self.basis.T @ scores
+
+
+def _free_shares(shares: Floats) -> Bools:
+    is_free = shares > _ON_BOUNDARY
+    np.put_along_axis(is_free, shares.argmax(axis=-1, keepdims=True), False, axis=-1)
+    return is_free
 
 
 class Layout:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from partita.core.classes.model.compiled import CompiledStructure
 from partita.core.classes.model.layout import Block, Parameters, Solution
 from partita.core.classes.model.mixture import Mixture
 from partita.core.data.table import Table, Unit, Variable
+from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.simplex import mix
 from partita.core.plugins.base import Plugin
@@ -91,11 +92,23 @@ class Structure(Plugin):
         """A unit's other rows may identify classes that one row's columns do not."""
         return family.is_identified(table, k)
 
+    def for_one_class(self) -> Self:
+        """The structure without the parameters that a single class leaves undefined."""
+        return self
+
     def arranged(
         self, family: Mixture, table: Table, weights: Floats, solution: Solution
     ) -> Solution:
         """Of the solutions that fit rows of these `weights` equally well, the one to report."""
         return solution
+
+    def matched(self, parameters: Parameters, own: Expectation, model: Expectation) -> Parameters:
+        """A resample's parameters, with any classes of units numbered like the `model`'s."""
+        return parameters
+
+    def described(self, table: Table, expected: Expectation, parameters: Parameters) -> Outcome:
+        """Further metrics and artifacts of a fit, which are stored."""
+        return Outcome()
 
     def exported(self, table: Table, log_density: Floats, parameters: Parameters) -> dict[str, Any]:
         """Further columns for an export, with a value for each row."""

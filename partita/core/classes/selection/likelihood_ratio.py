@@ -60,7 +60,9 @@ def nested_fits(
     The grid need not hold k − 1; where it does, the same seed gives the same fit here. Both have
     the family that k chose, so that one is nested in the other.
     """
-    null, smaller = replace(fitted.settled(outcome), k=fitted.k - 1, indices=()).fit(table)
+    null, smaller = replace(fitted.settled(outcome).with_classes(fitted.k - 1), indices=()).fit(
+        table
+    )
     for k, each in enumerate([smaller, outcome], fitted.k - 1):
         if flags := flags_of(each):
             return f"The fit with k = {k} is {flags[0]}."
@@ -106,7 +108,8 @@ class LikelihoodRatioSpec(FollowUp):
     ) -> float:
         """NaN where a fit is degenerate, since such data would not have been tested."""
         fitted, patterns = self.fitted, patterns_of(sample).table
-        models = (replace(null.latent, table=patterns, k=k) for k in (null.k, fitted.k))
+        fewer = replace(null.latent, table=patterns)
+        models = fewer, replace(fewer, structure=fitted.structure, k=fitted.k)
         smaller, larger = (search_for(model, model.units.weights, rng) for model in models)
         if fitted.starts is not None:
             for search in (smaller, larger):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from partita.core.classes.model.compiled import CompiledStructure, FamilyKernel
+from partita.core.classes.model.law_kernel import LawKernel, close_batch, law_kernel, open_batch
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.kernels import inlined, kernel
 from partita.core.numerics.lanes import (
@@ -22,7 +23,6 @@ from partita.core.numerics.lanes import (
     store,
 )
 from partita.core.transitions.chain.histories import Histories
-from partita.core.transitions.chain.law_kernel import LawKernel, close_batch, law_kernel, open_batch
 from partita.core.transitions.chain.laws import Law, Logits
 from partita.core.transitions.chain.steps import Steps
 

@@ -6,6 +6,7 @@ from partita.report.classes.plots import (
     estimates,
     groups,
     items,
+    mixes,
     profiles,
     rivals,
     separation,
@@ -22,4 +23,5 @@ PLOTS = (
     *splits.PLOTS,
     *estimates.PLOTS,
     *groups.PLOTS,
+    *mixes.PLOTS,
 )

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from partita.core.classes.estimation.spec import flags_of
+from partita.core.classes.multilevel.choice import NUMBER, leading
 from partita.core.classes.selection.choice import (
     GOOD_ENTROPY,
     LEAST_ARI,
@@ -46,10 +47,12 @@ def over_k(subject: Subject) -> list[Run]:
     """The runs that differ from the one shown in k alone, or in the pairs that a search found."""
     if not subject.done:
         return []
-    shown, free = subject.shown or subject.done[0], {"k": 0}
+    shown, free = subject.shown or subject.done[0], {"k": 0, NUMBER: 0}
     if any("dependent_pairs" in run.outcome.artifacts for run in subject.done):
         free["dependent"] = 0
-    alike = [run for run in subject.done if {**run.params, **free} == {**shown.params, **free}]
+    alike = [
+        run for run in leading(subject.done) if {**run.params, **free} == {**shown.params, **free}
+    ]
     by_k = {k_of(run): run for run in [*sorted(alike, key=misfit, reverse=True), shown]}
     return sorted(by_k.values(), key=k_of)
 
