@@ -28,21 +28,26 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 def rows() -> Iterator[Row]:
     count = int(os.environ.get("PARTITA_DATA_SETS", 1000))
     with tempfile.TemporaryDirectory() as folder:
-        yield _speed(Path(folder), -(-count // len(_SIZES)))
+        for starts in (None, 16):
+            yield _speed(Path(tempfile.mkdtemp(dir=folder)), -(-count // len(_SIZES)), starts)
         yield _memory(Path(folder), count)
 
 
-def _speed(folder: Path, replications: int) -> Row:
+def _speed(folder: Path, replications: int, starts: int | None) -> Row:
     def study(times: int, store: str) -> list[Run]:
         simulate = _DESIGN | {"n": _SIZES, "replications": times}
-        done = partita.sweep(k="1-5", simulate=simulate, jobs=1, store=folder / store)
+        done = partita.sweep(
+            k="1-5", starts=starts, simulate=simulate, jobs=1, store=folder / store
+        )
         return list(done.experiment.runs)
 
     def loop(runs: list[Run], store: str) -> list[object]:
         chosen = []
         for run in runs:
             data, _ = partita.simulate(**_DESIGN, n=run.params["n"], seed=run.params["data_seed"])
-            found = partita.select_classes(data, k="1-5", jobs=1, store=folder / store)
+            found = partita.select_classes(
+                data, k="1-5", starts=starts, jobs=1, store=folder / store
+            )
             chosen.append(found.experiment.recommended.params["k"])
         return chosen
 
@@ -50,7 +55,8 @@ def _speed(folder: Path, replications: int) -> Row:
     ours, runs = cpu_timed(lambda: study(replications, "study.db"), 1)
     theirs, chosen = cpu_timed(lambda: loop(runs, "loop.db"), 1)
     same = sum(run.metrics["k_recommended"] == k for run, k in zip(runs, chosen, strict=True))
-    work = f"a study of {len(runs):,} data sets, k = 1 to 5, against a loop over `select_classes`"
+    search = f"{starts} starts" if starts else "the default search"
+    work = f"{len(runs):,} data sets, k = 1 to 5, {search}, against a loop over `select_classes`"
     return faster(work, ours, theirs, 3, agrees=same == len(runs), detail=f"the same k in {same:,}")
 
 

@@ -153,6 +153,8 @@ def test_a_true_model_is_unbiased_and_covered(design):
     assert found["coverage"] == pytest.approx(0.95, abs=0.05)
     assert abs(found["bias"]) < 0.1
     assert found["truth_ari"] > 0.7
+    assert repr(done).startswith("With k given")
+    assert details(done)["sample_sizes"] == []
 
 
 @pytest.mark.parametrize("design", ["trajectories", "factors", "survey"])
@@ -224,6 +226,17 @@ def test_a_stored_fit_is_drawn_from_without_its_data(kind):
     assert (rows["bias"].abs() < 0.06 + 0.1 * rows["true"].abs()).all()
     assert f"classes of run {run} four times in five, 3,000" in " ".join(repr(done).split())
     assert partita.rerun(experiment=done.experiment.id).reproduced
+    with pytest.raises(InputError, match="no sample could find"):
+        partita.sweep(k="3-4", simulate=simulate)
+
+
+def test_a_failed_replication_is_counted_and_left_out():
+    failing = "assert self.gap < 0.7 or rng.bit_generator.seed_seq.entropy == 3964924996"
+    Path("own.py").write_text(OWN.replace("kind = rng", f"{failing}\n        kind = rng"))
+    done = partita.sweep(COINS, simulate={"gap": [0.6, 0.7], "replications": 3})
+    assert done.conditions[["replications", "failed"]].to_numpy().tolist() == [[3, 0], [1, 2]]
+    assert "leave out 2 data sets" in repr(done)
+    assert len(done.save_plots("plots")) == 1
 
 
 def test_real_data_sets_get_the_same_summary(cli, cli_json):

@@ -12,7 +12,7 @@ from partita.core.errors import InputError
 from partita.core.experiment.run import Run
 from partita.core.version import __version__
 
-SIMULATED = "simulated"
+SIMULATED = "simulated data"
 """The origin of data that each run draws for itself."""
 
 

@@ -19,8 +19,11 @@ def document(part: Subject) -> Document:
     lead: list[Entry] = [choices]
     sections: dict[str, Sequence[Entry]] = {}
     if summary.by_method:
-        lead = [_shortened(tables.by_method(summary), tables.by_method(summary))]
-        sections["The choice of k"] = [Detail(choices.full) if summary.is_simulated else choices]
+        lead = [_shortened(by_method := tables.by_method(summary), by_method)]
+        if summary.choosers:
+            sections["The choice of k"] = [
+                Detail(choices.full) if summary.is_simulated else choices
+            ]
     sections["Parameters"] = [Detail(tables.parameters(summary))]
     versions = listed(dict.fromkeys(run.spec["version"] for run in part.done))
     total = sum(each["replications"] for each in summary.conditions)

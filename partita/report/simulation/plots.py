@@ -21,7 +21,7 @@ from partita.report.subject import Subject
 from partita.report.values import param_text, params_text
 
 _MOST_PANELS, _ACROSS, _DODGE = 18, 3, 0.4
-_CHOOSER = "chosen by"
+_CHOOSER, _RIGHT_K = "chosen by", "share with the right k"
 
 
 class _Mark(NamedTuple):
@@ -63,7 +63,7 @@ def conditions(subject: Subject, canvas: Canvas) -> None:
             ax.set_ylim(min(0, *(mark.value or 0 for mark in marks)) - 0.04, 1.04)
         else:
             ax.yaxis.set_major_locator(MaxNLocator(integer=True))
-        if summary.is_simulated and x == "n" and not summary.by_method:
+        if measure == _RIGHT_K and x == "n":
             ax.axhline(0.8, color=MUTED, linewidth=0.6, linestyle=":")
     if len(by_panel) > len(shown):
         canvas.title(f"The first {len(shown)} of {len(by_panel):,} panels")
@@ -73,7 +73,7 @@ def conditions(subject: Subject, canvas: Canvas) -> None:
 
 
 def _marks(summary: Summary) -> tuple[list[_Mark], str]:
-    if points := summary.by_method:
+    if points := summary.by_method or (summary.by_condition if summary.is_k_given else []):
         marks = [
             _Mark({**p.place}, p.figures["truth_ari"], p.figures["truth_ari_se"]) for p in points
         ]
@@ -88,7 +88,7 @@ def _marks(summary: Summary) -> tuple[list[_Mark], str]:
     return [
         _Mark({**p.place, _CHOOSER: n}, p.figures["right_k"].get(n), p.figures["right_k_se"].get(n))
         for p, n in pairs
-    ], "share with the right k"
+    ], _RIGHT_K
 
 
 def _roles(summary: Summary, marks: Sequence[_Mark]) -> tuple[str, str, list[str]]:

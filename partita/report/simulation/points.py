@@ -32,6 +32,11 @@ class Summary:
     def is_simulated(self) -> bool:
         return "sample_sizes" in self.details
 
+    @property
+    def is_k_given(self) -> bool:
+        """Whether the analysis had only one k, so that nothing chose it."""
+        return all(each.get("is_k_given") for each in self.conditions)
+
     @cached_property
     def by_condition(self) -> list[Point]:
         return [Point(each["design"], each) for each in self.conditions]
@@ -53,7 +58,8 @@ class Summary:
 
     @cached_property
     def choosers(self) -> list[str]:
-        return list(dict.fromkeys(name for each in self.conditions for name in each["mean_k"]))
+        named = (name for each in self.conditions for name in each["mean_k"])
+        return [] if self.is_k_given else list(dict.fromkeys(named))
 
     @cached_property
     def main_choosers(self) -> list[str]:

@@ -18,6 +18,9 @@ def headline(summary: Summary) -> str:
         return f"To find the classes of run {design['run']} four times in five, {_needed(sizes[0])}"
     if (best := _best_method(summary)) is not None:
         return best
+    if summary.is_k_given:
+        ari = fmean(each["truth_ari"] for each in _judged(summary))
+        return f"With k given, the mean ARI with the truth was {ari:.2f}"
     if not (shares := _pooled(summary)):
         chosen = sorted({each["mean_k"][RECOMMENDED] or 0 for each in summary.conditions} - {0})
         numbers = listed(f"{k:.0f}" for k in chosen) or "none"

@@ -32,7 +32,7 @@ def by_condition(summary: Summary, choosers: Sequence[str]) -> Table:
         for each in points
     ]
     columns = [*map(_axis, axes), *(Column(name, 0) for name in choosers), *_of_recovery(points)]
-    title = "How often the right k was chosen (%)"
+    title = "How often the right k was chosen (%)" if choosers else "Recovery"
     return Table(title, columns, rows, _notes(points), keys=len(axes))
 
 
@@ -48,13 +48,11 @@ def by_method(summary: Summary) -> Table:
         for each in points
     ]
     columns = [*map(_axis, axes), Column("right k (%)", 0), *_of_recovery(points)]
-    notes = _notes(points)
-    if all(each.figures["right_k"] == 1 for each in points):
-        notes.append("Every method had the true k on every data set.")
+    if summary.is_k_given:
         del columns[len(axes)]
         for row in rows:
             del row[len(axes)]
-    return Table("Recovery by method", columns, rows, notes, keys=len(axes))
+    return Table("Recovery by method", columns, rows, _notes(points), keys=len(axes))
 
 
 def by_data_set(summary: Summary, choosers: Sequence[str]) -> Table:

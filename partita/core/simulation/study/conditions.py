@@ -24,6 +24,7 @@ from partita.core.simulation.study.plugins_used import added_indices, is_outside
 from partita.core.simulation.study.replication import ReplicationSpec
 from partita.core.simulation.study.scores import methods_of
 from partita.core.simulation.study.summary import Parameter, sample_sizes, summarised
+from partita.core.wording import counted
 
 DEFAULT_REPLICATIONS, MOST_REPLICATIONS = 100, 100_000
 _OF_THE_STUDY = ("replications", "seed")
@@ -44,18 +45,20 @@ class Condition(Plan):
     methods: Sequence[Mapping[str, Scalar]]
     parameters: Sequence[Parameter]
     indices: Sequence[str]
+    is_k_given: bool
 
     def grid(self, table: Table, registry: Registry) -> list[Spec]:
         return [replace(self.first, replication=at + 1) for at in range(self.replications)]
 
     def conclude(self, table: Table, runs: Mapping[Spec, Run]) -> Conclusion:
         done = [run.own for run in runs.values() if run.status == "done"]
-        counts = {
+        facts = {
+            "is_k_given": self.is_k_given,
             "failed": len(runs) - len(done),
             "with_failed_fits": sum(bool(each.metrics["failed_fits"]) for each in done),
         }
         summary = summarised(done, self.methods, self.parameters)
-        return Conclusion(details={"design": json.loads(self.first.design), **summary, **counts})
+        return Conclusion(details={"design": json.loads(self.first.design), **summary, **facts})
 
 
 def conditions(study: Simulation, registry: Registry, find_run: FindRun) -> list[Part]:
@@ -130,6 +133,9 @@ def _condition(source: ReplicationSpec, times: int, study: Simulation, registry:
             plugins=(*source.plugins, *used),
         )
         part, _ = first.prepared()
+        tried = entry.plan.given().get("k", ())
+        if isinstance(design, StoredFit):
+            _check_plannable(tried, len(design.population["shares"]))
     except InputError as error:
         name = "the stored run" if isinstance(design, StoredFit) else repr(design.name)
         values = [f"{n} = {v}" for n, v in json.loads(source.design).items() if n != "design"]
@@ -142,5 +148,14 @@ def _condition(source: ReplicationSpec, times: int, study: Simulation, registry:
         methods=methods_of(part),
         parameters=parameters,
         indices=added_indices(part),
+        is_k_given=len(tried) == 1,
     )
     return Part(stand_in(table.respondents), plan, registry)
+
+
+def _check_plannable(tried: Sequence[int], true_k: int) -> None:
+    if tried and true_k not in tried:
+        raise InputError(
+            f"It has {counted(true_k, 'class', 'classes')}, which the study's k leaves out, so no "
+            "sample could find them. Widen k, or leave it out."
+        )

@@ -60,7 +60,7 @@ def sample_sizes(conditions: Sequence[Record]) -> list[Record]:
     """For conditions that differ only in n, the least n from which all are right often enough."""
     series = defaultdict(list)
     for each in conditions:
-        if "n" in (design := each["design"]) and each["right_k"]:
+        if "n" in (design := each["design"]) and each["right_k"] and not each.get("is_k_given"):
             others = tuple(pair for pair in design.items() if pair[0] != "n")
             series[others].append((design["n"], each["right_k"][RECOMMENDED]))
     found = []
