@@ -10,6 +10,7 @@ validation:
 nav:
   - Starting:
       - index.md
+      - ui.md
       - learning.md
       - coming-from.md
       - reading-files.md

@@ -13,6 +13,8 @@ from partita.api.analysis import run_analysis
 from partita.core.experiment.plan import Plan
 from partita.core.experiment.run import Conclusion, Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.options.declaration import declare
+from partita.core.options.kinds import Whole
 
 FILTER = "criterion == 'vl' and k >= 3 and sd < 0.05"
 
@@ -35,11 +37,10 @@ class Instant(Spec):
         return Outcome(metrics=metrics | {f"index_{j}": i / (j + 1) for j in range(further)})
 
 
-@dataclass(frozen=True, kw_only=True)
 class Many(Plan):
     analysis = "instant"
-    count: int = 1
-    further: int = 0
+    count: int = declare(Whole(1, 10**6), "Runs.", default=1)
+    further: int = declare(Whole(0, 100), "Further metrics of each.", default=0)
 
     def grid(self, table, registry):
         runs, names = (self.count, self.further), ("sl", "vl", "vl")

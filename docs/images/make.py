@@ -1,6 +1,12 @@
 """Draw the pictures in this folder from the examples: `./run python docs/images/make.py`."""
 
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
 
 import partita
 
@@ -33,6 +39,29 @@ def main() -> None:
     }
     for name, drawn in pictures.items():
         drawn.figure.savefig(HERE / f"{name}.png", dpi=130)
+    photograph_the_interface(survey)
+
+
+def photograph_the_interface(survey: Path) -> None:
+    """It needs Chromium on the PATH."""
+    command = [Path(sys.executable).with_name("partita"), "ui", "--no-browser", "--port", "0"]
+    with TemporaryDirectory() as folder, sync_playwright() as driver:
+        store = Path(folder, "partita.db")
+        study = partita.select_classes(
+            shutil.copy(survey, folder), name="Kinds of student", store=store
+        )
+        assert study.recommended is not None
+        study.recommended.rename(["Thriving", "Unconvinced", "Lonely", "Struggling"])
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
+                page = browser.new_page(viewport={"width": 1240, "height": 860})
+                page.goto(server.stdout.readline())
+                page.get_by_role("link", name="Kinds of student").click()
+                page.locator(".picture:first-child img:not(.waiting)").first.wait_for()
+                page.screenshot(path=HERE / "ui.png")
+            finally:
+                server.kill()
 
 
 if __name__ == "__main__":

@@ -130,7 +130,15 @@ def with_rows(texts: Texts, sent: MultiDict[str, str], analysis: str) -> Texts:
             ticked.append(name)
         if str(at) in chosen:
             before.append(name)
-    if ticked != before:
+    dropped = [name for name in before if name not in ticked]
+    if (
+        dropped
+        and set(ticked) < set(before)
+        and len(dropped) < len(ticked)
+        and "columns" not in texts
+    ):
+        texts["exclude"] = [*texts.get("exclude", ()), *dropped]
+    elif ticked != before:
         texts["columns"] = ticked
         texts.pop("exclude", None)
     return texts

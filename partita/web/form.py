@@ -44,9 +44,17 @@ class Field:
     example: str = ""
     """The form of a value, where its name does not say it."""
 
+    @property
+    def is_wide(self) -> bool:
+        return self.control == "several" and len(self.choices) > 5
+
 
 def label(name: str) -> str:
-    return name if len(name) == 1 else name.replace("_", " ").capitalize()
+    """A letter stays as it is, and an abbreviation is in capitals."""
+    if len(name) == 1:
+        return name
+    is_abbreviation = name == "id" or not set(name) & set("aeiouy")
+    return name.upper() if is_abbreviation else name.replace("_", " ").capitalize()
 
 
 def as_field(name: str, value: Any) -> str:
@@ -152,7 +160,7 @@ def _parameters(
     declared: Mapping[str, Option], given: list[str], registry: Registry
 ) -> Iterator[Field]:
     """One field for each name, which all plugins that have it share."""
-    from partita.api.catalogue import defaults, valid_values
+    from partita.api.catalogue import valid_values
 
     owners: dict[str, list[Any]] = {}
     for each in declared.values() if "set" in declared else ():
@@ -161,14 +169,13 @@ def _parameters(
                 for name in plugin.fields().keys() - declared.keys():
                     owners.setdefault(name, []).append(plugin)
     for name, plugins in sorted(owners.items()):
-        takes = listed({valid_values(each.fields()[name]): None for each in plugins}.keys() - {""})
-        usual = {defaults(each)[name] for each in plugins} - {None, "", ()}
+        ranges = {valid_values(each.fields()[name]) for each in plugins}
+        takes = ranges.pop() if len(ranges) == 1 else ""
         yield Field(
             PARAMETER + name,
             name,
             f"Of {listed([each.name for each in plugins])}" + (f": {takes}." if takes else "."),
             "line",
             [text.partition("=")[2] for text in given if text.partition("=")[0] == name][:1],
-            joined(usual.pop()) if len(usual) == 1 else "",
             group="Plugins’ parameters",
         )

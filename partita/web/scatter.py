@@ -11,6 +11,7 @@ from partita.report.palette import colour, sequential
 from partita.report.values import metric_text, param_text
 
 _MOST_COLOURS, _MOST_LABELS = 10, 16
+_STEP, _WIDEST = 8, 64
 
 
 class Point(NamedTuple):
@@ -19,6 +20,8 @@ class Point(NamedTuple):
     y: float
     colour: str
     label: str
+    aside: float = 0
+    """Pixels to the right, by which points in one place are set apart."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,20 @@ def scatter(runs: Mapping[int, Mapping[str, Any]], x: str, y: str, by: str) -> S
         )
         for run, values in runs.items()
     ]
-    return Scatter(points, across, [(100 - at, text) for at, text in up], legend if by else {})
+    return Scatter(
+        _set_apart(points), across, [(100 - at, text) for at, text in up], legend if by else {}
+    )
+
+
+def _set_apart(points: list[Point]) -> list[Point]:
+    by_place: dict[tuple[float, float], list[Point]] = {}
+    for point in points:
+        by_place.setdefault((point.x, point.y), []).append(point)
+    return [
+        point._replace(aside=(at - (len(group) - 1) / 2) * min(_STEP, _WIDEST / len(group)))
+        for group in by_place.values()
+        for at, point in enumerate(group)
+    ]
 
 
 def _are_numbers(values: Sequence[Any]) -> bool:
@@ -62,7 +78,7 @@ def _axis(values: Sequence[Any]) -> tuple[Callable[[Any], float], list[tuple[flo
         distinct = list(dict.fromkeys(values))
         places = {each: 100 * (at + 0.5) / len(distinct) for at, each in enumerate(distinct)}
         labelled = distinct[:: len(distinct) // _MOST_LABELS + 1]
-        return places.__getitem__, [(places[each], param_text(each)) for each in labelled]
+        return places.__getitem__, [(places[each], metric_text(each)) for each in labelled]
     is_whole = all(each % 1 == 0 for each in values)
     locator = MaxNLocator(6, integer=is_whole, steps=[1, 2, 5, 10])
     ticks = [float(each) for each in locator.tick_values(min(values), max(values))]

@@ -60,7 +60,8 @@ def _macro(name: str) -> Callable[[Any], Markup]:
 def words_of(document: Document) -> list[str]:
     """The texts that partita chose, where its terms are."""
     tables = [each for each in blocks(document.entries, full=True) if isinstance(each, Table)]
-    return [document.headline, *document.reasons, *(h for t in tables for h in t.headers)]
+    metrics = [str(row[0]) for each in tables if each.headers[0] == "metric" for row in each.rows]
+    return [document.headline, *document.reasons, *metrics, *(h for t in tables for h in t.headers)]
 
 
 def subject_of(number: int) -> Subject:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from partita.web.workspace import workspace
 
 _MOST_TERMS = 16
-_EVERYDAY = {"average", "by", "complete", "count", "direct", "free", "k", "mixed", "table"}
-"""Topics whose names, in a sentence, mostly mean something else."""
+_EVERYDAY = {"average", "by", "choose", "complete", "direct", "free", "jaccard", "k", "table"}
+"""Topics whose names, in a sentence, often mean something else."""
 
 
 def topics() -> set[str]:

@@ -104,7 +104,7 @@ function awaitFigure(image) {
     const reason = (await parsed(await fetch(image.src))).getElementById("refusal");
     const absent = Object.assign(document.createElement("p"), { className: "absent" });
     absent.textContent = reason?.textContent ?? "Reload the page to see this figure.";
-    image.parentNode.querySelector(".tools").remove();
+    image.closest("figure").querySelector(".tools").remove();
     image.replaceWith(absent);
   };
   if (image.complete) settle();

@@ -7,6 +7,7 @@ from werkzeug import Response
 
 from partita.core.errors import InputError
 from partita.core.options.analyses import analyses
+from partita.core.options.kinds import Names
 from partita.core.wording import counted
 from partita.web.form import Texts, options_of, texts_of, values_of
 from partita.web.paging import PAGE, page_number
@@ -83,7 +84,6 @@ def repeat(number: int) -> Response:
         texts["k"] = [request.form["k"]]
     else:
         texts["name"] = [space.store.listed_experiment(number).name]
-    texts = {name: each for name, each in texts.items() if name in options_of(analysis)}
     job = space.jobs.start(analysis, file, values_of(texts, analysis, space.folder))
     return redirect(url_for("jobs.job", name=job.id), 303)
 
@@ -102,7 +102,8 @@ def _as_asked(number: int) -> tuple[str, str, Texts]:
 
 def _only(run: int, analysis: str, asked: Texts) -> Texts:
     """The options that narrow a grid to one of its runs."""
-    params: dict[str, Any] = dict(workspace().store.run(run).params)
+    params = workspace().store.run(run).params
+    lists = [name for name, each in options_of(analysis).items() if isinstance(each.kind, Names)]
     varied = (text.partition("=")[0] for text in asked.get("set", ()))
-    params["set"] = {name: params[name] for name in varied if name in params}
-    return texts_of(params, analysis)
+    only: dict[str, Any] = {name: params.get(name) for name in lists}
+    return texts_of(only | {"set": {n: params[n] for n in varied if n in params}}, analysis)

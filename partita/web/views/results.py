@@ -114,7 +114,7 @@ def run(number: int) -> str:
         run=found,
         holders=holders,
         shown=showing.shown(document),
-        terms=terms_in([*found.metrics, *map(str, found.params.values())]),
+        terms=terms_in(showing.words_of(document)),
         remarks=store.remarks(number),
     )
 

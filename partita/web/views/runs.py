@@ -58,7 +58,8 @@ def plot() -> tuple[str, int]:
     params, metrics = _names(runs)
     varying = [*varied(run.params for run in runs), *params, ""]
     usual = [name for run in runs[-1:] for name in listed_metrics(run.analysis) if name in metrics]
-    measures = [name for name in [*usual, *metrics] if name not in params and name != "k"]
+    defined = {name for run in runs for name, value in run.metrics.items() if value is not None}
+    measures = [name for name in [*usual, *metrics] if name in defined - {*params, "k"}]
     x = request.args.get("x") or varying[0]
     y = request.args.get("y") or next(iter(measures), "")
     others = [name for name in varied(run.params for run in runs) if name != x]
