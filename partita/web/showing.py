@@ -71,7 +71,7 @@ def subject_of(number: int) -> Subject:
         return kept
     space = workspace()
     experiment, chosen = stored(space.store, number, request.args.get("run", type=int))
-    if chosen is not None and chosen.id == experiment.conclusion.recommended:
+    if chosen is experiment.recommended and experiment.analysis != "sweep":
         chosen = None
     return Subject(experiment, chosen=chosen, plugins=space.plugins)
 
@@ -85,5 +85,7 @@ def keep(subject: Subject) -> str:
 
 
 def part_number(subject: Subject) -> int:
-    """Of a sweep's data sets, from 1."""
-    return whole_number(request.args.get("part", 1), "The part", 1, len(subject.parts))
+    """Of a sweep's data sets, from 1. A summary of them all is the last, and the default."""
+    last = len(subject.parts)
+    default = last if subject.parts[-1].is_summary and subject.chosen is None else 1
+    return whole_number(request.args.get("part", default), "The part", 1, last)

@@ -44,7 +44,7 @@ def experiment(number: int) -> str:
         view=showing.keep(subject),
         shown=showing.shown(document),
         colour=colour,
-        python=python_call(part),
+        python="" if part.is_summary else python_call(part),
         terms=terms_in(showing.words_of(document)),
         solutions=_solutions(part),
         **_of_the_run(part),
@@ -57,7 +57,7 @@ def _solutions(part: Subject) -> dict[int, str]:
     from partita.core.experiment.metrics import varied
     from partita.report.values import param_text
 
-    if not 1 < len(part.done) <= _MOST_SOLUTIONS:
+    if part.is_summary or not 1 < len(part.done) <= _MOST_SOLUTIONS:
         return {}
     names = varied(run.params for run in part.done)
     return {
@@ -76,9 +76,11 @@ def _of_the_run(part: Subject) -> dict[str, Any]:
     from partita.core.experiment.traits import traits_of
 
     found: dict[str, Any] = {"classes": {}, "levels": [], "tree": None}
-    if part.shown is not None and traits_of(part.analysis).has_classes:
+    if part.is_summary or part.shown is None:
+        return found
+    if traits_of(part.analysis).has_classes:
         found["classes"] = renamed(part.run)
-    elif part.shown is not None and "linkage" in part.run.outcome.artifacts:
+    elif "linkage" in part.run.outcome.artifacts:
         found["tree"] = tree = part.tree()
         first = range(2, min(tree.tree.leaves, _MOST_LEVELS + 1))
         found["levels"] = sorted({*first, *tree.significant_levels()[:_MOST_LEVELS], tree.k})
