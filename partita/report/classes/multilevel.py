@@ -83,7 +83,7 @@ def _of_fit(outcome: Outcome, labels: dict[int, str]) -> Iterator[Entry]:
         ],
         notes=[
             f"{note}, were their covariates those of the whole sample."
-            if "covariates" in artifacts
+            if artifacts["group_class_covariates"]
             else f"{note}."
         ],
     )

@@ -113,7 +113,7 @@ def sentences(runs: Sequence[Run], shown: Run | None) -> Iterator[str]:
         f"The models were multilevel (Vermunt, 2003): the {own[0].metrics['n_groups']:,} groups of "
         f"{own[0].params['group']} fell into {span(numbers)} "
         f"{'class' if numbers == [1] else 'classes'} with different shares of the respondents' "
-        "classes, and resamples drew whole groups."
+        "classes, and the groups were the independent units."
     )
     if len(numbers) > 1:
         yield (
@@ -124,5 +124,6 @@ def sentences(runs: Sequence[Run], shown: Run | None) -> Iterator[str]:
         better = "better" if _is_continuum(shown) else "worse"
         yield (
             f"The reported model has {m_of(shown)} classes of groups; a normal "
-            f"random effect of the groups in their place fitted {better} by that BIC."
+            f"random effect of the groups in their place fitted {better} by BIC with the number of "
+            "groups as its sample size."
         )

@@ -201,6 +201,7 @@ class Multilevel(Structure):
             artifacts={
                 "group_class_shares": shares,
                 "group_class_mixes": mixes,
+                "group_class_covariates": list(self.covariates),
                 "group_class_sizes": np.bincount(of_group.argmax(axis=1), minlength=m),
             },
         )
