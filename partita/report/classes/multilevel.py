@@ -21,14 +21,9 @@ from partita.core.classes.selection.choice import (
     sound,
 )
 from partita.core.experiment.run import Outcome, Run
-from partita.report.classes.inference import (
-    ODDS_COLUMNS,
-    TEST_COLUMNS,
-    on_errors,
-    on_terms,
-    on_tests,
-)
+from partita.report.classes.inference import ODDS_COLUMNS, TEST_COLUMNS, on_terms
 from partita.report.classes.inference_methods import errors_in_brief
+from partita.report.classes.inference_notes import on_errors, on_tests
 from partita.report.classes.rule import against
 from partita.report.classes.tables import class_column
 from partita.report.document import Cell, Column, Detail, Entry, Figure, Table, tables
