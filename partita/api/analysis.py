@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from partita.core.data.table import Table
 from partita.core.experiment.executors.contract import Executor
 from partita.core.experiment.executors.threads import Threads
 from partita.core.experiment.plan import Plan
+from partita.core.experiment.plugin_files import outside_plugins, plugin_settings
 from partita.core.experiment.recording import Recorder, Unrecorded
 from partita.core.experiment.run import Conclusion, Experiment
 from partita.core.experiment.runner import Part, Runner
@@ -19,6 +19,7 @@ from partita.core.options.declaration import split_options
 from partita.core.options.reading import ReadOptions
 from partita.core.options.running import RunOptions
 from partita.core.plugins.registry import Registry
+from partita.core.plugins.source_text import source_text
 from partita.report.builders import builder_of, has_builder
 
 
@@ -38,8 +39,13 @@ def _recorder(how: RunOptions, registry: Registry) -> Recorder:
     if how.no_store:
         return Unrecorded()
     from partita.store import Store
+    from partita.store.plugin_sources import PluginSource
 
-    return Store(how.store).recorder(directions(registry.origins))
+    def sources(experiment: Experiment) -> list[PluginSource]:
+        used = outside_plugins(registry, experiment.settings)
+        return [PluginSource(each.kind, each.name, source_text(each)) for each in used]
+
+    return Store(how.store).recorder(directions(registry.origins), sources)
 
 
 def _executor(how: RunOptions, registry: Registry) -> AbstractContextManager[Executor]:
@@ -50,18 +56,13 @@ def _executor(how: RunOptions, registry: Registry) -> AbstractContextManager[Exe
     return connected(how.scheduler, registry.files)
 
 
-def plugin_settings(registry: Registry) -> dict[str, Any]:
-    digests = {file.path: sha256(file.source).hexdigest() for file in registry.files}
-    return {"plugin": list(digests), "plugin_sha256": digests} if digests else {}
-
-
 def run_analysis(
     plan_class: type[Plan], data: Any, options: Mapping[str, Any]
 ) -> tuple[Experiment, Table]:
     """Read `data`, then run and store one analysis of it."""
     planning, reading, running = split_options(options, plan_class, ReadOptions, RunOptions)
     plan, how = plan_class(**planning), RunOptions(**running)
-    registry = Registry(how.plugin)
+    registry = Registry([*how.plugin, *plan.given_plugins])
     table = plan.read(data, reading, how.progress)
     part = Part(table, plan, registry)
     settings = plan.settings() | plugin_settings(registry)

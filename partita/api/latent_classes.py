@@ -25,7 +25,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.plugins.registry import installed_plugins
+from partita.core.plugins.registry import registry_with
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
@@ -81,7 +81,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self,
         k: int = 2,
         *,
-        model: str | None = None,
+        model: Any = None,
         set: Mapping[str, Any] | None = None,
         dependent: str | Sequence[str] | None = None,
         types: str | Mapping[str, str] | None = None,
@@ -156,7 +156,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         )
         typed = self._typed(_informative(X, sample_weight, self.types, plan))
         table = self._arranged(typed)
-        spec, *others = plan.grid(table, installed_plugins())
+        spec, *others = plan.grid(table, registry_with(plan.given_plugins))
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_classes.")
         outcome = compute(table, replace(spec, indices=()), self.jobs)

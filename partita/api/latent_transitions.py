@@ -19,7 +19,7 @@ from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
-from partita.core.plugins.registry import installed_plugins
+from partita.core.plugins.registry import registry_with
 from partita.core.reading import code_like
 from partita.core.reading.as_given import UNSEEN
 from partita.core.transitions.flows import markov_of
@@ -94,7 +94,7 @@ class LatentTransitions(BaseEstimator):  # type: ignore[misc]
         planned = {name: getattr(self, name) for name in _PLANNED}
         plan = TransitionPlan(**planned, seed=seed_of(self.random_state))
         table = plan.read(X, {"id": self.id, "columns": self.columns})
-        spec, *others = plan.grid(table, installed_plugins())
+        spec, *others = plan.grid(table, registry_with(plan.given_plugins))
         if others:
             raise InputError("An estimator fits one model. For a grid, use select_transitions.")
         outcome = compute(table, replace(spec, indices=()), self.jobs)

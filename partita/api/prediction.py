@@ -14,7 +14,7 @@ from partita.api.export.classes import classes_frame
 from partita.core.classes.model.fit import covariates_of
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
-from partita.core.experiment.plugin_files import require_plugins
+from partita.core.experiment.plugin_files import given_earlier, require_plugins
 from partita.core.experiment.run import Run
 from partita.core.experiment.traits import traits_of
 from partita.core.options import keywords
@@ -76,8 +76,8 @@ def predict_rows(run_id: int, data: Any, options: Mapping[str, Any]) -> Predicti
             "`partita runs` lists the others."
         )
     dataset = store.dataset(run)
-    settings = (store.settings(each.id) for each in store.list_experiments(run.id))
-    registry = Registry(how.plugin)
+    settings = [store.settings(each.id) for each in store.list_experiments(run.id)]
+    registry = Registry(how.plugin or given_earlier(settings))
     parts = (run.spec["fields"].get(name) for name in ("model", "structure"))
     require_plugins(list(filter(None, parts)), registry, settings)
     inputs = [data, dataset.origin, *how.plugin]

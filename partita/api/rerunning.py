@@ -10,7 +10,7 @@ from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, Inputs
 from partita.core.experiment.plan import plan_class
-from partita.core.experiment.plugin_files import require_plugins
+from partita.core.experiment.plugin_files import given_earlier, require_plugins
 from partita.core.experiment.reproduction import Repetition, differing, plugins_in
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.runner import Part
@@ -80,7 +80,7 @@ def rerun(
     how = RunOptions(**split_options(options, RunOptions)[0])
     store = Store(how.store)
     stored, datasets, holders = _stored(store, run, experiment)
-    registry = Registry(how.plugin)
+    registry = Registry(how.plugin or given_earlier(map(store.settings, holders)))
     used = plugins_in([each.spec for each in stored])
     require_plugins(used, registry, map(store.settings, holders))
     for analysis in {each.analysis.partition(".")[0] for each in stored}:

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Unpack, overload
 
 from partita.api.agreement import Robustness, robustness
-from partita.api.analysis import concluded, plugin_settings, runner_for
+from partita.api.analysis import concluded, runner_for
 from partita.api.reporting import Reportable
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
+from partita.core.experiment.plugin_files import plugin_settings
 from partita.core.experiment.run import Conclusion, Experiment, Run
 from partita.core.experiment.runner import Part
 from partita.core.experiment.sweeps.study import Study, StudyOptions, read_study, spelling_of
@@ -163,7 +164,8 @@ def _sweep(study: StudySource, dry_run: bool, options: Mapping[str, Any]) -> Swe
     written = read_study(study, {name: v for name, v in options.items() if name not in running})
     unstored = {"store": None} if running.get("no_store") else {}
     how = RunOptions(**{**written.running, **unstored, **running})
-    registry = Registry([*written.running.get("plugin", ()), *how.plugin])
+    given = (plugin for entry in written.entries for plugin in entry.plan.given_plugins)
+    registry = Registry([*written.running.get("plugin", ()), *how.plugin, *given])
     parts = _conditions(written, registry, how) or _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)

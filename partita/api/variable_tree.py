@@ -22,7 +22,7 @@ from partita.core.experiment.spec import Spec
 from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Bools, Floats
 from partita.core.numerics.parallel import parallel_map
-from partita.core.plugins.registry import Registry, installed_plugins
+from partita.core.plugins.registry import paths_of, registry_with
 from partita.core.reading import code_like, table_as_given
 from partita.core.reading.contents import is_unordered
 from partita.core.trees.fitted import level_rows
@@ -39,7 +39,8 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     Parameters
     ----------
     k : the number of clusters; by default, the best level, which is 1 if the columns are one scale.
-    coefficient, criterion, scale, choose_by : names, as for `partita tree`.
+    coefficient, criterion, scale, choose_by : names, as for `partita tree`; or a plugin's class,
+        instance or function.
     set : the plugins' parameters, such as `{"epsilon": 0.5}`.
     plugin : files with further plugins.
     random_state : the seed, for a coefficient whose link comes from permutations.
@@ -57,10 +58,10 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self,
         k: int | None = None,
         *,
-        coefficient: str = "auto",
-        criterion: str = "average",
+        coefficient: Any = "auto",
+        criterion: Any = "average",
         scale: str | None = None,
-        choose_by: str | None = None,
+        choose_by: Any = None,
         set: Mapping[str, Any] | None = None,
         plugin: Any = (),
         random_state: int | np.random.RandomState | None = 0,
@@ -127,7 +128,7 @@ class VariableTree(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         names = "k", "coefficient", "criterion", "scale", "choose_by"
         options = {name: getattr(self, name) for name in names}
         plan = TreePlan(**options, set=self.set or {}, seed=seed_of(self.random_state or 0))
-        registry = Registry(self.plugin) if self.plugin else installed_plugins()
+        registry = registry_with([*paths_of(self.plugin or ()), *plan.given_plugins])
         spec, *others = plan.grid(table, registry)
         if others:
             raise InputError(

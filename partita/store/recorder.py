@@ -17,6 +17,7 @@ from partita.store.arrays import encode_artifact, encode_levels
 from partita.store.batches import insert, rows_among
 from partita.store.database import Database
 from partita.store.loading import load_runs
+from partita.store.plugin_sources import SourcesOf, write_sources
 from partita.store.remarks import inherit_class_names
 from partita.store.scalars import number_columns, scalar_columns
 from partita.store.wording import with_wording
@@ -25,7 +26,13 @@ from partita.store.wording import with_wording
 class StoreRecorder:
     """`better` says of metrics whether "higher" or "lower" is better."""
 
-    def __init__(self, database: Database, better: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        database: Database,
+        better: Mapping[str, str] | None = None,
+        sources: SourcesOf | None = None,
+    ) -> None:
+        self._sources = sources
         self._database = database
         self._better = better or {}
         self._positions = count()
@@ -47,10 +54,12 @@ class StoreRecorder:
             )
             .returning(schema.experiment.c.id)
         )
+        sources = self._sources(experiment) if self._sources else []
         with self._database.writing() as connection:
             self._experiment = int(connection.execute(adding).scalar_one())
             datasets = [_dataset_row(self._experiment, each) for each in experiment.datasets]
             insert(connection, schema.dataset, datasets)
+            write_sources(connection, self._experiment, sources)
         return self._experiment
 
     def enrol(self, experiment: int, runs: Sequence[Run]) -> list[Run]:

@@ -20,7 +20,7 @@ from sqlalchemy import (
     TypeDecorator,
 )
 
-REVISION = "0003"
+REVISION = "0002"
 VERSION_TABLE = "partita_version"
 
 
@@ -202,6 +202,16 @@ class_name = Table(
     _required("position", Integer),
     _required("name", Words),
     PrimaryKeyConstraint("run_id", "number"),
+)
+
+plugin_source = Table(
+    "plugin_source",
+    metadata,
+    _link("experiment_id", "experiment"),
+    _required("kind", Text),
+    _required("name", Text),
+    _required("text", Words),
+    PrimaryKeyConstraint("experiment_id", "kind", "name"),
 )
 
 tag = _numbered(

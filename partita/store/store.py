@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from partita.core.errors import InputError
-from partita.store import deleting, listing, lookup, remarks
+from partita.store import copying, deleting, listing, lookup, plugin_sources, remarks
 from partita.store.database import Database
 from partita.store.listing import ListedExperiment, ListedRun, Query
+from partita.store.plugin_sources import PluginSource, SourcesOf
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -174,6 +175,25 @@ class Store:
             self._database.compact()
         return deletion
 
+    def plugins(self, experiment: int | str | None = None) -> list[PluginSource]:
+        """The outside plugins of an experiment, by default the latest, with their code as text."""
+        with self._database.reading() as connection:
+            wanted = lookup.experiment_row(connection, experiment).id
+            return plugin_sources.read_sources(connection, wanted)
+
+    def plugin_source(self, name: str, *, experiment: int | str | None = None) -> str:
+        """A plugin's code as text; by default as the latest experiment that used it had it."""
+        with self._database.reading() as connection:
+            wanted = listing.experiment_id(connection, Query(experiment=experiment))
+            return plugin_sources.read_source(connection, name, wanted)
+
+    def copy_from(
+        self, other: Store, experiments: Iterable[int | str] | None = None
+    ) -> copying.Copied:
+        """Add those of another store's experiments, or all of them, whole or not at all."""
+        with other._database.reading() as source, self._database.writing() as target:
+            return copying.copy(source, target, experiments)
+
     def statuses(self, keys: Iterable[str]) -> dict[str, str]:
         """The status of each of those run keys that the store knows."""
         if not self.exists():
@@ -181,11 +201,13 @@ class Store:
         with self._database.reading() as connection:
             return listing.statuses(connection, keys)
 
-    def recorder(self, better: Mapping[str, str] | None = None) -> Recorder:
+    def recorder(
+        self, better: Mapping[str, str] | None = None, sources: SourcesOf | None = None
+    ) -> Recorder:
         """What a runner writes through. The store is created when an experiment begins."""
         from partita.store.recorder import StoreRecorder
 
-        return StoreRecorder(self._database, better)
+        return StoreRecorder(self._database, better, sources)
 
 
 def _several(names: str | Iterable[str]) -> list[str]:

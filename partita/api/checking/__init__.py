@@ -12,6 +12,7 @@ from partita.core.errors import InputError
 from partita.core.numerics.parallel import one_blas_thread
 from partita.core.plugins.admission import BASE_OF_KIND, class_problem
 from partita.core.plugins.base import Plugin
+from partita.core.plugins.registry import Registry
 from partita.core.reading import read_table
 from partita.report.plugins import Clause, Verdict
 
@@ -28,12 +29,14 @@ _CLAUSES: dict[str, Callable[[Any, Table | None], Iterator[Clause]]] = {
 }
 
 
-def check_plugin(plugin: Plugin | type[Plugin], data: Any = None) -> Verdict:
+def check_plugin(plugin: Any, data: Any = None) -> Verdict:
     """Test a plugin's contract, and raise an AssertionError that says in words what fails.
 
-    A class is tested with its default parameters and an instance with its own. `data`, a file
-    or a DataFrame, replaces the small simulated tables, for a plugin that suits none of them.
+    A class is tested with its default parameters, an instance with its own, and a function as a
+    coefficient. `data`, a file or a DataFrame, replaces the small simulated tables.
     """
+    if callable(plugin) and not isinstance(plugin, type | Plugin):
+        (plugin,) = Registry(plugin).given
     verdict = examine(plugin, data)
     if not verdict.passed:
         raise ContractError(verdict)

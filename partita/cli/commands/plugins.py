@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from partita.cli.options import json_option, plugin_option
+from partita.cli.options import experiment_option, json_option, plugin_option, store_option
 
 CONTRACT_BROKEN = 1
 
 
 @click.group("plugins")
 def command() -> None:
-    """List, start and check plugins."""
+    """List, start and check plugins, and show stored ones."""
 
 
 @command.command("list")
@@ -65,6 +65,39 @@ def new(kind: str, name: str, folder: str | None) -> None:
     ]
     for line in lines:
         console().print(text(line), soft_wrap=True)
+
+
+@command.command("source")
+@click.argument("name", required=False)
+@experiment_option
+@click.option("--save", metavar="FILE.py", help="Write it to this file.")
+@click.option("--force", is_flag=True, help="Replace a file that partita did not write.")
+@store_option
+def source(
+    name: str | None, experiment: str | None, save: str | None, force: bool, store: str | None
+) -> None:
+    """Show or save a plugin's code as the store kept it. It is not run.
+
+    Without --experiment, it is that of the latest experiment that used NAME. NAME may be left
+    out if the experiment has one plugin.
+    """
+    from partita.api.store import Store
+    from partita.cli.terminal import say
+    from partita.core.errors import InputError
+    from partita.core.wording import listed
+
+    opened = Store(store)
+    if name is None:
+        if len(names := [each.name for each in opened.plugins(experiment)]) != 1:
+            raise InputError(f"Name a plugin. That experiment has: {listed(names) or 'none'}.")
+        name = names[0]
+    if save is None:
+        for line in opened.plugin_source(name, experiment=experiment).splitlines():
+            # Control characters could hide from a reader what the code does.
+            click.echo("".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in line))
+    else:
+        opened.save_plugin(name, save, experiment=experiment, force=force)
+        say(f"Wrote {save}. Read it before you name it with --plugin.")
 
 
 @command.command("check")

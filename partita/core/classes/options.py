@@ -105,7 +105,7 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, MultilevelOp
         basic=True,
     )
     choose_by: str | None = declare(
-        kinds.Text(),
+        kinds.PluginName("index"),
         "Let this index alone choose the number of classes.",
         otherwise="fit, separation and stability",
         metavar="INDEX",

@@ -10,6 +10,7 @@ from partita.core.errors import InputError, unknown_name
 from partita.core.messages import option
 from partita.core.parsing import NUMBER, list_items, refuse_too_many, scalar
 from partita.core.plugins.base import Plugin, Scalar
+from partita.core.plugins.hooks import HOOK_OF_KIND
 
 P = TypeVar("P", bound=Plugin)
 
@@ -33,10 +34,20 @@ def values(given: object, name: str) -> list[Scalar]:
 def check_parameter_names(plugins: Iterable[type[Plugin]], settings: Mapping[str, object]) -> None:
     """Refuse a name in `settings` that none of the plugins has."""
     known = {name: None for plugin in plugins for name in plugin.fields()}
+    known |= dict.fromkeys(name for name in settings if _holds_instances(name))
     for name in settings:
         if name not in known:
             unknown = unknown_name("parameter of the chosen plugins named", str(name), known)
             raise InputError(f"{unknown} `partita plugins list` shows each plugin's parameters.")
+
+
+def instances_key(plugin: type[Plugin]) -> str:
+    """The name in `settings` of the parameters of the plugin's instances, as a list of dicts."""
+    return f"{plugin.kind}:{plugin.name}"
+
+
+def _holds_instances(name: object) -> bool:
+    return str(name).partition(":")[0] in HOOK_OF_KIND and ":" in str(name)
 
 
 def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list[P]:
@@ -44,9 +55,10 @@ def variants(plugins: Iterable[type[P]], settings: Mapping[str, object]) -> list
     found: list[P] = []
     for plugin in plugins:
         axes = {name: values(settings[name], name) for name in plugin.fields() if name in settings}
-        points = crossed(*axes.values())
+        points = [dict(zip(axes, point, strict=True)) for point in crossed(*axes.values())]
+        instances: Any = settings.get(instances_key(plugin), [{}])
         try:
-            found += [plugin(**dict(zip(axes, point, strict=True))) for point in points]
+            found += [plugin(**own | point) for own in instances for point in points]
         except TypeError as error:
             raise InputError(
                 f"The {plugin.kind} {plugin.name!r} lacks a value: {error}. Use "

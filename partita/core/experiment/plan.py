@@ -7,17 +7,26 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from partita.core.data.table import Table
+from partita.core.experiment.given_plugins import with_names
 from partita.core.experiment.run import Conclusion, Run
 from partita.core.experiment.spec import Spec
 from partita.core.experiment.values import as_json
 from partita.core.options.analyses import AnalysisOptions, module_of
 from partita.core.parsing import names
+from partita.core.plugins.base import Plugin
 from partita.core.plugins.registry import Registry
 from partita.core.progress import Progress
 
 
 class Plan(AnalysisOptions, ABC):
     """An analysis's plan derives from its options class and from this."""
+
+    given_plugins: tuple[type[Plugin], ...]
+    """The classes of the plugins that the options held as objects, which the registry needs."""
+
+    def __init__(self, /, **given: Any) -> None:
+        plain, vars(self)["given_plugins"] = with_names(given, self.declared)
+        super().__init__(**plain)
 
     def extra_columns(self) -> tuple[str, ...]:
         """Columns to read beside those that are analysed."""

@@ -34,7 +34,7 @@ class Running(TypedDict, total=False):
     scheduler: str | None
     progress: Callable[[str, float, int], None] | None
     store: str | Path | None
-    plugin: str | Path | Iterable[str | Path]
+    plugin: Any
 
 
 class AnalyseTable(Reading, Running, total=False):
@@ -44,11 +44,11 @@ class AnalyseTable(Reading, Running, total=False):
 
 
 class ClusterVariables(Reading, Running, total=False):
-    coefficient: str | Iterable[str]
-    criterion: str | Iterable[str]
+    coefficient: Any
+    criterion: Any
     scale: str | Iterable[str]
     k: int | str | Iterable[int] | None
-    choose_by: str | None
+    choose_by: Any
     of: Literal["variables", "observations"]
     matrix: bool
     n: int | None
@@ -57,7 +57,7 @@ class ClusterVariables(Reading, Running, total=False):
     groups: str | int | None
     truth: str | Path | None
     set: Mapping[str, Any]
-    index: str | Iterable[str]
+    index: Any
     seed: int | str | Iterable[int]
 
 
@@ -78,7 +78,7 @@ class Predict(TypedDict, total=False):
     export: str | Path | None
     force: bool
     store: str | Path | None
-    plugin: str | Path | Iterable[str | Path]
+    plugin: Any
 
 
 class ReadTable(Reading, total=False):
@@ -90,16 +90,16 @@ class Rerun(TypedDict, total=False):
     scheduler: str | None
     progress: Callable[[str, float, int], None] | None
     store: str | Path | None
-    plugin: str | Path | Iterable[str | Path]
+    plugin: Any
 
 
 class SelectClasses(Reading, Running, total=False):
     k: int | str | Iterable[int] | None
     choose: int | None
-    choose_by: str | None
-    model: str | Iterable[str]
+    choose_by: Any
+    model: Any
     dependent: str | Iterable[str]
-    structure: str | Iterable[str]
+    structure: Any
     bootstrap: int | None
     check_samples: int | None
     starts: int | None
@@ -124,7 +124,7 @@ class SelectClasses(Reading, Running, total=False):
     group_classes: int | str | Iterable[int] | None
     group_covariates: str | Iterable[Hashable]
     set: Mapping[str, Any]
-    index: str | Iterable[str]
+    index: Any
     seed: int | str | Iterable[int]
 
 
@@ -134,7 +134,7 @@ class SelectTrajectories(Reading, Running, total=False):
     model: str | Iterable[str]
     k: int | str | Iterable[int] | None
     choose: int | None
-    choose_by: str | None
+    choose_by: Any
     bootstrap: int | None
     starts: int | None
     tol: float | None
@@ -151,7 +151,7 @@ class SelectTrajectories(Reading, Running, total=False):
     group: str | int | None
     strata: str | int | None
     set: Mapping[str, Any]
-    index: str | Iterable[str]
+    index: Any
     seed: int | str | Iterable[int]
     time: str | int | None
     wave: str | Iterable[str]
@@ -167,8 +167,8 @@ class SelectTransitions(Reading, Running, total=False):
     wave: str | Iterable[str]
     k: int | str | Iterable[int] | None
     choose: int | None
-    choose_by: str | None
-    model: str | Iterable[str]
+    choose_by: Any
+    model: Any
     dependent: str | Iterable[str]
     bootstrap: int | None
     check_samples: int | None
@@ -185,7 +185,7 @@ class SelectTransitions(Reading, Running, total=False):
     group: str | int | None
     strata: str | int | None
     set: Mapping[str, Any]
-    index: str | Iterable[str]
+    index: Any
     seed: int | str | Iterable[int]
 
 
@@ -212,10 +212,10 @@ class Simulate(TypedDict, total=False):
 class Sweep(Reading, Running, total=False):
     k: int | str | Iterable[int] | None
     choose: int | None
-    choose_by: str | None
-    model: str | Iterable[str] | None
+    choose_by: Any
+    model: Any
     dependent: str | Iterable[str]
-    structure: str | Iterable[str]
+    structure: Any
     bootstrap: int | None
     check_samples: int | None
     starts: int | None
@@ -240,7 +240,7 @@ class Sweep(Reading, Running, total=False):
     group_classes: int | str | Iterable[int] | None
     group_covariates: str | Iterable[Hashable]
     set: Mapping[str, Any]
-    index: str | Iterable[str]
+    index: Any
     seed: int | str | Iterable[int]
     search: bool
     layout: Literal["rows", "counts"] | None
@@ -251,8 +251,8 @@ class Sweep(Reading, Running, total=False):
     transitions: str | Iterable[str]
     transition_covariates: str | Iterable[Hashable]
     visits: bool
-    coefficient: str | Iterable[str]
-    criterion: str | Iterable[str]
+    coefficient: Any
+    criterion: Any
     scale: str | Iterable[str]
     of: Literal["variables", "observations"]
     matrix: bool

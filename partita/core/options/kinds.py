@@ -99,6 +99,15 @@ class Text(Kind):
         return given
 
 
+class PluginName(Text):
+    """One of the registry's plugins of the kind `plugins`."""
+
+    accepts = "Any"
+
+    def __init__(self, plugins: str) -> None:
+        self.plugins = plugins
+
+
 class Condition(Text):
     """A filter of rows or runs."""
 
@@ -154,11 +163,16 @@ class Texts(Kind):
 
 
 class Files(Texts):
-    accepts, metavar = "str | Path | Iterable[str | Path]", "FILE"
+    """Files, and from Python the plugins themselves."""
 
-    def parse(self, name: str, given: Any) -> list[str]:
+    accepts, metavar = "Any", "FILE"
+
+    def parse(self, name: str, given: Any) -> list[Any]:
         several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
-        return [File().parse(name, each) for each in (given if several else [given])]
+        return [
+            each if callable(each) or hasattr(each, "kind") else File().parse(name, each)
+            for each in (given if several else [given])
+        ]
 
 
 class Columns(Kind):
@@ -188,6 +202,8 @@ class Names(Texts):
 
     def __init__(self, *choices: str, plugins: str = "") -> None:
         self.choices, self.plugins = choices, plugins
+        if plugins:  # a class, an instance or a function too
+            self.accepts = "Any"
 
     def parse(self, name: str, given: Any) -> list[str]:
         if isinstance(given, bool | Mapping):
@@ -213,7 +229,9 @@ class Parameters(Kind):
             return parsing.assignments(given)
         raise InputError(f"{option(name)} must map parameter names to values, not be {given!r}.")
 
-    def words(self, value: Any) -> list[str]:
+    def words(self, value: Any) -> list[str] | None:
+        if any(":" in key for key in value):  # an instance's parameters
+            return None
         return [f"{key}={joined(each)}" for key, each in value.items()]
 
 

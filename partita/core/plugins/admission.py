@@ -16,7 +16,7 @@ BASE_OF_KIND = {
 }
 
 # A run's parameters are one flat list, as are its metrics, so these would be overwritten.
-_OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "distance"} - {
+OWN_PARAMETERS = {*BASE_OF_KIND, "k", "seed", "scale", "starts", "tol", "of", "distance"} - {
     "design"
 }
 _OF_SIMULATIONS = {"design", "run", "seed", "data_seed", "replication", "replications"}
@@ -62,11 +62,13 @@ def _fields_problem(plugin: type[Plugin]) -> str:
         return f"{plugin.__name__} needs the line @dataclass(frozen=True) above it"
     for name, field in plugin.fields().items():
         place = f"the parameter {name!r} of {plugin.__name__}"
-        if name in (_OF_SIMULATIONS if plugin.kind == "design" else _OWN_PARAMETERS):
+        if name in (_OF_SIMULATIONS if plugin.kind == "design" else OWN_PARAMETERS):
             return f"{place} has the name of one of partita's options; rename it"
-        is_plain = field.default in (dataclasses.MISSING, ()) or isinstance(
-            field.default, str | int | float | None
+        # By its type, since a class that has travelled to a worker has a copy of MISSING.
+        missing = type(dataclasses.MISSING)
+        is_plain = field.default == () or isinstance(
+            field.default, (str, int, float, type(None), missing)
         )
-        if not is_plain or field.default_factory is not dataclasses.MISSING:
+        if not (is_plain and isinstance(field.default_factory, missing)):
             return f"{place} must be a number, a text or a bool, so that it can be set and stored"
     return ""

@@ -1,11 +1,12 @@
-"""Finding plugins: through the entry-point group `partita`, and in files."""
+"""Finding plugins: through the entry-point group `partita`, in files and as objects."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
-from pathlib import Path
+from os import PathLike
 from typing import Any, NamedTuple, TypeVar, cast
 
 import pluggy
@@ -16,12 +17,13 @@ from partita.core.plugins.admission import class_problem
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import PluginFile
+from partita.core.plugins.given import plugin_class
 from partita.core.plugins.sources import drop_stale_bytecode, sources_of
 from partita.core.plugins.versions import look_for_edits
 from partita.core.wording import listed
 
 P = TypeVar("P", bound=Plugin)
-BUILT_IN = "built in"
+BUILT_IN, GIVEN = "built in", "given in Python"
 log = logging.getLogger("partita")
 
 
@@ -36,9 +38,14 @@ class Problem(NamedTuple):
 class Registry:
     """The plugins on offer. One that is broken is named in `problems`; the rest work."""
 
-    def __init__(self, files: str | Path | Iterable[str | Path | PluginFile] = ()) -> None:
-        given = [files] if isinstance(files, str | Path) else files
-        self.files = tuple(f if isinstance(f, PluginFile) else PluginFile.read(f) for f in given)
+    def __init__(self, further: Any = ()) -> None:
+        """`further` holds files, classes and instances. A function counts as a coefficient."""
+        several = paths_of(further)
+        files = [each for each in several if isinstance(each, str | PathLike | PluginFile)]
+        self.files = tuple(
+            f if isinstance(f, PluginFile) else PluginFile.read(os.fspath(f)) for f in files
+        )
+        self.given = tuple(dict.fromkeys(_class(each) for each in several if each not in files))
         self.problems: list[Problem] = []
         self.origins: dict[type[Plugin], str] = {}
         self._by_kind: dict[str, dict[str, type[Plugin]]] = {}
@@ -48,6 +55,8 @@ class Registry:
             self._register(origin, partial(_load, entry))
         for file in dict.fromkeys(self.files):
             self._register(file.path, file.load)
+        for plugin in self.given:
+            self.of_kind(plugin.kind)
 
     def offered(self, base: type[P]) -> dict[str, type[P]]:
         """The plugin classes of `base`'s kind, by name."""
@@ -79,12 +88,17 @@ class Registry:
             taken: dict[str, type[Plugin]] = {}
             for hook in getattr(self._manager.hook, hooks.HOOK_OF_KIND[kind]).get_hookimpls():
                 try:
-                    for plugin in _classes(hook.function()):
+                    for each in _classes(hook.function()):
+                        is_function = callable(each) and not isinstance(each, type)
+                        plugin = plugin_class(kind, each) if is_function else each
                         self._admit(kind, plugin, hook.plugin_name, taken)
                 except (Exception, SystemExit) as error:
                     self._report(
                         hook.plugin_name, f"its hook failed with {describe_failure(error)}"
                     )
+            for plugin in self.given:
+                if plugin.kind == kind:
+                    self._admit(kind, plugin, GIVEN, taken)
             self._by_kind[kind] = taken
         return self._by_kind[kind]
 
@@ -126,16 +140,29 @@ class Registry:
             self.origins[plugin] = origin
         elif holder is not plugin:
             owner = self.origin_of(holder).replace(BUILT_IN, "partita itself")
+            owner = owner.replace(GIVEN, "another class")
             self._report(origin, f"the {kind} name {plugin.name!r} is taken by {owner}; rename it")
 
     def _report(self, origin: str, problem: str) -> None:
+        if origin == GIVEN:  # going on would run another plugin in its place
+            raise InputError(f"The plugin cannot be used: {problem}.")
         self.problems.append(Problem(origin, problem))
         log.warning(str(self.problems[-1]))
 
 
-def paths_of(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
-    """The files of the option `plugin`, which takes one or several."""
-    return [given] if isinstance(given, str | Path) else list(given)
+def paths_of(given: Any) -> list[Any]:
+    """The values of the option `plugin`, which takes one or several."""
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
+def registry_with(further: Iterable[Any]) -> Registry:
+    """For an estimator, which needs no new registry for each fit as long as nothing is added."""
+    return Registry(further) if (further := list(further)) else installed_plugins()
+
+
+def _class(given: Any) -> type[Plugin]:
+    kind = getattr(given, "kind", "coefficient")
+    return plugin_class(kind, given, installed_plugins().of_kind(kind))
 
 
 def _load(entry: EntryPoint) -> object:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _LIBRARIES = (*site.getsitepackages(), site.getusersitepackages())
+_NOT_THE_AUTHORS = sys.stdlib_module_names | {"partita", "__main__", ""}
 
 
 class Source(NamedTuple):
@@ -29,6 +30,11 @@ def sources_of(top: str) -> list[Source]:
 def sources_behind(code: bytes) -> list[Source]:
     """The files of the author's own modules that this code imports."""
     return _gather(_imports(code))
+
+
+def sources_among(tops: Iterable[str]) -> list[Source]:
+    """The files of those of the modules that are the author's own, and of what they import."""
+    return _gather(set(tops) - _NOT_THE_AUTHORS)
 
 
 def drop_stale_bytecode(sources: Iterable[Source]) -> None:
@@ -83,4 +89,4 @@ def _imports(code: bytes) -> frozenset[str]:
     names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     names += [str(n.module) for n in nodes if isinstance(n, ast.ImportFrom) and not n.level]
     tops = frozenset(name.partition(".")[0] for name in names)
-    return tops - sys.stdlib_module_names - {"partita", "__main__"}
+    return tops - _NOT_THE_AUTHORS

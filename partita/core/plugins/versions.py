@@ -15,7 +15,9 @@ from partita.core.errors import InputError
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.failures import describe_failure
 from partita.core.plugins.files import MODULE_PREFIX, PluginFile
-from partita.core.plugins.sources import Source, sources_behind, sources_of
+from partita.core.plugins.in_memory import Fingerprint, is_in_memory
+from partita.core.plugins.source_text import source_text
+from partita.core.plugins.sources import Source, sources_among, sources_behind, sources_of
 from partita.core.version import __version__
 
 log = logging.getLogger("partita")
@@ -42,26 +44,26 @@ def plugin_version(plugin: Plugin) -> str:
     return hashlib.sha256(" ".join([code, *data]).encode()).hexdigest()[:24] if data else code
 
 
-def code_version(plugin: type) -> str:
+def code_version(plugin: type[Plugin]) -> str:
     """A text that changes whenever the plugin's code may have."""
     if plugin not in _known:
-        _known[plugin] = _version(plugin, _sources(plugin))
+        _known[plugin] = _version(*_code(plugin))
     return _known[plugin]
 
 
-def look_for_edits(plugin: type) -> None:
+def look_for_edits(plugin: type[Plugin]) -> None:
     """Read the plugin's files again, before an analysis uses it.
 
     After an edit this process may hold the old code or the new. Its runs then get a version of
     their own, so that they neither reuse a stored result nor are reused.
     """
-    sources = _sources(plugin)
+    identity, sources = _code(plugin)
     if edited := [source.path for source in sources if _is_newer_than_import(source)]:
         log.warning(
             f"{edited[0]} has changed since Python started, which may still run the old code. "
             "No stored result is reused for its plugins until you restart Python."
         )
-    _known[plugin] = uuid.uuid4().hex if edited else _version(plugin, sources)
+    _known[plugin] = uuid.uuid4().hex if edited else _version(identity, sources)
 
 
 def _data_version(path: Path) -> str:
@@ -77,29 +79,29 @@ def _file_digest(path: Path, stamp: tuple[int, ...]) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _top(plugin: type) -> str:
-    return plugin.__module__.partition(".")[0]
-
-
-def _sources(plugin: type) -> list[Source]:
-    top = _top(plugin)
-    if top.startswith(MODULE_PREFIX):
-        return sources_behind(PluginFile.loaded_as(top).source)
-    return [] if top == "partita" else sources_of(top)
-
-
-def _version(plugin: type, sources: list[Source]) -> str:
-    top = _top(plugin)
+def _code(plugin: type[Plugin]) -> tuple[list[str], list[Source]]:
+    """What tells the class from others, and the files that it depends on."""
+    top = plugin.__module__.partition(".")[0]
     if top == "partita":
+        return [], []
+    # The class's name too: a package's hook can offer one class or another under the same name.
+    if top.startswith(MODULE_PREFIX):
+        return [plugin.__qualname__, top], sources_behind(PluginFile.loaded_as(top).source)
+    if not is_in_memory(plugin) and (sources := sources_of(top)):
+        return [plugin.__qualname__], sources
+    found = Fingerprint(plugin)
+    files = {top for top in found.modules if top.startswith(MODULE_PREFIX)}
+    sources = [
+        each for top in sorted(files) for each in sources_behind(PluginFile.loaded_as(top).source)
+    ]
+    return [found.digest, source_text(plugin)], sources + sources_among(found.modules - files)
+
+
+def _version(identity: list[str], sources: list[Source]) -> str:
+    if not identity:
         return __version__
     parts = [hashlib.sha256(source.content).hexdigest() for source in sources]
-    if top.startswith(MODULE_PREFIX):
-        parts.append(top)
-    elif not sources or "<locals>" in plugin.__qualname__:
-        # Code typed into a notebook has no source to compare, so its runs are never reused.
-        return uuid.uuid4().hex
-    # The class's name too: a package's hook can offer one class or another under the same name.
-    return hashlib.sha256(" ".join([plugin.__qualname__, *parts]).encode()).hexdigest()[:24]
+    return hashlib.sha256(" ".join([*identity, *parts]).encode()).hexdigest()[:24]
 
 
 def _is_newer_than_import(source: Source) -> bool:

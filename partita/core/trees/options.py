@@ -39,7 +39,7 @@ class TreeOptions(AnalysisOptions, GridOptions):
         basic=True,
     )
     choose_by: str | None = declare(
-        kinds.Text(),
+        kinds.PluginName("index"),
         "The index that chooses the cut and the tree. stat is the highest L.",
         otherwise="quality for items, modularity for counts, else stat",
         metavar="INDEX",

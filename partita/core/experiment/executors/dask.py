@@ -19,6 +19,7 @@ from partita.core.messages import option
 from partita.core.numerics.parallel import one_blas_thread
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.files import PluginFile
+from partita.core.plugins.in_memory import is_in_memory
 from partita.core.plugins.versions import plugin_version
 from partita.core.version import __version__
 
@@ -121,8 +122,7 @@ def _versions(value: object) -> dict[str, str]:
     """Of the installed code that a spec uses. Other code travels with the task."""
     found = {"partita": __version__}
     if isinstance(value, Plugin):
-        kind = type(value)
-        if kind.__module__ != "__main__" and "<locals>" not in kind.__qualname__:
+        if not is_in_memory(type(value)):
             found[f"the {value.kind} {value.name!r}"] = plugin_version(value)
     elif isinstance(value, Spec):
         found |= _versions(tuple(getattr(value, field.name) for field in fields(value)))

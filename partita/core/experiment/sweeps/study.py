@@ -157,7 +157,7 @@ def _simulation(keys: dict[str, Any]) -> Simulation:
 def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
     keys = RunOptions(**keys).given()
     if "plugin" in keys:
-        keys["plugin"] = [_beside(folder, file) for file in keys["plugin"]]
+        keys["plugin"] = [_beside(folder, p) if isinstance(p, str) else p for p in keys["plugin"]]
     if "store" in keys and "://" not in str(keys["store"]):
         keys["store"] = _beside(folder, keys["store"])
     return keys

@@ -1,4 +1,4 @@
-"""Release 0.2.0: keys that cover only the columns read, and structures as plugins."""
+"""Release 0.2.0: keys over the columns read, structures, messages in parts, plugins' code."""
 
 import io
 import json
@@ -18,6 +18,8 @@ _FEWEST_IN_A_CLASS = 3
 
 def upgrade() -> None:
     _add_checksums()
+    _add_wording()
+    _add_plugin_sources()
     _complete_sweeps()
     _convert_specs()
     _transpose_coefficients()
@@ -49,6 +51,23 @@ def _add_checksums() -> None:
         if extras := json.loads(reading).get("extras"):
             changing = "UPDATE run SET extras = :extras WHERE fingerprint = :table"
             _sql(changing, extras=_json([*dict.fromkeys(extras)]), table=table)
+
+
+def _add_wording() -> None:
+    """The options that stored messages name. Older messages stay as they are."""
+    for table in ("experiment", "dataset", "run"):
+        op.add_column(table, sa.Column("wording", sa.Text))
+
+
+def _add_plugin_sources() -> None:
+    """It starts empty: the files that older experiments name may have changed since."""
+    link = sa.ForeignKey("experiment.id", name="fk_plugin_source_experiment_id", ondelete="CASCADE")
+    op.create_table(
+        "plugin_source",
+        sa.Column("experiment_id", sa.Integer, link, nullable=False),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("kind", "name", "text")),
+        sa.PrimaryKeyConstraint("experiment_id", "kind", "name", name="pk_plugin_source"),
+    )
 
 
 def _complete_sweeps() -> None:
