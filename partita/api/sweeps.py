@@ -164,8 +164,7 @@ def _sweep(study: StudySource, dry_run: bool, options: Mapping[str, Any]) -> Swe
     written = read_study(study, {name: v for name, v in options.items() if name not in running})
     unstored = {"store": None} if running.get("no_store") else {}
     how = RunOptions(**{**written.running, **unstored, **running})
-    given = (plugin for entry in written.entries for plugin in entry.plan.given_plugins)
-    registry = Registry([*written.running.get("plugin", ()), *how.plugin, *given])
+    registry = Registry([*written.running.get("plugin", ()), *how.plugin, *written.given_plugins])
     parts = _conditions(written, registry, how) or _parts(written, registry, how)
     if dry_run:
         return _forecast(parts, how)

@@ -30,7 +30,7 @@ def claim_ids(connection: Connection, table: Table, wanted: Iterable[int]) -> di
 
 
 def renumbered(details: Any, ids: Mapping[int, int], key: str = "") -> Any:
-    if isinstance(details, dict):
+    if isinstance(details, dict) and key != "design":  # a simulation's values are in its keys
         return {
             name: renumbered(each, ids, key if key == "best" else name)
             for name, each in details.items()

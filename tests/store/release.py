@@ -75,6 +75,13 @@ def fill():
     items = {"columns": "q0..q4", "k": "1-2"}
     inference = {"covariates": "age", "outcomes": "score", "errors": "analytic", "truth": "kind"}
     grid = {"criterion": "vl", "set": {"epsilon": "0,1", "xi": 0.5}, "permutations": 0}
+    two = {"columns": "q0..q4", "k": 2, "bootstrap": 0}
+    panel = {"id": "id", "k": "1-2", "bootstrap": 0, "starts": 8}
+    for design in ("transitions", "trajectories"):
+        partita.simulate(design, n=80, k=2, waves=3).data.to_csv(f"{design}.csv", index=False)
+    scales = partita.simulate("factors", n=200, k=2, items=8).data
+    scales.to_csv("scales.csv", index=False)
+    pd.DataFrame({"item": scales.columns, "scale": [*"aaaabbbb"]}).to_csv("key.csv", index=False)
     made = [
         classes("survey.csv", **items, **inference, bootstrap=5, blrt=3),
         trees("subjects.csv", criterion="avl", permutations=9, bootstrap=10),
@@ -84,11 +91,18 @@ def fill():
         trees("subjects.csv", of="observations", criterion="average", permutations=0),
         partita.analyse_table("survey.csv", columns="q0,q1"),
         partita.analyse_table("survey.csv", model="q0*kind + q1*kind, (q0 + q1 + kind)^2"),
+        classes("survey.csv", **two, by="kind", vlmr=True, dependent="auto"),
+        classes("survey.csv", **two, covariates="age", covariate_method="one-step"),
+        trees("scales.csv", criterion="average", truth="key.csv", permutations=9),
+        partita.select_transitions("transitions.csv", time="wave", **panel, invariance="full"),
+        partita.select_trajectories("trajectories.csv", time="time", **panel, random="none"),
+        partita.sweep(k="1-2", bootstrap=0, simulate={"k": 2, "n": 80, "replications": 2}),
         trees("subjects.csv", coefficient="crash", criterion="average", plugin="crash.py"),
     ]
     experiments = [each.experiment for each in made]
     runs = [each for e in experiments for run in e.runs for each in (run, *run.follow_ups)]
-    assert {run.analysis for run in runs} == kinds_of_run(), "add the missing kind of run above"
+    missing = kinds_of_run() - {run.analysis for run in runs}
+    assert not missing, f"add these kinds of run above: {missing}"
     assert [each.status for each in experiments] == ["done"] * (len(made) - 1) + ["failed"]
     store, names = partita.Store(), {2: "Sceptics", 1: "Keen"}
     store.tag(2, "final", note="Table 2")

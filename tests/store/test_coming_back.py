@@ -109,6 +109,9 @@ ANALYSES = {
     "tree": lambda: partita.cluster_variables("subjects.csv", permutations=0),
     "table": lambda: partita.analyse_table("survey.csv", columns="q0,q1"),
     "sweep": lambda: partita.sweep(analysis="tree", data="subjects.csv", permutations=0),
+    "simulation": lambda: partita.sweep(
+        k="1-2", bootstrap=0, simulate={"design": "classes", "k": 2, "n": 80, "replications": 2}
+    ),
     "transitions": lambda: partita.select_transitions(
         _panel("transitions"), id="id", time="wave", k=2, bootstrap=0, starts=8
     ),

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from partita import Store, __version__
+from partita.core.messages import as_command, spelling
 from tests import toy
 from tests.store.release import RELEASES, as_json
 
@@ -49,7 +50,8 @@ def test_the_store_of_each_release_opens_whole(script, cli, cli_json):
     with closing(sqlite3.connect("partita.db")) as connection:
         connection.executescript(script.read_text("utf-8"))
     expected, store = json.loads(script.with_suffix(".json").read_text("utf-8")), Store()
-    found = as_json([store.experiment(each["id"]) for each in expected])
+    with spelling(as_command):
+        found = json.loads(json.dumps(as_json([store.experiment(each["id"]) for each in expected])))
     assert_holds(found, as_migrated(expected) if script.stem == "0.1.0" else expected)
     for experiment in expected:
         cli("show", "--experiment", experiment["id"])

@@ -6,7 +6,7 @@ from typing import Any
 from partita.core.errors import InputError
 from partita.core.experiment.grid import instances_key
 from partita.core.messages import option
-from partita.core.options.declaration import Option
+from partita.core.options.kinds import Kind, Parameters
 from partita.core.parsing import list_items
 from partita.core.plugins.base import Plugin
 from partita.core.plugins.given import plugin_class
@@ -14,14 +14,14 @@ from partita.core.plugins.registry import installed_plugins
 
 
 def with_names(
-    options: Mapping[str, Any], declared: Mapping[str, Option]
+    options: Mapping[str, Any], kinds: Mapping[str, Kind]
 ) -> tuple[dict[str, Any], tuple[type[Plugin], ...]]:
     """The options as plain values, and the classes. An instance's parameters go into `set`."""
     plain = dict(options)
     classes: dict[Any, type[Plugin]] = {}
     instances: dict[str, list[dict[str, Any]]] = {}
     for name, value in options.items():
-        kind = getattr(declared[name].kind, "plugins", "") if name in declared else ""
+        kind = getattr(kinds.get(name), "plugins", "")
         if not (kind and any(map(_is_object, items := list_items(value)))):
             continue
         for at, item in enumerate(items):
@@ -33,11 +33,11 @@ def with_names(
                 own = item.parameters() if isinstance(item, Plugin) else {}
                 instances.setdefault(instances_key(plugin), []).append(own)
                 items[at] = plugin.name
-        if len(items) > 1 and not declared[name].kind.is_repeatable:
+        if len(items) > 1 and not kinds[name].is_repeatable:
             raise InputError(f"{option(name)} takes one {kind}.")
-        plain[name] = items if declared[name].kind.is_repeatable else items[0]
+        plain[name] = items if kinds[name].is_repeatable else items[0]
     if instances := {key: each for key, each in instances.items() if any(each)}:
-        plain["set"] = declared["set"].parse(options.get("set")) | instances
+        plain["set"] = Parameters().parse("set", options.get("set") or {}) | instances
     return plain, tuple(dict.fromkeys(classes.values()))
 
 

@@ -25,7 +25,8 @@ class Plan(AnalysisOptions, ABC):
     """The classes of the plugins that the options held as objects, which the registry needs."""
 
     def __init__(self, /, **given: Any) -> None:
-        plain, vars(self)["given_plugins"] = with_names(given, self.declared)
+        kinds = {name: each.kind for name, each in self.declared.items()}
+        plain, vars(self)["given_plugins"] = with_names(given, kinds)
         super().__init__(**plain)
 
     def extra_columns(self) -> tuple[str, ...]:

@@ -160,6 +160,15 @@ class Counts(partita.Mixture):
         assert set(labels[::2]) ^ set(labels[1::2]) == {0, 1}
 
 
+def test_a_simulation_study_takes_objects():
+    cell, design = run_cell(), {"design": "counts", "k": 2, "items": 6, "replications": 2}
+    given = [cell["weighted"], cell["Overlap"](2)]
+    study = partita.sweep(coefficient=given, simulate=design, **QUICK)
+    assert [run.status for run in study.experiment.runs] == ["done", "done"]
+    assert [each.name for each in partita.Store().plugins()] == ["overlap", "weighted"]
+    assert partita.rerun(experiment=1).reproduced
+
+
 def test_what_cannot_be_a_plugin_is_refused():
     taken = run_cell(CELL.replace('"overlap"', '"pearson"'))["Overlap"]
     faults = {

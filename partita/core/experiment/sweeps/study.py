@@ -10,6 +10,7 @@ from typing import Any
 
 from partita.core.data.table import Table
 from partita.core.errors import InputError, unknown_name
+from partita.core.experiment.given_plugins import with_names
 from partita.core.experiment.plan import Plan, plan_class
 from partita.core.messages import as_key, current_spelling, spelling
 from partita.core.options import kinds
@@ -17,6 +18,7 @@ from partita.core.options.analyses import analyses
 from partita.core.options.declaration import Options, declare, offered
 from partita.core.options.reading import ReadOptions
 from partita.core.options.running import RunOptions
+from partita.core.plugins.base import Plugin
 
 _RUNNING_KEYS = offered("study", RunOptions)
 _MOST_BYTES = 2**20
@@ -53,6 +55,7 @@ class Simulation:
     simulate: Mapping[str, Any]
     keys: Mapping[str, Any]
     """Those of the analysis and the reader."""
+    given_plugins: tuple[type[Plugin], ...] = ()
 
     def entry(self, defaults: Mapping[str, Any]) -> Entry:
         """With a design's defaults. Those of its own model give way to the user's model."""
@@ -68,6 +71,12 @@ class Study:
     """Its options that change no result."""
     path: str = ""
     simulation: Simulation | None = None
+
+    @property
+    def given_plugins(self) -> list[type[Plugin]]:
+        """The classes of the plugins that its keys held as objects."""
+        holders = [self.simulation] if self.simulation else [each.plan for each in self.entries]
+        return [plugin for each in holders for plugin in each.given_plugins]
 
 
 def read_study(source: str | Path | Mapping[str, Any], overrides: Mapping[str, Any]) -> Study:
@@ -151,7 +160,16 @@ def _simulation(keys: dict[str, Any]) -> Simulation:
         raise InputError("A study has data or [simulate], not both. Leave one out.")
     if not isinstance(simulate := keys.pop("simulate"), Mapping):
         raise InputError('Write [simulate] on a line of its own, and design = "classes" under it.')
-    return Simulation(_merged(simulate, {}), keys)
+    # Without an analysis, the design decides which options there are.
+    declared = [each for plan in analyses().values() for each in plan.declared.values()]
+    kinds_of = {each.name: each.kind for each in declared if getattr(each.kind, "plugins", "")}
+    keys, plugins = with_names(keys, kinds_of)
+    simulate, designs = with_names(_merged(simulate, {}), {"design": kinds.Names(plugins="design")})
+    if instances := simulate.pop("set", None):
+        if len(every := [each for several in instances.values() for each in several]) > 1:
+            raise InputError("Give one instance of a design, or its class and lists of values.")
+        simulate = every[0] | simulate
+    return Simulation(simulate, keys, plugins + designs)
 
 
 def _running(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
