@@ -21,7 +21,7 @@ from partita.core.classes.multilevel.choice import leading
 from partita.core.classes.naming import Names, class_labels
 from partita.core.classes.options import ClassOptions
 from partita.core.classes.plan import ClassPlan
-from partita.core.classes.selection.choice import k_of, misfit
+from partita.core.classes.selection.choice import bic_of, k_of
 from partita.core.classes.selection.evidence import Evidence, compared_run
 from partita.core.data.table import Table, Variable
 from partita.core.errors import InputError
@@ -94,7 +94,7 @@ class ClassStudy(OfRuns, Reportable):
         done = leading(self.experiment.done)
         if not (fits := [run for run in done if k_of(run) == k]):
             raise InputError(f"k = {k} was not fitted; {sorted(set(map(k_of, done)))} were.")
-        best = min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)))
+        best = min(fits, key=lambda run: (bool(flags_of(run)), bic_of(run)))
         return self._fit(best)
 
     def _fit(self, run: Run) -> Classes:

@@ -1,5 +1,7 @@
 """What the scikit-learn estimators share: they use the runner's threads, and store nothing."""
 
+import warnings
+from collections.abc import Sequence
 from contextlib import closing
 from numbers import Integral
 
@@ -12,6 +14,8 @@ from partita.core.experiment.executors.threads import Threads
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
 from partita.core.parsing import whole_number
+from partita.core.reading.as_given import UNSEEN
+from partita.report.classes.reasons import FLAG_MEANINGS
 
 
 def seed_of(random_state: int | np.random.RandomState | None) -> int:
@@ -28,3 +32,15 @@ def compute(table: Table, spec: Spec, jobs: int | None, *needed: Outcome) -> Out
     if result.error:
         raise RuntimeError(f"The fit failed: {result.error}")
     return result.outcome
+
+
+def warn_of_flags(flags: Sequence[str], k: int) -> None:
+    for flag in flags:
+        warnings.warn(f"The fit with k = {k} is {flag}: {FLAG_MEANINGS[flag]}.", stacklevel=3)
+
+
+def warn_of_unseen(table: Table) -> None:
+    """Answers that the fit never saw count as missing."""
+    for note in table.notes:
+        if note.startswith(UNSEEN):
+            warnings.warn(note, stacklevel=4)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from partita.api.classes import finding_frames, profile_frame
-from partita.api.estimators import compute, seed_of
+from partita.api.estimators import compute, seed_of, warn_of_flags, warn_of_unseen
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.dependence import sets_of
 from partita.core.classes.model.fit import ClassFit
@@ -27,11 +26,9 @@ from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import registry_with
 from partita.core.reading import code_like, table_as_given
-from partita.core.reading.as_given import UNSEEN
 from partita.core.wording import listed
 from partita.report.classes import direct_effects, groups, multilevel
 from partita.report.classes.inference import inference_entries
-from partita.report.classes.reasons import FLAG_MEANINGS
 from partita.report.document import tables
 
 
@@ -182,9 +179,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.labels_ = (
             outcome.artifacts["partition"].astype(np.intp) if is_whole else self._on(X).labels
         )
-        for flag in self.flags_:
-            meaning = FLAG_MEANINGS[flag]
-            warnings.warn(f"The fit with k = {spec.k} is {flag}: {meaning}.", stacklevel=2)
+        warn_of_flags(self.flags_, spec.k)
         return self
 
     @property
@@ -264,9 +259,7 @@ class LatentClasses(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def _on(self, X: Any) -> ClassFit:
         group = self._estimate.structure.unit_column
         table = code_like(X, self._variables, extras=self._estimate.variables, group=group)
-        for note in table.notes:
-            if note.startswith(UNSEEN):
-                warnings.warn(note, stacklevel=3)
+        warn_of_unseen(table)
         return self._estimate.on(self._arranged(table))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
@@ -13,7 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from partita.api.classes import profile_frame
-from partita.api.estimators import compute, seed_of
+from partita.api.estimators import compute, seed_of, warn_of_flags, warn_of_unseen
 from partita.api.export.rows import by_input_row
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.model.fit import ClassFit
@@ -21,10 +20,8 @@ from partita.core.errors import InputError
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.plugins.registry import registry_with
 from partita.core.reading import code_like
-from partita.core.reading.as_given import UNSEEN
 from partita.core.transitions.flows import markov_of
 from partita.core.transitions.plan import TransitionPlan
-from partita.report.classes.reasons import FLAG_MEANINGS
 
 _PLANNED = (
     *("k", "time", "wave", "transitions", "invariance", "covariates", "transition_covariates"),
@@ -109,8 +106,7 @@ class LatentTransitions(BaseEstimator):  # type: ignore[misc]
         self.profiles_.columns = pd.RangeIndex(spec.k, name="class")
         self.labels_ = _path(self._estimate.on(table))
         self.flags_ = flags_of(outcome)
-        for flag in self.flags_:
-            warnings.warn(f"The fit is {flag}: {FLAG_MEANINGS[flag]}.", stacklevel=2)
+        warn_of_flags(self.flags_, spec.k)
         return self
 
     def predict(self, X: pd.DataFrame) -> Ints:
@@ -131,9 +127,7 @@ class LatentTransitions(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         extras = self._estimate.variables
         table = code_like(X, self._variables, extras=extras, panel=self._panel, usual_id=self.id)
-        for note in table.notes:
-            if note.startswith(UNSEEN):
-                warnings.warn(note, stacklevel=3)
+        warn_of_unseen(table)
         return self._estimate.on(table)
 
 

@@ -9,7 +9,7 @@ from partita.core.classes.inference.spec import InferenceSpec
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.rivals.spec import RivalsSpec
-from partita.core.classes.selection.stages import in_the_race
+from partita.core.classes.selection.stages import still_promising
 from partita.core.data.people import time_name
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -81,7 +81,7 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
         due = super().due(grid, runs)
         if self.wants_every_k or self.choose:
             return due
-        return in_the_race([spec for spec in due if isinstance(spec, ClassSpec)], runs)
+        return still_promising([spec for spec in due if isinstance(spec, ClassSpec)], runs)
 
     def rivals(self, fitted: ClassSpec, *, classes_hold: bool) -> RivalsSpec:
         return CurveRivalsSpec(fitted=fitted, classes_hold=classes_hold)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from partita.core.classes.selection.choice import misfit, sound
+from partita.core.classes.selection.choice import bic_of, sound
 from partita.core.experiment.run import Run
 
 _NESTED = {"invariance": ("full", "none"), "transitions": ("constant", "varying")}
@@ -31,5 +31,5 @@ def wave_tests(runs: Sequence[Run], chosen: Run, *, is_simple: bool) -> Iterator
             "lr": 2 * gain,
             "df": int(df),
             "p": float(chdtrc(df, max(2 * gain, 0))) if is_valid else None,
-            "bic_difference": misfit(free) - misfit(equal),
+            "bic_difference": bic_of(free) - bic_of(equal),
         }

@@ -52,7 +52,7 @@ def fit_drift(table: Table, steps: Steps, *, by_wave: bool) -> tuple[float, int]
         means = np.array(shifts)[:, None, None] + rho * _NODES[:, None]
         return np.vstack(own), _normal(means, math.exp(log_sd))
 
-    def misfit(point: Floats) -> tuple[float, Floats]:
+    def objective(point: Floats) -> tuple[float, Floats]:
         """Its slopes are those of the expected log-likelihood with the nodes known."""
         checkpoint()
         coefficients, moves = logs(point)
@@ -75,7 +75,7 @@ def fit_drift(table: Table, steps: Steps, *, by_wave: bool) -> tuple[float, int]
         own = [item.start for item in items]
         start = np.concatenate([*own, [rho, math.log(1 - rho**2) / 2], np.zeros(cases)])
         bounds = [(-_LIMIT, _LIMIT)] * len(start)
-        best = min(best, minimize(misfit, start, jac=True, method="L-BFGS-B", bounds=bounds).fun)
+        best = min(best, minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds).fun)
     return sum(item.constant for item in items) - best * table.n, len(start)
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.rivals.contest import Contest, Entry
-from partita.core.classes.rivals.footing import on_equal_footing
+from partita.core.classes.rivals.comparable import made_comparable
+from partita.core.classes.rivals.ranking import Entry, Ranking
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
@@ -38,7 +38,7 @@ class TransitionRivals(RivalsSpec):
         markov, table, rng = markov_of(fit), fit.source, self.rng(3)
         if self._stands_alone(table):
             plain = ClassSpec(model=fit.estimate.family, k=fit.k, seed=self.fitted.seed)
-            return on_equal_footing(plain.fit(_cross_section(fit, rng))[0], rng)
+            return made_comparable(plain.fit(_cross_section(fit, rng))[0], rng)
         simple = Markov(group=markov.group, time=markov.time, transitions=markov.transitions)
         rows = _rows_of_some_people(fit, MOST_STEPS_OF_DRIFT, rng)
         if simple == markov and rows.all():
@@ -47,9 +47,9 @@ class TransitionRivals(RivalsSpec):
         part = replace(part, weights=part.weights / part.weights.mean())
         return replace(self.fitted, structure=simple, indices=()).fit(part)[0]
 
-    def rounds(self, fit: ClassFit, contest: Contest) -> Iterable[Sequence[Entry]]:
+    def rounds(self, fit: ClassFit, ranking: Ranking) -> Iterable[Sequence[Entry]]:
         if not isinstance(markov := fit.estimate.structure, Markov):
-            return super().rounds(fit, contest)
+            return super().rounds(fit, ranking)
         # It imports scipy's optimiser, which reading a store does not need.
         from partita.core.transitions.drift import fit_drift
 

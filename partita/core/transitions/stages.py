@@ -7,7 +7,7 @@ fitted only where they could be chosen or are needed for a test.
 from collections.abc import Mapping, Sequence
 
 from partita.core.classes.estimation.spec import ClassSpec
-from partita.core.classes.selection.choice import k_of, misfit, sound
+from partita.core.classes.selection.choice import bic_of, k_of, sound
 from partita.core.classes.selection.stages import within_reach
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import Spec
@@ -20,7 +20,7 @@ def chains_due(grid: Sequence[ClassSpec], runs: Mapping[Spec, Run], least: int) 
     first = within_reach(simplest, runs, least)
     if not (fits := sound(runs.values())) or any(spec not in runs for spec in first):
         return first
-    best = min(fits, key=misfit)
+    best = min(fits, key=bic_of)
     k, is_simplest = k_of(best), any(runs[spec] is best for spec in first)
     wanted = {k - 1, k, *(k_of(run) for run in fits if run.follow_ups)}
     wanted |= ({least} - {1}) | (set() if is_simplest else {k + 1})

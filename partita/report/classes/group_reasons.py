@@ -6,7 +6,7 @@ from typing import Any
 from partita.core.classes.inference.groups import FOUND
 from partita.core.classes.model.groups import FULL, NONE, PARTIAL
 from partita.core.classes.selection.calibration import LEVEL
-from partita.core.classes.selection.choice import Choice, k_of, misfit
+from partita.core.classes.selection.choice import Choice, bic_of, k_of
 from partita.core.experiment.run import Run
 from partita.core.messages import option
 from partita.core.wording import listed
@@ -19,7 +19,7 @@ def reasons(choice: Choice) -> Iterator[str]:
     if (chosen := choice.chosen) is None:
         return
     yield from _on_groups(chosen)
-    if ks := sorted({k_of(run) for run in choice.absorbing if misfit(run) < misfit(chosen)}):
+    if ks := sorted({k_of(run) for run in choice.absorbing if bic_of(run) < bic_of(chosen)}):
         yield (
             f"The further classes at k = {listed(ks)} only stand in for items that differ "
             "between the groups: fewer classes with those items free have a better BIC."

@@ -33,7 +33,10 @@ def entries(run: Run) -> list[Entry]:
 def findings(outcome: Outcome, labels: dict[int, str]) -> list[Table]:
     found, stored = [], outcome.artifacts.get("invariance")
     if stored:
-        found += [_ladder(stored), _shares(outcome.artifacts["group_shares"], stored["by"], labels)]
+        found += [
+            _nested_models(stored),
+            _shares(outcome.artifacts["group_shares"], stored["by"], labels),
+        ]
         if "items" in stored:
             found.append(_items(stored["items"]))
     if profiles := differing_profiles(outcome):
@@ -57,7 +60,7 @@ def steps_of(stored: Stored) -> dict[str, Stored]:
     return {step["larger"]: step for step in stored["steps"]}
 
 
-def _ladder(stored: Stored) -> Table:
+def _nested_models(stored: Stored) -> Table:
     steps, untested = steps_of(stored), dict.fromkeys(["smaller", *_TEST])
     by_name = {model["model"]: model for model in stored["models"]}
     records = [

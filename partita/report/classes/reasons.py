@@ -11,8 +11,8 @@ from partita.core.classes.plan import ClassPlan
 from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
     Choice,
+    bic_of,
     k_of,
-    misfit,
     overlap_charge,
     sound,
     weakest_class,
@@ -154,7 +154,7 @@ def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
             "Compare it with fewer classes, down to one."
         )
     elif k > 1:
-        is_next = choice.rejected or any(misfit(run) < misfit(chosen) for run in choice.absorbing)
+        is_next = choice.rejected or any(bic_of(run) < bic_of(chosen) for run in choice.absorbing)
         fit = "is the best of the rest" if is_next else f"fits best by {criterion}"
         verdict = "" if is_alone else f"k = {k} {fit}. "
         overlaps = overlap_charge(chosen) > 0

@@ -8,10 +8,10 @@ from partita.core.classes.selection.choice import (
     GOOD_ENTROPY,
     Choice,
     Shortfall,
+    bic_of,
     holds,
     is_unsettled,
     k_of,
-    misfit,
     overlap_charge,
     score,
     separation,
@@ -82,7 +82,7 @@ def passed_over(choice: Choice) -> Iterator[str]:
             )
         elif choice.held is not None:
             yield (
-                f"k = {k_of(run)} gains {number(misfit(choice.held) - misfit(run), 1)} points on "
+                f"k = {k_of(run)} gains {number(bic_of(choice.held) - bic_of(run), 1)} points on "
                 f"k = {k_of(choice.held)}, but its classes overlap ({entropy(run)}, under "
                 f"{GOOD_ENTROPY}), for which it is charged {number(overlap_charge(run), 1)}."
             )

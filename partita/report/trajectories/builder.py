@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from partita.core.classes.naming import class_labels
-from partita.core.classes.selection.choice import k_of, misfit, sound
+from partita.core.classes.selection.choice import bic_of, k_of, sound
 from partita.core.classes.selection.evidence import compared_run
 from partita.core.data.people import variable_of
 from partita.core.data.table import Dataset, Table
@@ -57,7 +57,7 @@ def _enumeration(experiment: Experiment) -> Iterator[Entry]:
     if len(sound(experiment.runs)) <= _MOST_RUNS_IN_SHORT:
         yield from enumeration.tables(experiment)
     else:
-        ranked = sorted(sound(experiment.runs), key=misfit, reverse=True)
+        ranked = sorted(sound(experiment.runs), key=bic_of, reverse=True)
         best = {run.id for run in {k_of(run): run for run in ranked}.values()}
         runs = tuple(run for run in sorted(ranked, key=k_of) if run.id in best or run.follow_ups)
         short = enumeration.table(replace(experiment, runs=runs), is_short=True)

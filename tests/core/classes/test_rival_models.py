@@ -11,9 +11,9 @@ from scipy import optimize, stats
 from scipy.special import log_softmax, logsumexp
 from sklearn.decomposition import FactorAnalysis
 
-from partita.core.classes.rivals.contest import Contest, Entry
 from partita.core.classes.rivals.nodes import MOST_TRAITS, NormalTraits, Points, SkewedTraits
 from partita.core.classes.rivals.normal import Measurements, n_parameters
+from partita.core.classes.rivals.ranking import Entry, Ranking
 from partita.core.classes.rivals.traits import TraitModel
 from partita.core.classes.rivals.transforms import standardised
 from partita.core.data.table import Column, Table
@@ -177,13 +177,13 @@ def entry(loglik, **others):
 def test_the_contest_ends_when_the_side_behind_has_no_model_left():
     replies = iter([entry(-80, has_classes=True), entry(-75, has_classes=True)])
     rounds = iter([[entry(loglik, replies=replies)] for loglik in (-120, -90, -60, -10)])
-    contest = Contest(100, 100)
-    contest.run(entry(-100, has_classes=True), rounds)
-    assert [each.loglik for each in contest.entries] == [-100, -120, -90, -80, -60, -75]
+    ranking = Ranking(100, 100)
+    ranking.run(entry(-100, has_classes=True), rounds)
+    assert [each.loglik for each in ranking.entries] == [-100, -120, -90, -80, -60, -75]
 
 
 def test_a_fit_to_a_sample_is_finished_only_if_it_could_win():
     near, far = (entry(each, slack=50, finish=lambda: entry(-99)) for each in (-140, -170))
-    contest = Contest(100, 100)
-    contest.run(entry(-100, has_classes=True), [[far], [near]])
-    assert [each.loglik for each in contest.entries] == [-100, -170, -99]
+    ranking = Ranking(100, 100)
+    ranking.run(entry(-100, has_classes=True), [[far], [near]])
+    assert [each.loglik for each in ranking.entries] == [-100, -170, -99]

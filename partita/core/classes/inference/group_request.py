@@ -6,7 +6,7 @@ from dataclasses import replace
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.direct_residuals import DirectResidualSpec
 from partita.core.classes.inference.groups import GroupsSpec, respondents_by_group
-from partita.core.classes.inference.ladder import freeable, without_invariance
+from partita.core.classes.inference.nested import freeable, without_invariance
 from partita.core.classes.inference.request import InferenceRequest
 from partita.core.classes.model.composite import Composite, obstacle_to
 from partita.core.classes.model.covariates import Design, as_groups, check_categories

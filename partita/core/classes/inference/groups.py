@@ -13,7 +13,7 @@ from partita.core.classes.inference.analyses import Uncertainty
 from partita.core.classes.inference.bootstrap import aligned
 from partita.core.classes.inference.estimates import Estimates
 from partita.core.classes.inference.invariance import Step
-from partita.core.classes.inference.ladder import Rung, without_invariance
+from partita.core.classes.inference.nested import NestedFit, without_invariance
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.free_items import free_items_of
 from partita.core.classes.model.groups import FULL, NONE, PARTIAL, Grouped
@@ -25,7 +25,7 @@ from partita.core.experiment.run import Outcome
 from partita.core.numerics.arrays import Floats
 
 POOLED, FOUND = "pooled", "found"
-"""The rungs beside the kinds of invariance: no groups, and the items that were found to differ."""
+"""The models beside the kinds of invariance: no groups, and the items that were found to differ."""
 _STEP = 1e-6
 
 
@@ -42,7 +42,7 @@ class GroupsSpec(SampledFollowUp):
         fit = self.fitted.restored(table, needed[0])
         structure, sampling = fit.estimate.structure, self.sampling(fit)
         assert isinstance(structure, Grouped)
-        rungs = self._rungs(Rung(fit), structure)
+        models = self._nested_fits(NestedFit(fit), structure)
         between = partial(Step, by=structure.by, sampling=sampling, of_items=True)
         freed = free_items_of(fit.model)
         free = freed.free_in(fit.table) if freed else []
@@ -53,47 +53,47 @@ class GroupsSpec(SampledFollowUp):
             found["steps"].append({"smaller": smaller, "larger": larger} | step.described(items))
 
         if fit.k > 1:
-            step = between(rungs[POOLED], rungs[FULL], of_items=False)
+            step = between(models[POOLED], models[FULL], of_items=False)
             record(step, POOLED, FULL)
             metrics["shares_p"] = step.p()
-        if PARTIAL in rungs:
-            record(between(rungs[FULL], rungs[PARTIAL]), FULL, PARTIAL, free)
-        base = PARTIAL if PARTIAL in rungs else FULL
-        if NONE in rungs and rungs[NONE].n_params > rungs[base].n_params:
-            step = between(rungs[base], rungs[NONE])
+        if PARTIAL in models:
+            record(between(models[FULL], models[PARTIAL]), FULL, PARTIAL, free)
+        base = PARTIAL if PARTIAL in models else FULL
+        if NONE in models and models[NONE].n_params > models[base].n_params:
+            step = between(models[base], models[NONE])
             step.simulate(partial(self.rng, 1))
             record(step, base, NONE)
             metrics["invariance_p"] = p = step.p()
             if p is not None and p <= LEVEL:
-                rung, found["items"] = step.differing(partial(self.rng, 2))
+                nested, found["items"] = step.differing(partial(self.rng, 2))
                 found["tied"] = fit.model.dependent_sets(fit.patterns.table)
-                if rung is not step.smaller:
-                    rungs[FOUND] = rung
-                    metrics["partial_bic"] = _described(FOUND, rung, table)["bic"]
-                    found["profiles"] = profiles_by_group(aligned(rung.fit, fit))
-        found["models"] = [_described(name, rung, table) for name, rung in rungs.items()]
+                if nested is not step.smaller:
+                    models[FOUND] = nested
+                    metrics["partial_bic"] = _described(FOUND, nested, table)["bic"]
+                    found["profiles"] = profiles_by_group(aligned(nested.fit, fit))
+        found["models"] = [_described(name, nested, table) for name, nested in models.items()]
         shares = list(_shares(fit, structure, sampling))
         return Outcome(metrics=metrics, artifacts={"invariance": found, "group_shares": shares})
 
-    def _rungs(self, own: Rung, structure: Grouped) -> dict[str, Rung]:
+    def _nested_fits(self, own: NestedFit, structure: Grouped) -> dict[str, NestedFit]:
         wanted = {POOLED: structure.pooled(), FULL: structure.freeing([])}
         if structure.invariance == PARTIAL:
             wanted[PARTIAL] = structure
         if self.tests_items:
             wanted[NONE] = without_invariance(structure, own.fit.table)
-        rungs, last = {}, own
+        models, last = {}, own
         for number, (name, each) in enumerate(wanted.items()):
             is_own = name == structure.invariance
             last = own if is_own else last.next(each, self.rng(0, number), self.fitted.starts)
-            rungs[name] = last
-        return rungs
+            models[name] = last
+        return models
 
 
-def _described(name: str, rung: Rung, table: Table) -> dict[str, Any]:
+def _described(name: str, nested: NestedFit, table: Table) -> dict[str, Any]:
     """With sampling weights, BIC is the design BIC."""
-    size, loglik = effective_size(table), rung.fit.loglik
-    bic = -2 * loglik * size / table.n + rung.n_params * math.log(size)
-    return {"model": name, "loglik": loglik, "n_params": rung.n_params, "bic": bic}
+    size, loglik = effective_size(table), nested.fit.loglik
+    bic = -2 * loglik * size / table.n + nested.n_params * math.log(size)
+    return {"model": name, "loglik": loglik, "n_params": nested.n_params, "bic": bic}
 
 
 def _shares(fit: ClassFit, structure: Grouped, sampling: Sampling) -> Iterator[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Likelihood ratio tests along the ladder of groups, and the search for the items that differ."""
+"""Likelihood ratio tests between nested models of groups, and which items differ."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ import numpy as np
 
 from partita.core.classes.inference.extensions import Reference
 from partita.core.classes.inference.group_effects import DesignEffects
-from partita.core.classes.inference.ladder import Rung, freeable, gain
+from partita.core.classes.inference.nested import NestedFit, freeable, gain
 from partita.core.classes.model.groups import Grouped
 from partita.core.classes.selection.calibration import LEVEL
 from partita.core.classes.selection.simulated import some_respondents
@@ -29,7 +29,9 @@ _UNSOUND = "a fit is degenerate or has not converged"
 class Step:
     """From a smaller model to a larger one, in which more differs between the groups."""
 
-    def __init__(self, smaller: Rung, larger: Rung, by: str, sampling: Sampling, *, of_items: bool):
+    def __init__(
+        self, smaller: NestedFit, larger: NestedFit, by: str, sampling: Sampling, *, of_items: bool
+    ):
         self.smaller, self.larger, self._by = smaller, larger, by
         self.statistic, self.df = gain(smaller, larger), larger.n_params - smaller.n_params
         self.obstacle = None if smaller.is_sound and larger.is_sound else _UNSOUND
@@ -84,17 +86,17 @@ class Step:
 
     def differing(
         self, rng_of: Callable[[int], np.random.Generator]
-    ) -> tuple[Rung, list[dict[str, Any]]]:
+    ) -> tuple[NestedFit, list[dict[str, Any]]]:
         """Free the item that differs most clearly, and test the others again, until none does.
 
         One that differs distorts the classes, and so makes others seem to. Returns the last model,
         and each item's last test, with p adjusted for their number (Holm, 1979).
         """
-        rung, tests, highest = self.smaller, dict[tuple[str, ...], dict[str, Any]](), 0.0
+        nested, tests, highest = self.smaller, dict[tuple[str, ...], dict[str, Any]](), 0.0
         waiting = self._candidates()
         contenders = list(waiting)
         while contenders and len(waiting) > 1:  # one must stay equal, to tie the groups' classes
-            tried = parallel_map(partial(self._freed, rung, rng_of, len(tests)), contenders)
+            tried = parallel_map(partial(self._freed, nested, rng_of, len(tests)), contenders)
             tests |= {items: test for items, (_, test) in zip(contenders, tried, strict=True)}
             for _, test in tried:
                 test["p_holm"] = max(highest, min(1.0, test["p"] * len(waiting)))
@@ -103,10 +105,10 @@ class Step:
             )
             if (highest := tried[at][1]["p_holm"]) > LEVEL:
                 break
-            rung, tried[at][1]["differs"] = tried[at][0], True
+            nested, tried[at][1]["differs"] = tried[at][0], True
             waiting.remove(contenders.pop(at))
             contenders = [items for items in contenders if tests[items]["p"] <= LEVEL]
-        return rung, sorted(tests.values(), key=lambda test: (not test["differs"], test["p"]))
+        return nested, sorted(tests.values(), key=lambda test: (not test["differs"], test["p"]))
 
     def _candidates(self) -> list[tuple[str, ...]]:
         """Columns that are related within a class can only be freed together."""
@@ -119,14 +121,14 @@ class Step:
 
     def _freed(
         self,
-        rung: Rung,
+        nested: NestedFit,
         rng_of: Callable[[int], np.random.Generator],
         stream: int,
         items: tuple[str, ...],
-    ) -> tuple[Rung, dict[str, Any]]:
-        structure = self._structure(rung)
-        freed = rung.next(structure.freeing([*structure.free, *items]), rng_of(stream), 0)
-        statistic, df = gain(rung, freed), freed.n_params - rung.n_params
+    ) -> tuple[NestedFit, dict[str, Any]]:
+        structure = self._structure(nested)
+        freed = nested.next(structure.freeing([*structure.free, *items]), rng_of(stream), 0)
+        statistic, df = gain(nested, freed), freed.n_params - nested.n_params
         p = self._reference(df, items).p(statistic / max(self.inflation, 1)) if df else math.nan
         test = {"items": list(items), "statistic": statistic, "df": df, "differs": False}
         return freed, test | {"p": p if freed.is_sound and df else 1.0}
@@ -135,7 +137,7 @@ class Step:
         return Reference(1.0, df) if self._effects is None else self._effects.reference(df, items)
 
     @staticmethod
-    def _structure(rung: Rung) -> Grouped:
-        structure = rung.fit.estimate.structure
+    def _structure(nested: NestedFit) -> Grouped:
+        structure = nested.fit.estimate.structure
         assert isinstance(structure, Grouped)
         return structure

@@ -15,8 +15,8 @@ from partita.core.classes.selection.choice import (
     LEAST_CLASS_JACCARD,
     LEAST_ENTROPY,
     Shortfall,
+    bic_of,
     k_of,
-    misfit,
     sound,
 )
 from partita.core.classes.selection.stages import PAST_THE_BEST
@@ -97,7 +97,7 @@ def fits_due(grid: Sequence[ClassSpec], runs: Mapping[Spec, Run], least: int) ->
     """The fewest classes of groups find k, and the others follow up to one k more than the best.
     Beyond that, only the best fit's number of them is tried."""
     fewest = min((m_of(spec) for spec in grid if spec.k > 1), default=1)
-    best = min(sound(leading(runs.values())), key=misfit, default=None)
+    best = min(sound(leading(runs.values())), key=bic_of, default=None)
     k, m = (least, fewest) if best is None else (max(least, k_of(best)), max(fewest, m_of(best)))
     near: list[Spec] = [spec for spec in grid if spec.k <= k + 1]
     for stage in ([spec for spec in near if m_of(spec) <= fewest], near):

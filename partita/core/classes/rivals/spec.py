@@ -6,9 +6,9 @@ from typing import Any
 
 from partita.core.classes.estimation.follow_up import FollowUp
 from partita.core.classes.model.fit import ClassFit
-from partita.core.classes.rivals.contest import Contest, Entry
-from partita.core.classes.rivals.footing import on_equal_footing
+from partita.core.classes.rivals.comparable import made_comparable
 from partita.core.classes.rivals.projection import histograms
+from partita.core.classes.rivals.ranking import Entry, Ranking
 from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
@@ -31,34 +31,34 @@ class RivalsSpec(FollowUp):
 
     def compared(self, fit: ClassFit) -> ClassFit:
         """The classes, as a model of just what the rivals describe."""
-        return on_equal_footing(fit, self.rng(2))
+        return made_comparable(fit, self.rng(2))
 
     def classes(self, fit: ClassFit) -> Entry:
         return Entry(model="classes", has_classes=True, loglik=fit.loglik, n_params=fit.n_params)
 
-    def rounds(self, fit: ClassFit, contest: Contest) -> Iterable[Sequence[Entry]]:
+    def rounds(self, fit: ClassFit, ranking: Ranking) -> Iterable[Sequence[Entry]]:
         # It imports scipy's optimiser, which reading a store does not need.
-        from partita.core.classes.rivals.entrants import rounds
+        from partita.core.classes.rivals.candidates import rounds
 
         table = fit.patterns.table
         related = bool(fit.model.related_columns(table))
-        return rounds(table, fit.pattern_posteriors, contest, self.rng(0), related=related)
+        return rounds(table, fit.pattern_posteriors, ranking, self.rng(0), related=related)
 
     def compute(self, table: Table, needed: Sequence[Outcome]) -> Outcome:
         given = self.fitted.restored(table, needed[0])
         fit = self.compared(given)
-        contest = Contest(fit.n, effective_size(table) * fit.n / table.n)
-        contest.run(self.classes(fit), self.rounds(fit, contest))
-        rival, classes = contest.best(has_classes=False), contest.best(has_classes=True)
-        margin = contest.bic(rival) - contest.bic(classes)
+        ranking = Ranking(fit.n, effective_size(table) * fit.n / table.n)
+        ranking.run(self.classes(fit), self.rounds(fit, ranking))
+        rival, classes = ranking.best(has_classes=False), ranking.best(has_classes=True)
+        margin = ranking.bic(rival) - ranking.bic(classes)
         artifacts: dict[str, Any] = {
             "evidence": self._evidence(rival, margin),
-            "rivals": [_record(entry, contest) for entry in contest.entries],
+            "rivals": [_record(entry, ranking) for entry in ranking.entries],
             "redundant": [name for name in given.source.names if name not in fit.source.names],
         }
         if rival.simulate is not None:
             artifacts |= histograms(rival.simulate, fit.pattern_posteriors, self.rng(1))
-        metrics = {"rival_bic": contest.bic(rival), "rival_margin": margin}
+        metrics = {"rival_bic": ranking.bic(rival), "rival_margin": margin}
         return Outcome(metrics=metrics, artifacts=artifacts)
 
     def _evidence(self, rival: Entry, margin: float) -> Evidence:
@@ -67,7 +67,7 @@ class RivalsSpec(FollowUp):
         return "none" if rival.dimensions == 0 else "continuum"
 
 
-def _record(entry: Entry, contest: Contest) -> dict[str, Any]:
+def _record(entry: Entry, ranking: Ranking) -> dict[str, Any]:
     return {
         "model": entry.model,
         "has_classes": entry.has_classes,
@@ -75,5 +75,5 @@ def _record(entry: Entry, contest: Contest) -> dict[str, Any]:
         **entry.details,
         "loglik": float(entry.loglik),
         "n_params": int(entry.n_params),
-        "bic": float(contest.bic(entry)),
+        "bic": float(ranking.bic(entry)),
     }

@@ -37,7 +37,7 @@ def k_of(run: Run) -> int:
     return int(str(run.params["k"]))
 
 
-def misfit(run: Run) -> float:
+def bic_of(run: Run) -> float:
     """BIC; with sampling weights, the design BIC."""
     return run.metrics.get("bic_design", run.metrics["bic"]) or 0.0
 
@@ -62,7 +62,7 @@ def overlap_charge(run: Run, good: float = GOOD_ENTROPY) -> float:
 
 def score(run: Run) -> float:
     """What the rule ranks fits by. Lower is better."""
-    return misfit(run) + overlap_charge(run)
+    return bic_of(run) + overlap_charge(run)
 
 
 class Shortfall(NamedTuple):
@@ -123,11 +123,11 @@ class Asked(NamedTuple):
     def among(self, runs: Sequence[Run]) -> Run | None:
         if self.by is None:
             fits = [run for run in runs if run.status == "done" and k_of(run) == self.k]
-            return min(fits, key=lambda run: (bool(flags_of(run)), misfit(run)), default=None)
+            return min(fits, key=lambda run: (bool(flags_of(run)), bic_of(run)), default=None)
         name, enough = self.by.name, self.by.enough
         if enough is None:
             return best_by(runs, name, self.by.better)
-        values = [(run, run.metrics.get(name)) for run in sorted(sound(runs), key=misfit)]
+        values = [(run, run.metrics.get(name)) for run in sorted(sound(runs), key=bic_of)]
         passed = [run for run, value in values if value is not None and value >= enough]
         return max(passed, key=k_of, default=None)
 
@@ -147,7 +147,7 @@ class Choice:
         fits = sound(runs)
         self.absorbing = [run for run in fits if undercutting(run, fits, self.fit)]
         """The fits whose further classes only stand in for items that differ between groups."""
-        for run in sorted((run for run in fits if run not in self.absorbing), key=misfit):
+        for run in sorted((run for run in fits if run not in self.absorbing), key=bic_of):
             if not self.candidates or k_of(run) < k_of(self.candidates[-1]):
                 self.candidates.append(run)
         ranked = sorted(self.candidates, key=score)
@@ -173,7 +173,7 @@ class Choice:
         """The candidates that would beat the one that held, by BIC or with the charges."""
         if (held := self.held) is None or not holds(held):
             return []
-        return [r for r in self.candidates if misfit(r) < misfit(held) or score(r) < score(held)]
+        return [r for r in self.candidates if bic_of(r) < bic_of(held) or score(r) < score(held)]
 
     @property
     def unsettled(self) -> list[Run]:
@@ -187,8 +187,8 @@ class Choice:
         """For each other k, a fit that a slightly different BIC or entropy would make the best."""
         if (held := self.held) is None or held is not self.advised:
             return []
-        as_best = misfit(self.candidates[0]) + _SAME_FIT
-        near = [r for r in sound(self.runs) if misfit(r) < as_best and r not in self.absorbing]
+        as_best = bic_of(self.candidates[0]) + _SAME_FIT
+        near = [r for r in sound(self.runs) if bic_of(r) < as_best and r not in self.absorbing]
         found = {
             k_of(run): run
             for run in sorted([*near, *self.candidates], key=score, reverse=True)
@@ -218,13 +218,13 @@ def _clearest(best: Run, candidates: Sequence[Run]) -> Run:
         return best
     near = [run for run in candidates if score(run) < score(best) + DECISIVE and holds(run)]
     fewer = [run for run in near if 1 < k_of(run) <= k_of(best)]
-    return min(fewer, key=lambda run: misfit(run) + overlap_charge(run, good=1))
+    return min(fewer, key=lambda run: bic_of(run) + overlap_charge(run, good=1))
 
 
 def _is_as_good(run: Run, held: Run) -> bool:
     """By the scores, if the charges began a little lower or higher."""
     differences = [
-        misfit(run) + overlap_charge(run, good) - misfit(held) - overlap_charge(held, good)
+        bic_of(run) + overlap_charge(run, good) - bic_of(held) - overlap_charge(held, good)
         for good in (GOOD_ENTROPY - _SAME_ENTROPY, GOOD_ENTROPY + _SAME_ENTROPY)
     ]
     return min(differences) < _SAME_FIT

@@ -6,7 +6,7 @@ from dataclasses import replace
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.model.dependence import check_sets, merged, named_sets, sets_of, with_sets
 from partita.core.classes.model.mixture import Mixture
-from partita.core.classes.selection.choice import k_of, misfit, sound
+from partita.core.classes.selection.choice import bic_of, k_of, sound
 from partita.core.classes.selection.dependence import DependenceSpec
 from partita.core.data.table import Table
 from partita.core.errors import InputError
@@ -52,9 +52,9 @@ def searches(runs: Mapping[Spec, Run], grid: Sequence[Spec], *, every_k: bool) -
     wanted: list[Spec] = []
     for fits in by_model.values():
         revised = {spec: DependenceSpec(fitted=spec).revised(runs[spec].outcome) for spec in fits}
-        most = k_of(min((runs[spec] for spec in fits), key=misfit))
+        most = k_of(min((runs[spec] for spec in fits), key=bic_of))
         best = k_of(
-            min(sound(runs[s] for s in [*fits, *revised.values()] if s in runs), key=misfit)
+            min(sound(runs[s] for s in [*fits, *revised.values()] if s in runs), key=bic_of)
         )
         for spec in fits:
             if every_k or best - 1 <= spec.k <= most:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.options import DEFAULT_MOST_CLASSES
-from partita.core.classes.selection.choice import k_of, misfit, sound
+from partita.core.classes.selection.choice import bic_of, k_of, sound
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import Spec
 
@@ -21,7 +21,7 @@ def within_reach(grid: Sequence[ClassSpec], runs: Mapping[Spec, Run], least: int
         if spec in runs:
             by_model.setdefault(_model_of(spec), []).append(runs[spec])
     best = {
-        model: k_of(min(fits, key=misfit))
+        model: k_of(min(fits, key=bic_of))
         for model, each in by_model.items()
         if (fits := sound(each))
     }
@@ -30,13 +30,13 @@ def within_reach(grid: Sequence[ClassSpec], runs: Mapping[Spec, Run], least: int
     ]
 
 
-def in_the_race(due: Sequence[ClassSpec], runs: Mapping[Spec, Run]) -> list[Spec]:
+def still_promising(due: Sequence[ClassSpec], runs: Mapping[Spec, Run]) -> list[Spec]:
     """Without further fits of a model that would not catch up with the best, even if each class
     up to the last gained as much as the better of its last two did."""
     by_model: dict[ClassSpec, dict[int, float]] = {}
     for spec in due:
         if spec in runs and sound([runs[spec]]):
-            by_model.setdefault(_model_of(spec), {})[spec.k] = misfit(runs[spec])
+            by_model.setdefault(_model_of(spec), {})[spec.k] = bic_of(runs[spec])
     best = min((min(each.values()) for each in by_model.values()), default=0.0)
 
     def has_a_chance(by_k: Mapping[int, float]) -> bool:

@@ -33,13 +33,13 @@ class Shapes:
         """The curve and its shape under which one class of that family is most likely."""
         from scipy.optimize import minimize
 
-        def misfit(curve: Curve, shape: Floats) -> float:
+        def objective(curve: Curve, shape: Floats) -> float:
             changed, log_jacobian = self.applied(table, curve, shape)
             return -ClassSpec(model=family, k=1, tol=1e-4).fit(changed)[0].loglik - log_jacobian
 
         options = {"initial_simplex": [[0, 0], [0.5, 0], [0, 0.5]], "maxfev": _MOST_TRIED}
         search = partial(minimize, method="Nelder-Mead", bounds=[(-1, 1)] * 2, options=options)
-        found = [(search(partial(misfit, each), np.zeros(2)), each) for each in self._curves]
+        found = [(search(partial(objective, each), np.zeros(2)), each) for each in self._curves]
         result, curve = min(found, key=lambda pair: pair[0].fun)
         return curve, result.x
 

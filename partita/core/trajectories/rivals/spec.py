@@ -9,7 +9,7 @@ import numpy as np
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.model.fit import ClassFit
 from partita.core.classes.model.shares import Shares
-from partita.core.classes.rivals.contest import DECISIVE, Contest, Entry
+from partita.core.classes.rivals.ranking import DECISIVE, Entry, Ranking
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.people import variable_of
@@ -54,7 +54,7 @@ class CurveRivalsSpec(RivalsSpec):
         entry = super().classes(fit)
         return self._as_ordered(entry, fit) if _is_ordered(fit) else entry
 
-    def rounds(self, fit: ClassFit, contest: Contest) -> Iterator[Sequence[Entry]]:
+    def rounds(self, fit: ClassFit, ranking: Ranking) -> Iterator[Sequence[Entry]]:
         if growth_of(fit).link != "identity":
             yield list(self._on_link_scale(fit))
             return
@@ -67,7 +67,7 @@ class CurveRivalsSpec(RivalsSpec):
         yield [_entry(each) for each in fits]
         if fits and fit.k > 1:
             yield from self._further(
-                fit, max(fits, key=lambda f: contest.score(_entry(f))), contest
+                fit, max(fits, key=lambda f: ranking.score(_entry(f))), ranking
             )
 
     def _evidence(self, rival: Entry, margin: float) -> Evidence:
@@ -75,7 +75,7 @@ class CurveRivalsSpec(RivalsSpec):
         is_spurious = not self.classes_hold and margin < DECISIVE
         return "continuum" if is_spurious and rival.dimensions else super()._evidence(rival, margin)
 
-    def _further(self, fit: ClassFit, best: ClassFit, contest: Contest) -> Iterator[list[Entry]]:
+    def _further(self, fit: ClassFit, best: ClassFit, ranking: Ranking) -> Iterator[list[Entry]]:
         """With richer covariances; transformed; and both, if the transform has helped."""
         family = growth_of(best)
         yield list(self._with_covariances(best))
@@ -102,7 +102,7 @@ class CurveRivalsSpec(RivalsSpec):
 
         reply, fits = replies(), list(_one_curve(fit, table, family.degree))
         yield [transformed(_entry(each)) for each in fits]
-        if fits[-1].loglik + log_jacobian > best.loglik + 2 * contest.cost:
+        if fits[-1].loglik + log_jacobian > best.loglik + 2 * ranking.cost:
             yield list(map(transformed, self._with_covariances(fits[-1])))
 
     def _as_ordered(self, named: Entry, fit: ClassFit) -> Entry:

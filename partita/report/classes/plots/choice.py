@@ -16,8 +16,8 @@ from partita.core.classes.selection.choice import (
     LEAST_ARI,
     LEAST_CLASS_JACCARD,
     best_by,
+    bic_of,
     k_of,
-    misfit,
 )
 from partita.core.experiment.run import Run
 from partita.core.numerics.arrays import Floats
@@ -53,7 +53,7 @@ def over_k(subject: Subject) -> list[Run]:
     alike = [
         run for run in leading(subject.done) if {**run.params, **free} == {**shown.params, **free}
     ]
-    by_k = {k_of(run): run for run in [*sorted(alike, key=misfit, reverse=True), shown]}
+    by_k = {k_of(run): run for run in [*sorted(alike, key=bic_of, reverse=True), shown]}
     return sorted(by_k.values(), key=k_of)
 
 

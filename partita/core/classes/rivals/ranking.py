@@ -39,7 +39,7 @@ class Entry:
     """The most log-likelihood that `finish` is expected to gain."""
 
 
-class Contest:
+class Ranking:
     def __init__(self, n: float, effective_n: float) -> None:
         self.entries: list[Entry] = []
         self.scale = effective_n / n

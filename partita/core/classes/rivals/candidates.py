@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from partita.core.classes.rivals.contest import Contest, Entry
 from partita.core.classes.rivals.items import by_kind
 from partita.core.classes.rivals.nodes import MOST_TRAITS, NormalTraits, SkewedTraits
 from partita.core.classes.rivals.normal import Ellipse, Measurements, n_parameters
+from partita.core.classes.rivals.ranking import Entry, Ranking
 from partita.core.classes.rivals.traits import TraitFit, TraitModel
 from partita.core.classes.rivals.transforms import Transformed, standardised
 from partita.core.data.table import MISSING, Column, Table
@@ -28,17 +28,17 @@ _HEAP = 0.03
 
 
 def rounds(
-    table: Table, posteriors: Floats, contest: Contest, rng: np.random.Generator, *, related: bool
+    table: Table, posteriors: Floats, ranking: Ranking, rng: np.random.Generator, *, related: bool
 ) -> Iterator[list[Entry]]:
     """`related`: whether columns may depend on each other within the classes."""
     k = posteriors.shape[1]
     # k classes differ in k − 1 directions. More traits would answer another question.
     directions = MOST_TRAITS if related and k > 1 else max(k - 1, 1)
     most = min(directions, len(table.columns) - 1, MOST_TRAITS)
-    plain, reshaped = standardised(table), standardised(table, contest.cost)
-    ways = [Way(reshaped, True, posteriors, contest, rng)]
+    plain, reshaped = standardised(table), standardised(table, ranking.cost)
+    ways = [Way(reshaped, True, posteriors, ranking, rng)]
     if reshaped.reshaped:
-        ways.append(Way(plain, True, posteriors, contest, rng))
+        ways.append(Way(plain, True, posteriors, ranking, rng))
         if any(_is_heaped(table.column(name), table.weights) for name in reshaped.reshaped):
             # A transform pulls a heap away from the other values, which would pass for a class.
             ways[0].replies = ways[1].replies
@@ -47,7 +47,7 @@ def rounds(
         # Skew that the columns share may be a trait's, and not each column's own.
         ways = ways[1:]
     elif any(each.kind == "ordinal" and len(each.categories) > 2 for each in table.columns):
-        ways.append(Way(ways[-1].data, False, posteriors, contest, rng))
+        ways.append(Way(ways[-1].data, False, posteriors, ranking, rng))
     for way in ways:
         yield from way.traits(most)
 
@@ -60,11 +60,11 @@ class Way:
         data: Transformed,
         in_order: bool,
         posteriors: Floats,
-        contest: Contest,
+        ranking: Ranking,
         rng: np.random.Generator,
     ) -> None:
         self.data, self.in_order, self.posteriors = data, in_order, posteriors
-        self.contest, self.rng = contest, rng
+        self.ranking, self.rng = ranking, rng
         self.tol = max(0.05, 1e-5 * data.table.n)
         self.replies = self._located_classes()
 
@@ -84,7 +84,7 @@ class Way:
                 simulate=lambda rng: _beside(table, table.columns, fit.draw(table.rows, rng)),
             )
             fits.append((entry, fit, factors))
-            return self.contest.score(entry)
+            return self.ranking.score(entry)
 
         last, factors = enter("normal", 0, None), 1
         # With few rows for each column, the likelihood of a free covariance has no sound maximum.
@@ -95,13 +95,13 @@ class Way:
             if (score := enter("normal", factors, start)) < last:
                 break
             last, factors = score, factors + 1
-        _, best, factors = max(fits, key=lambda each: self.contest.score(each[0]))
+        _, best, factors = max(fits, key=lambda each: self.ranking.score(each[0]))
         enter("t", factors, best._replace(degrees=_FIRST_DEGREES))
         return [each[0] for each in fits]
 
     def traits(self, most: int) -> Iterator[list[Entry]]:
         """Normal traits, one more at a time while they could still win; then skewed ones."""
-        score, fits = self.contest.score, [self._fit("trait", self.model.start(NormalTraits(0)))]
+        score, fits = self.ranking.score, [self._fit("trait", self.model.start(NormalTraits(0)))]
         if not most:
             yield [fits[0][0]]
         for count in range(1, most + 1):
@@ -128,13 +128,13 @@ class Way:
             yield self._fit("located classes", start)[0]
 
     def _behind(self, entry: Entry) -> float:
-        return self.contest.goal(entry.n_params, has_classes=False) - entry.loglik
+        return self.ranking.goal(entry.n_params, has_classes=False) - entry.loglik
 
     def _fit(self, name: str, start: TraitFit, *, whole: bool = False) -> tuple[Entry, TraitFit]:
         model, table, has_classes = self.model, self.data.table, name == "located classes"
         count = model.n_params(start.nodes)
         sample = None if whole else model.sample(self.rng)
-        goal = self.contest.goal(count + self.data.n_params, has_classes=has_classes)
+        goal = self.ranking.goal(count + self.data.n_params, has_classes=has_classes)
         goal -= self.data.log_jacobian
         if sample is None:
             fit, slack = model.fit(start, model.rows, self.tol, goal), 0.0

@@ -24,8 +24,8 @@ _TOL = 1e-8
 
 
 @dataclass(frozen=True, eq=False)
-class Rung:
-    """One model of the ladder. All have the same family, k and patterns."""
+class NestedFit:
+    """One of the nested models. All have the same family, k and patterns."""
 
     fit: ClassFit
     is_sound: bool = True
@@ -34,7 +34,7 @@ class Rung:
     def n_params(self) -> int:
         return self.fit.n_params
 
-    def next(self, structure: Structure, rng: np.random.Generator, starts: int | None) -> Rung:
+    def next(self, structure: Structure, rng: np.random.Generator, starts: int | None) -> NestedFit:
         """Another model, from this one's classes and so many random starts, or a whole search."""
         fit = self.fit
         estimate = fit.estimate._replace(structure=structure)
@@ -46,7 +46,7 @@ class Rung:
             search.run_until_sure(tol)
         solution, shares = search.solution()
         found = SimulatedFit(fit.table, estimate._replace(solution=solution, shares=shares))
-        return Rung(found, search.best.converged and not search.best.degenerate)
+        return NestedFit(found, search.best.converged and not search.best.degenerate)
 
     def _carried(self, model: LatentModel, rng: np.random.Generator) -> Solution:
         """The other model's M-step from these posteriors. If it is larger, it fits no worse."""
@@ -60,13 +60,13 @@ class Rung:
     def simulated_gain(self, larger: Structure, template: Table, rng: np.random.Generator) -> float:
         """Twice what the larger model gains on a sample from this one; NaN if a fit is unsound."""
         fit = self.fit
-        sample = Rung(SimulatedFit(fit.latent.draw(fit.solution, template, rng), fit.estimate))
+        sample = NestedFit(SimulatedFit(fit.latent.draw(fit.solution, template, rng), fit.estimate))
         null = sample.next(fit.estimate.structure, rng, 0)
         other = null.next(larger, rng, 2 * LANES - 1)
         return gain(null, other) if null.is_sound and other.is_sound else np.nan
 
 
-def gain(smaller: Rung, larger: Rung) -> float:
+def gain(smaller: NestedFit, larger: NestedFit) -> float:
     return max(0.0, 2 * (larger.fit.loglik - smaller.fit.loglik))
 
 

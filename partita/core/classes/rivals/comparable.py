@@ -14,7 +14,7 @@ _REDUNDANT = 1e-4
 _FEWEST_ITEMS = 5
 
 
-def on_equal_footing(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
+def made_comparable(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
     """The fit itself, or else its classes fitted again with plain shares and no redundant column.
 
     Covariates or groups would add to the classes' likelihood alone. A total beside its parts
