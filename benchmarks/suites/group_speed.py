@@ -23,17 +23,17 @@ def rows() -> Iterator[Row]:
     for file, first, last, by, k in SETS:
         frame = pd.read_csv(data_file(file)).dropna(subset=[by])
         frame = frame.loc[:, first:last].join(frame[by])
-        plain = _seconds(frame.drop(columns=by), k=k)
+        plain = fit_seconds(frame.drop(columns=by), k=k)
         name = f"{file.split('/')[-1].removesuffix('.csv')} by {by}, k = {k}"
         for work, options in (
             ("equal items", {"invariance": "full"}),
             ("one item free", {"free": first}),
             ("all items free", {"invariance": "none"}),
         ):
-            yield within(f"{name}, {work}", _seconds(frame, k=k, by=by, **options), plain, 3)
+            yield within(f"{name}, {work}", fit_seconds(frame, k=k, by=by, **options), plain, 3)
 
 
-def _seconds(frame: pd.DataFrame, **options: Any) -> float:
+def fit_seconds(frame: pd.DataFrame, **options: Any) -> float:
     """From the DataFrame to the fit, without indices or tests; the least of five."""
     plan = ClassPlan(starts=64, tol=1e-8, **options)
 
