@@ -24,7 +24,7 @@ DATA_ENDINGS = frozenset(
     | {".sav", ".zsav", ".por", ".dta", ".sas7bdat", ".xpt", ".parquet", ".pq"}
 )
 """Only such files are listed. Any other can be uploaded."""
-_LONGEST_NAME = 60
+_MOST_BYTES_IN_A_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -109,4 +109,4 @@ def _is_data(name: str) -> bool:
 def _file_name(given: str) -> str:
     """The browser's name for it, without folders and what some file system refuses."""
     name = re.sub(r'[\x00-\x1f<>:"|?*]', "_", re.split(r"[/\\]", given)[-1])
-    return name[-_LONGEST_NAME:].strip(". ") or "upload"
+    return name.encode()[-_MOST_BYTES_IN_A_NAME:].decode(errors="ignore").strip(". ") or "upload"

@@ -83,3 +83,15 @@ def test_a_wrong_address_gets_a_message(client, path):
     page = client.get(path)
     assert page.status_code == 400
     assert 'id="refusal"' in page.text
+
+
+def test_sweeps_and_simulation_studies_are_shown(client):
+    quick = {"criterion": "avl", "permutations": 0}
+    data = [{"file": "items.csv"}, {"file": "survey.csv", "columns": "q1..q4"}]
+    partita.sweep({"analysis": "tree", "data": data, **quick})
+    assert "survey.csv · n = 150" in client.get("/experiments/1?part=2").text
+    assert len(client.get("/experiments/1/memberships.csv?part=2").text.splitlines()) == 1 + 4
+    design = {"design": "counts", "items": 6, "k": 2, "replications": 2}
+    partita.sweep({"analysis": "tree", "simulate": design, **quick})
+    assert 'class="headline"' in client.get("/experiments/2").text
+    assert client.post("/experiments/2/repeat").status_code == 400

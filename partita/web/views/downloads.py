@@ -46,7 +46,7 @@ def memberships(number: int, ending: str) -> Response:
 
     subject = showing.subject_of(number)
     part = subject.parts[showing.part_number(subject) - 1]
-    run = part.chosen or part.experiment.recommended
+    run = None if part.is_summary else part.chosen or part.experiment.recommended
     if run is not None and traits_of(part.analysis).has_classes:
         name, registry = f"classes-{run.id}.{ending}", workspace().registry
         return _written(name, lambda path: export_classes(run, part.table, path, registry))
