@@ -2,6 +2,7 @@ import os
 import socket
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import partita
@@ -102,3 +103,14 @@ def test_a_simulation_study_is_the_same_on_dask(scheduler):
         "simulate": {"design": ["coins", "classes"], "n": 80, "replications": 2}
     }
     assert results(study, scheduler=scheduler) == results(study, jobs=1)
+
+
+def test_a_simulation_takes_a_function_to_dask(scheduler):
+    def overlap(x, y):
+        return float(np.minimum(x / x.sum(), y / y.sum()).sum())
+
+    study = studies.TREES | {"coefficient": ["affinity", overlap]}
+    study["simulate"] = study["simulate"] | {"replications": 2}
+    found = results(study, scheduler=scheduler)
+    assert found == results(study, jobs=1)
+    assert "done" in str(found[0])

@@ -92,7 +92,5 @@ class ReplicationSpec(Spec):
 
 @lru_cache(maxsize=8)
 def _offering(plugins: tuple[type[Plugin], ...]) -> Registry:
-    registry = Registry()
-    for plugin in plugins:
-        registry.of_kind(plugin.kind)[plugin.name] = plugin
-    return registry
+    """Made once, and not for each replication."""
+    return Registry(plugins)
