@@ -1,6 +1,6 @@
 """The form's table of columns: how each was read, and its tick, role and type as options."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,8 +64,9 @@ def roles_of(analysis: str) -> list[str]:
 
 def read(path: Path, analysis: str, values: Mapping[str, Any]) -> Reading:
     reading = Reading()
-    with suppress(InputError):  # The analysis's own reading, below, gives the refusal.
-        reading.rows = _rows(path, values)
+    for waves in (values.get("wave", ()), ()):
+        with suppress(InputError):  # The analysis's own reading, below, gives the refusal.
+            reading.rows = reading.rows or _rows(path, values, waves)
     try:
         plan = plan_class(analysis)
         planning, options, _ = split_options(values, plan, ReadOptions, RunOptions)
@@ -76,11 +77,17 @@ def read(path: Path, analysis: str, values: Mapping[str, Any]) -> Reading:
     return reading
 
 
-def _rows(path: Path, values: Mapping[str, Any]) -> list[Row]:
-    """Columns that are not ticked are described too, and so are those with doubted codes."""
-    loaded = LoadedInput(path, ReadOptions(**{n: v for n, v in values.items() if n in _LAYOUT}))
+def _rows(path: Path, values: Mapping[str, Any], waves: Sequence[str]) -> list[Row]:
+    """Columns that are not ticked are described too, and so are those with doubted codes.
+
+    The `waves` of a wide file are stacked first, since options name its items without them.
+    """
+    layout = ReadOptions(**{name: value for name, value in values.items() if name in _LAYOUT})
+    loaded = LoadedInput(path, layout, waves=waves)
     coding = {name: value for name, value in values.items() if name in _CODING}
     coding["keep"] = [*coding.get("keep", ()), "codes"]
+    if waves:
+        coding["panel"] = {"time": None, "wave": waves}
     facts, chosen = {}, set(loaded.raw)
     with suppress(InputError):
         facts = {c["name"]: c for c in TableDescription(read_table(path, **coding)).described}

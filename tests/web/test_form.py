@@ -96,3 +96,11 @@ def test_a_doubted_code_is_settled_in_place(client):
 def test_a_file_that_cannot_be_read_gets_a_message(client, name):
     Path(name).write_bytes(b"" if name == "empty.csv" else b"\x00\x01nonsense")
     assert 'id="refusal"' in client.get(f"/analyse/classes?file={name}").text
+
+
+def test_the_items_of_a_wide_file_are_listed_as_options_name_them(client):
+    names = {f"q{at + 1}": f"{'abc'[at % 3]}_w{at // 3 + 1}" for at in range(6)}
+    answers().rename(columns=names).to_csv("wide.csv", index=False)
+    page = client.get("/analyse/transitions?file=wide.csv&wave=*_w%23&columns=a,b").text
+    assert re.findall(r"checked><span><b>(\w+)", page) == ["a", "b"]
+    assert 'id="refusal"' not in page
