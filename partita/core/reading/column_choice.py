@@ -5,7 +5,7 @@ from typing import Any
 
 from partita.core.errors import InputError
 from partita.core.messages import option
-from partita.core.reading import limits, margins, roles
+from partita.core.reading import derived, limits, margins, roles
 from partita.core.reading.loading import LoadedInput
 from partita.core.reading.raw_columns import Cells
 from partita.core.wording import listed
@@ -22,6 +22,8 @@ _WHY = {
     "many": f"too many different words ({option('recode')} joins some; {_BY_NAME})",
     "tool": f"the survey tool's own records ({_BY_NAME})",
     "weight": f"sampling weights ({option('survey_weight', 'COLUMN')} applies them; {_BY_NAME})",
+    "share": f"computed from the frequencies ({_BY_NAME})",
+    "regrouped": f"another column's values in fewer groups ({_BY_NAME})",
     "total": f"totals ({option('keep', 'totals')} keeps them)",
     "empty": f"empty ({option('keep', 'empty')} keeps them)",
     "constant": f"constant ({option('keep', 'constant')} keeps them)",
@@ -43,7 +45,7 @@ class ColumnChoice:
         types: Mapping[str | None, Any],
     ) -> None:
         self._intake, self._types = loaded, types
-        self._reserved, self._is_weighted = {*extras, weight}, weight is not None
+        self._reserved, self._weight = {*extras, weight}, weight
         options, header = loaded.options, loaded.header
         self.id_name = loaded.declared_id()
         self.left_out: dict[str, list[str]] = {}
@@ -114,7 +116,7 @@ class ColumnChoice:
         """Whether there are too many different words to be categories."""
         rare = (
             cells.distinct > max(_ALWAYS_CATEGORIES, cells.counts.sum() / 5)
-            and not self._is_weighted
+            and self._weight is None
         )
         return bool(rare or cells.distinct > limits.MOST_CATEGORIES)
 
@@ -144,7 +146,21 @@ class ColumnChoice:
             return None if "totals" in self._intake.options.kept else "total"
         if roles.is_sampling_weight(cells):
             return "weight"
+        if self._weight and derived.follows_from_frequencies(
+            self._intake, cells.name, self._weight
+        ):
+            return "share"
+        source = derived.regrouped_from(cells, columns)
+        if source and not self._is_lost(source, columns):
+            return "regrouped"
         return None
+
+    def _is_lost(self, cells: Cells, columns: Mapping[str, Cells]) -> bool:
+        """Whether it will be left out itself, so that its groups are all that remains of it."""
+        if cells.name in self._requested:
+            return False
+        is_wordy = not cells.is_numeric and self._too_many(cells)
+        return is_wordy or self._reason_to_leave_out(cells, columns) is not None
 
 
 def guess_id(

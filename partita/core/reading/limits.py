@@ -47,7 +47,7 @@ def check_sizes(cells: Cells) -> None:
         at = int(np.nanargmax(sizes))
         raise InputError(
             f"There is an infinite value (inf) in {cells.place_of(at)}. Correct it, or add "
-            f"{option('missing', cells.numbers[at])}."
+            f"{option('missing', str(cells.numbers[at]))}."
         )
     if is_huge and cells.is_numeric:
         at = int(np.nanargmax(sizes))

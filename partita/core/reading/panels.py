@@ -119,9 +119,11 @@ class Panel:
         """The `arranged` table, if it has waves, with a note that counts its people."""
         table = self.arranged(table)
         if table.respondents == table.rows:
+            stacked = self._loaded.stacked
+            check = option("wave") if stacked else f"{option('id')} and {option('time')}"
             raise InputError(
                 f"There is one wave only: nobody has answers at two values of {self.time_name!r}. "
-                f"Check {option('id')} and {option('time')}, or use `partita classes`."
+                f"Check {check}, or use `partita classes`."
             )
         sizes = np.bincount(table.column(PERSON).values.astype(np.intp))
         span = " to ".join(f"{size:,}" for size in sorted({sizes.min(), sizes.max()}))

@@ -137,6 +137,8 @@ class _Reading:
             named = self.loaded.header.named_exactly(self.options.columns) | self.choice.typed
             items = {name: c for name, c in answers.items() if name not in self.extras.values()}
             respondents.refuse_long_format(self.loaded.raw, items, self.choice.id_name, named)
+            if note := respondents.repeated_visits(self.loaded.raw, self.choice.id_name):
+                self.notes.add(note)
         for name in set(self.extras.values()) - self.choice.typed:
             cells = answers[name]
             if roles.role_of_text(cells, leads=False) == "text" and free_text.is_sparse(cells):

@@ -51,6 +51,26 @@ def refuse_long_format(
                 )
 
 
+def repeated_visits(raw: Mapping[str, Cells], id_name: str | None) -> str | None:
+    """A note, if the rows seem to be the same people at several times."""
+    times = [cells for name, cells in raw.items() if _OCCASION.search(name) and cells.distinct > 1]
+    for name, person in raw.items() if times else ():
+        is_key = (name == id_name or roles.is_id_name(name)) and person.codes is not None
+        if not is_key or not _FEWEST_RESPONDENTS <= person.distinct <= person.rows / 1.5:
+            continue
+        for time in times:
+            # Nearly every row is another pair, and the people share their times.
+            is_shared = time.coded().distinct < person.distinct
+            if is_shared and _pairs(person, time) >= 0.99 * person.rows:
+                return (
+                    f"Each {name} has several rows, one for each {time.name}, and each row counts "
+                    "as another respondent. To follow people over time, use `partita transitions` "
+                    f"or `partita trajectories` with {option('id', name)} and "
+                    f"{option('time', time.name)}."
+                )
+    return None
+
+
 def _is_crossed(person: Cells, question: Cells) -> bool:
     """Whether nearly every row is another pair of the two, and many of the pairs occur."""
     fewest, possible = 0.95 * person.rows, person.distinct * question.distinct

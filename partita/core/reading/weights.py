@@ -9,6 +9,7 @@ import numpy as np
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.numerics.arrays import Bools, Floats
+from partita.core.reading.derived import follows_from_frequencies
 from partita.core.reading.kinds import MOST_CODES, natural_kind
 from partita.core.reading.loading import LoadedInput
 from partita.core.reading.notes import Notes
@@ -39,7 +40,11 @@ def frequency_column(loaded: LoadedInput, settled: Collection[str | None]) -> st
         if len(name) == 1 and not cells.is_whole:
             continue
         # R writes its row names as a first column without a name.
-        others = [each for other, each in loaded.raw.items() if other not in (name, "column 1")]
+        others = [
+            each
+            for other, each in loaded.raw.items()
+            if other not in (name, "column 1") and not follows_from_frequencies(loaded, other, name)
+        ]
         if not _are_patterns(others):
             raise InputError(
                 f"Column {name!r} may say how many respondents each row stands for, or be an "
