@@ -1,13 +1,16 @@
 """`partita.inspect`: how a table is read, column by column."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 import pandas as pd
 
 from partita.core.data.inspection import TableDescription
+from partita.core.data.panel import PERSON, TIME
 from partita.core.errors import InputError
 from partita.core.messages import option
 from partita.core.options import keywords
+from partita.core.options.panels import PanelOptions
 from partita.core.options.reading import ReadOptions
 from partita.core.options.signatures import takes
 from partita.core.reading import read_table
@@ -16,7 +19,7 @@ from partita.report.inspection import document
 from partita.report.result import Documented
 
 
-@takes(ReadOptions)
+@takes(PanelOptions, ReadOptions)
 def inspect(
     data: Any, *, group: str | None = None, **options: "Unpack[keywords.Inspect]"
 ) -> "Inspection":
@@ -28,7 +31,11 @@ def inspect(
     group : str
         A column such as a school, for each column's intraclass correlation.
     """
-    table = read_table(data, extras=[] if group is None else [group], **options)
+    given: dict[str, Any] = dict(options)
+    waves = PanelOptions(**{name: given.pop(name) for name in ("time", "wave") if name in given})
+    panel = waves.panel() if waves.given() else None
+    table = read_table(data, extras=[] if group is None else [group], panel=panel, **given)
+    table = replace(table, extras=tuple(c for c in table.extras if c.name not in (PERSON, TIME)))
     if len(table.extras) > 1:
         raise InputError(
             f"{option('group')} takes one column. Of nested groups, name the largest unit."

@@ -93,6 +93,32 @@ def test_a_wide_file_gives_the_long_ones_result_and_no_identifier_is_stored():
     assert not any(b"patient-" in file.read_bytes() for file in Path().glob("*.db*"))
 
 
+def test_the_name_of_the_time_column_does_not_move_the_resamples():
+    long, options = panel(separation=0.5).data, QUICK | {"id": "id", "bootstrap": 3}
+    first, second = (
+        partita.select_transitions(long.rename(columns={"wave": name}), time=name, **options)[2]
+        for name in ("wave", "year")
+    )
+    assert first.metrics["stability_ari"] == second.metrics["stability_ari"] < 1
+
+
+def test_inspect_reads_a_panel_in_either_layout():
+    long = panel().data
+    wide = long.pivot(index="id", columns="wave")
+    wide = wide.set_axis([f"{item}_{wave}" for item, wave in wide.columns], axis=1)
+    found = partita.inspect(long, **LONG)
+    assert found.described == partita.inspect(wide, wave="*_#").described
+    assert list(found.columns.index) == list(long.columns.drop(["id", "wave"]))
+    assert "200 people" in repr(found)
+
+
+def test_a_long_file_read_without_its_times_points_here():
+    long = panel().data
+    assert "Each id has several rows, one for each wave" in repr(partita.inspect(long))
+    assert "transitions" not in repr(partita.inspect(long.assign(id=np.arange(len(long)))))
+    assert "transitions" not in repr(partita.inspect(long.assign(id=long["id"] % 20)))
+
+
 def test_where_the_items_tell_the_class_errors_are_those_of_counted_moves():
     data, truth = panel(separation=1.0, n=400)
     moves = partita.select_transitions(data, **LONG, **QUICK)[2].transitions
@@ -140,6 +166,19 @@ def test_one_measurement_meets_a_drifting_trait(has_classes, evidence):
     level = 4 * truth.to_numpy() if has_classes else 2 * rng.normal(size=150).repeat(4)
     data = data[["id", "wave"]].assign(y=rng.normal(level))
     assert partita.select_transitions(data, **LONG, **QUICK).evidence == evidence
+
+
+@pytest.mark.parametrize(("has_classes", "evidence"), [(False, "continuum"), (True, "classes")])
+def test_two_measurements_meet_a_trait_for_each(has_classes, evidence):
+    data, truth = panel(n=150, k=3)
+    rng = np.random.default_rng(0)
+    levels = 2 * rng.normal(size=(150, 2)).repeat(3, axis=0)
+    if has_classes:
+        levels = 4 * pd.get_dummies(truth).to_numpy()[:, :2]
+    data = data[["id", "wave"]].assign(x=rng.normal(levels[:, 0]), y=rng.normal(levels[:, 1]))
+    study = partita.select_transitions(data, **LONG, **QUICK | {"k": 3})
+    assert "a drifting trait for each item" in list(study.rivals["model"])
+    assert study.evidence == evidence
 
 
 def test_a_class_of_one_person_is_not_stored():

@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 from partita.cli.options import given, json_option, options_of
+from partita.core.options.panels import PanelOptions
 from partita.core.options.reading import ReadOptions
 
 
 @click.command("inspect")
 @click.argument("file")
 @click.option("--group", metavar="COL", help="Give intraclass correlations within these groups.")
-@options_of(ReadOptions)
+@options_of(PanelOptions, ReadOptions)
 @json_option
 def command(file: str, as_json: bool, **options: Any) -> None:
     """See how a file is read: types, answers and what is missing.

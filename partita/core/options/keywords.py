@@ -62,7 +62,8 @@ class ClusterVariables(Reading, Running, total=False):
 
 
 class Inspect(Reading, total=False):
-    pass
+    time: str | int | None
+    wave: str | Iterable[str]
 
 
 class Predict(TypedDict, total=False):
@@ -204,7 +205,7 @@ class Simulate(TypedDict, total=False):
     loading: float | None
     cross_loading: float | None
     correlation: float | None
-    plugin: str | Path | Iterable[str | Path]
+    plugin: Any
     set: Mapping[str, Any]
     seed: int
 

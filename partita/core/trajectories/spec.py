@@ -32,7 +32,7 @@ class TrajectorySpec(ClassSpec):
     """It adds the artifacts `coefficients`, `curves` and `expected`, for time as given."""
 
     analysis = "trajectories"
-    unseeded = (*ClassSpec.unseeded, "time")  # type: ignore[assignment]
+    unseeded = (*ClassSpec.unseeded, "time")
 
     def fit(self, table: Table) -> tuple[ClassFit, Outcome]:
         fit, outcome = super().fit(table)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -20,6 +21,7 @@ FEWEST_ITEMS_ALONE = 3
 MOST_STEPS_POOLED, MOST_STEPS_OF_DRIFT = 100_000, 30_000
 """Of a larger panel, a sample of the people is compared."""
 DRIFT = "one trait on which people drift"
+OWN_DRIFT = "a drifting trait for each item"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,11 +57,18 @@ class TransitionRivals(RivalsSpec):
 
         table = fit.patterns.table
         one = replace(self.fitted, structure=markov, k=1, indices=()).fit(fit.source)[0]
-        loglik, count = fit_drift(table, markov.steps(table), by_wave=markov.by_wave)
+        drift = partial(fit_drift, steps=markov.steps(table), by_wave=markov.by_wave)
+        loglik, count = drift(table)
         alike = Entry(
             model="independent waves", dimensions=0, loglik=one.loglik, n_params=one.n_params
         )
-        return [[alike, Entry(model=DRIFT, dimensions=1, loglik=loglik, n_params=count)]]
+        rivals = [alike, Entry(model=DRIFT, dimensions=1, loglik=loglik, n_params=count)]
+        # Where the classes can differ in as many directions as there are items, so may traits.
+        if 1 < (items := len(table.columns)) < fit.k:
+            own = [drift(replace(table, columns=(column,))) for column in table.columns]
+            loglik, count = sum(each[0] for each in own), sum(each[1] for each in own)
+            rivals.append(Entry(model=OWN_DRIFT, dimensions=items, loglik=loglik, n_params=count))
+        return [rivals]
 
     def _stands_alone(self, table: Table) -> bool:
         """Two classes of categories differ in one direction, so one trait is their only rival.

@@ -16,6 +16,7 @@ class TransitionSpec(ClassSpec):
     """It adds the artifacts `waves`, `wave_shares`, `wave_moves` and `transition_matrices`."""
 
     analysis = "transitions"
+    unseeded = (*ClassSpec.unseeded, "time")
 
     def check(self, table: Table) -> None:
         super().check(table)

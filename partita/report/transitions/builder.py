@@ -29,10 +29,11 @@ _ITEMS = {"full": "held equal over the waves", "none": "free at each wave"}
 _LEVEL = 0.05
 _SECTIONS = {"Groups": "Answers by wave"}
 _COMPARED = {
-    "one wave": "The classes met the models without classes on the fullest wave.",
-    "pooled waves": "The classes met the models without classes on all waves pooled, with each "
-    "person counted once.",
-    "chain": "The whole chain, without covariates, met a trait on which people drift.",
+    "one wave": "Classes and models without classes were compared on the fullest wave.",
+    "pooled waves": "Classes and models without classes were compared on all waves pooled, with "
+    "each person counted once.",
+    "chain": "Classes and models without classes were compared as models of all waves in turn, "
+    "without covariates.",
 }
 
 
@@ -69,9 +70,9 @@ def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
         r.params["invariance"] == "full" for r in runs
     ):
         yield (
-            "The items were taken to be equal over the waves. Freeing them is tried unasked only "
-            "in a panel of moderate size whose items identify it; "
-            f"{option('invariance', 'full,none')} compares both."
+            "The classes were assumed to answer alike at every wave. That was not tested, as the "
+            "panel is too large or has too few items; "
+            f"{option('invariance', 'full,none')} asks for the test."
         )
     if any(r.id == conclusion.recommended and r.params["invariance"] == "none" for r in runs):
         yield "A class need not mean the same at each wave, so compare its answers by wave."

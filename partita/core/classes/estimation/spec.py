@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import ClassVar
 
 import numpy as np
 
@@ -50,7 +51,7 @@ def flags_of(fit: Run | Outcome) -> list[str]:
 class ClassSpec(Spec):
     analysis = "classes"
     score_fields = ("indices",)
-    unseeded = ("structure", "prior", "dependent", "direct")
+    unseeded: ClassVar[tuple[str, ...]] = ("structure", "prior", "dependent", "direct")
 
     model: Mixture
     structure: Structure = field(default_factory=Shares)
