@@ -120,7 +120,8 @@ def test_a_close_call_is_named():
     searched = dict(study.answer.artifact("searched"))
     close = [k for k in searched if k != study.k and searched[k] >= 0.97 * searched[study.k]]
     assert close
-    assert f"close call: the quality of {close[0]:.0f} clusters" in " ".join(study.reasons)
+    said = f"close call: {close[0]:.0f} clusters reach a quality of {searched[close[0]]:.3f}"
+    assert said in " ".join(study.reasons)
     assert "close call" not in " ".join(tree(items(0, [5] * 4, n=1000)).reasons)
 
 

@@ -175,7 +175,7 @@ class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, MultilevelOp
             raise InputError(f"Give {option('choose')} or {option('choose_by')}, not both.")
         if self.k is not None and self.choose not in self.k:
             raise InputError(
-                f"{option('choose', self.choose)} is not among {option('k', self.k)}. Add it "
+                f"{option('choose', self.choose)} is not among those of {option('k')}. Add it "
                 f"there, or leave {option('k')} out."
             )
 

@@ -137,14 +137,15 @@ def is_due_to_totals(run: Run) -> bool:
     return residual is not None and stat is not None and residual < stat / 2
 
 
-def close_rivals(run: Run) -> list[int]:
-    """The other numbers of clusters whose quality or modularity is within 3% of the cut's."""
+def close_rivals(run: Run) -> dict[int, float]:
+    """The other numbers of clusters whose quality or modularity is within 3% of the cut's, each
+    with its best score, which may be that of a tree on another number of factors."""
     name, k = chooser_of(run), k_of(run)
     if "k" in run.params or k == 1 or name not in ("quality", "modularity"):
-        return []
+        return {}
     scores = [*enumerate(run.own.levels[name], 1), *run.outcome.artifacts.get("searched", ())]
     best = run.own.levels[name][k - 1]
-    return sorted({int(at) for at, score in scores if at != k and score >= _CLOSE * best > 0})
+    return dict(sorted((int(at), s) for at, s in scores if at != k and s >= _CLOSE * best > 0))
 
 
 def is_nearly_one_scale(run: Run) -> bool:

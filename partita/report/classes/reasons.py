@@ -141,12 +141,14 @@ def _agreement(choice: Choice) -> str:
         f"{listed(names)} {'chooses' if len(names) == 1 else 'choose'} k = {k}"
         for k, names in by_k.items()
     ]
+    if sum(map(len, by_k.values())) == 1:
+        return f"{choices[0][0].upper()}{choices[0][1:]}."
     return f"The criteria {'agree' if len(by_k) == 1 else 'disagree'}: {'; '.join(choices)}."
 
 
 def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
     k, metrics, criterion = k_of(chosen), chosen.metrics, _CRITERIA[choice.fit]
-    is_alone = len(sound(choice.runs)) == 1
+    is_alone = len({k_of(run) for run in sound(choice.runs)}) == 1
     if found := rule.faults(chosen):
         fit = "" if is_alone else " fits best of those tried, but"
         yield (
@@ -202,8 +204,14 @@ def _doubts(chosen: Run, table: Table) -> Iterator[str]:
             f"The model has {parameters:,.0f} parameters for {n:,} respondents, so BIC and the "
             "entropy say little. Use fewer columns."
         )
-    if (fewest := round((metrics["smallest_share"] or 0) * n)) < FEWEST_FOR_EACH_CLASS:
-        yield f"Class {k_of(chosen)} has about {counted(fewest, 'member')}, too few to describe."
+    sizes = np.round(chosen.own.levels["share"] * table.respondents).astype(int)
+    if small := (np.flatnonzero(sizes < FEWEST_FOR_EACH_CLASS) + 1).tolist():
+        subject = f"Classes {listed(small)} have" if small[1:] else f"Class {small[0]} has"
+        members = counted(int(sizes[sizes < FEWEST_FOR_EACH_CLASS].sum()), "member")
+        yield (
+            f"{subject} about {members}{' in all' if small[1:] else ''}, too few to describe. "
+            "Check for outliers."
+        )
     if (metrics["best_replicated"] or 0) < 2:
         yield (
             f"Fewer than two random starts reached the maximum for k = {k_of(chosen)}; check it "

@@ -49,9 +49,10 @@ def failures(run: Run, group: str | None = None) -> Iterator[str]:
         if (others := int(run.metrics["bvr_failed"] or 0) - len(named)) > 0:
             named.append(counted(others, "more pair"))
         advice = f" {_advice(run)}" if k_of(run) > 1 else ""
+        also = f" G² fails too ({_strength(run, 'g2_p')})." if _has_failed(run, "g2_p") else ""
         yield (
             f"{fails} residuals beyond chance for {listed(named)} "
-            f"({_strength(run, 'bvr_p')}).{advice}{caveat}"
+            f"({_strength(run, 'bvr_p')}).{also}{advice}{caveat}"
         )
     elif _has_failed(run, "g2_p"):
         yield (

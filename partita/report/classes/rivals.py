@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
-from partita.core.classes.selection.choice import k_of
+from partita.core.classes.selection.choice import k_of, sound
 from partita.core.classes.selection.evidence import CLOSE, compared_run, evidence_of
 from partita.core.experiment.run import Experiment, Run
+from partita.core.messages import option
 from partita.core.wording import counted, listed
+from partita.report.classes.covariances import form_of, settings_of
 from partita.report.document import Cell, Column, Table
 from partita.report.formats import number
 
@@ -23,6 +25,8 @@ def verdict(experiment: Experiment) -> str | None:
     """The first words of the headline, if the experiment has a verdict."""
     if (evidence := experiment.conclusion.details.get("evidence")) is None:
         return None
+    if not any(k_of(run) > 1 for run in sound(experiment.runs)):
+        return "No verdict on classes"
     run = compared_run(experiment.runs)
     return _VERDICTS[evidence][run is not None and is_close(run)]
 
@@ -71,6 +75,7 @@ def reasons(run: Run, chosen: Run) -> Iterator[str]:
     if k == 1:
         if evidence == "continuum":
             yield f"The columns go together, but in one group: the best model of it is {rival}."
+            yield from _without_levels(run)
         return
     if margin > 0:
         yield f"The model of {classes} beats the best without classes, {rival}, {by}."
@@ -81,11 +86,23 @@ def reasons(run: Run, chosen: Run) -> Iterator[str]:
             f"That is a close call: a difference under {CLOSE} is not strong evidence. More "
             "respondents or more items would tell classes from a continuum."
         )
-    if evidence == "continuum" and k_of(chosen) > 1:
+    if evidence == "continuum" and k_of(chosen) == 1:
+        yield from _without_levels(chosen)
+    elif evidence == "continuum" and is_close(run):
+        yield "Read the classes as levels: the data do not show that they are kinds of respondent."
+    elif evidence == "continuum":
         yield (
             "Read the classes as levels along a continuum. They summarise it, but they are not "
             "kinds of respondent, and other cuts would serve as well."
         )
+
+
+def _without_levels(one_class: Run) -> Iterator[str]:
+    """Classes within which the columns may correlate have no need to cut a continuum."""
+    levels = ""
+    if (form := form_of(one_class)) and settings_of(form)["covariance"] != "diagonal":
+        levels = f" If you need levels, {option('set', covariance='diagonal')} cuts it into some."
+    yield f"The data favour no cut of this continuum, so describe people by a score.{levels}"
 
 
 def criterion(run: Run) -> str:
@@ -132,7 +149,10 @@ def _notes(run: Run) -> Iterator[str]:
     further = "; more traits may fit better" if has_traits else ""
     yield f"The best of each kind. Fitting ends once a side has won{further}."
     if columns := max((each.get("transformed", []) for each in artifacts["rivals"]), key=len):
-        yield f"Skewed or transformed: {listed(columns, 8)}. The Jacobian is counted."
+        yield (
+            f"Skewed or transformed: {listed(columns, 8)}. Each is made normal on its own, which "
+            "can lower the joint likelihood. The Jacobian is counted."
+        )
     if run.params.get("structure", "shares") != "shares" and "compared_on" not in artifacts:
         yield "Both sides describe the items alone, without covariates or groups."
     if "kept" in artifacts:

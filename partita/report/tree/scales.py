@@ -62,10 +62,15 @@ def doubts(run: Run) -> Iterator[str]:
             f"There are two good levels: {counted(min(k, other), 'broad scale')} and "
             f"{max(k, other)} facets. Both are shown; {option('k', other)} cuts at the other."
         )
-    if close := [each for each in conclusion.close_rivals(run) if each != other]:
+    if close := {at: s for at, s in conclusion.close_rivals(run).items() if at != other}:
+        name, best = chooser_of(run), max(close, key=close.__getitem__)
+        is_own = close[best] == run.own.levels[name][best - 1]
+        where = "" if is_own else f" in a tree on {best} factors"
+        rest = [at for at in close if at != best]
+        also = f", and {listed(rest, 4)} clusters come near too" if rest else ""
         yield (
-            f"The cut is a close call: the {chooser_of(run)} of {listed(close, 4)} clusters is "
-            f"within 3% of it. Compare with {option('k', min(close, key=lambda at: abs(at - k)))}."
+            f"The cut is a close call: {best} clusters reach a {name} of "
+            f"{number(close[best], 3)}{where}{also}. Compare with {option('k', best)}."
         )
     if conclusion.is_nearly_one_scale(run):
         yield (

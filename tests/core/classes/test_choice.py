@@ -14,13 +14,16 @@ from partita.report.classes.reasons import of_choice
 BETTER = {"bic": "lower", "icl_exact": "higher", "asw": "higher"}
 
 
-def run(k, bic, weakest=0.9, **metrics):
+def run(k, bic, weakest=0.9, shares=None, **metrics):
     usual = {"entropy": 0.9, "stability_ari": 0.9, "best_replicated": 9, "icl_exact": -bic}
     usual |= {"n_params": 10 * k, "smallest_share": 0.5 / k}
     own = Outcome(
         metrics={"bic": bic, **usual, **metrics},
         artifacts={"n": 1000},
-        levels={"stability_jaccard": np.array([0.9] * (k - 1) + [weakest])},
+        levels={
+            "stability_jaccard": np.array([0.9] * (k - 1) + [weakest]),
+            "share": np.array(shares or [1 / k] * k),
+        },
     )
     blank = {"key": "", "analysis": "classes", "fingerprint": "", "spec": {}}
     return Run(id=k, params={"k": k}, status="done", own=own, **blank)
@@ -39,7 +42,8 @@ def run(k, bic, weakest=0.9, **metrics):
         ({"degenerate": 1}, 4, "Left out as degenerate, k = 3"),
         ({"unidentified": 1}, 4, "Left out as unidentified, k = 3"),
         ({"unconverged": 1}, 4, "Left out as unconverged, k = 3"),
-        ({"smallest_share": 0.002}, 3, "Class 3 has about 2 members"),
+        ({"shares": [0.9, 0.098, 0.002]}, 3, "Class 3 has about 2 members"),
+        ({"shares": [0.996, 0.003, 0.001]}, 3, "Classes 2 and 3 have about 4 members in all"),
         ({"n_params": 1000}, 3, "1,000 parameters for 1,000 respondents"),
         ({"bic": 84}, 3, "close call: k = 4 is about as good"),
         ({"best_replicated": 1}, 3, "Fewer than two random starts"),
@@ -54,7 +58,7 @@ def test_the_rule(third, expected, reason):
 
 
 def said(runs):
-    table = SimpleNamespace(n=1000, columns=())
+    table = SimpleNamespace(n=1000, respondents=1000, columns=())
     return " ".join(of_choice(Choice(runs, BETTER), table, is_exhausted=False))
 
 

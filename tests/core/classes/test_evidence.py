@@ -77,7 +77,25 @@ def test_a_single_k_is_judged_too():
     study = partita.select_classes(data, **QUICK | {"k": 3})
     assert (study.evidence, study.recommended.k) == ("continuum", 3)
     assert study.rivals["bic"][0] == pytest.approx(study[3].metrics["bic"])
-    assert partita.select_classes(data, **QUICK | {"k": 1}).evidence == "none"
+    one = partita.select_classes(data, **QUICK | {"k": 1})
+    assert one.evidence == "none"
+    assert repr(one).startswith("No verdict on classes")
+
+
+def test_one_correlated_normal_has_no_levels_but_says_how_to_get_them():
+    data = indicators(width=5)[0]
+    study = partita.select_classes(data, **QUICK)
+    assert (study.evidence, study.recommended.k) == ("continuum", 1)
+    assert "If you need levels" in " ".join(study.reasons)
+    levels = partita.select_classes(data, set={"covariance": "diagonal"}, **QUICK)
+    assert levels.evidence == "continuum"
+    assert levels.recommended.k > 1
+
+
+def test_an_item_beside_its_own_dichotomy_makes_no_classes():
+    data = rated(indicators(width=4)[0])
+    data["q0_high"] = (data["q0"] > 3).astype(int)
+    assert partita.select_classes(data, **QUICK).evidence == "continuum"
 
 
 def test_covariates_in_the_fit_count_for_neither_side():

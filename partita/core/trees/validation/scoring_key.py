@@ -9,6 +9,7 @@ from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment.run import Outcome
 from partita.core.experiment.spec import Spec
+from partita.core.messages import marked
 from partita.core.numerics.agreement import adjusted_rand_of_labels
 from partita.core.options.reading import ReadOptions
 from partita.core.reading.raw_columns import tidy
@@ -60,7 +61,12 @@ def read_key(path: str, names: Sequence[str]) -> tuple[str, ...]:
 
 def _items_and_scales(path: str, names: Sequence[str]) -> tuple[list[str], list[str]]:
     """The column that names the most variables, and the one called scale or else the next."""
-    sheet = load(path, ReadOptions())
+    try:
+        sheet = load(path, ReadOptions())
+    except InputError as error:
+        # The reader's own advice names options that apply to the data, not to the key.
+        cause = marked(error).split(". ")[0].removesuffix(".")
+        raise InputError(f"The key {path!r} cannot be read. {cause}. {_FORM}") from error
     columns = [
         [cells.name, *(tidy(cells.text_in(row)) for row in range(sheet.rows))]
         for cells in sheet.columns
