@@ -87,14 +87,18 @@ def test_from_an_spss_upload_to_the_classes_of_the_command(page, cli, tmp_path, 
 
 def test_work_from_a_terminal_appears_and_is_explored(page):
     page.goto("/experiments")
-    partita.cluster_variables("items.csv", criterion="sl,avl", permutations=0, name="Elsewhere")
+    partita.simulate("survey", n=300).data.to_csv("topics.csv", index=False)
+    trees = partita.cluster_variables(
+        "topics.csv", criterion="sl,avl", permutations=0, name="Elsewhere"
+    )
     page.get_by_role("link", name="Elsewhere").click()
     page.get_by_role("link", name="Plot", exact=True).click()
     page.locator(".scatter a").last.press("Enter")
     page.wait_for_url("**/runs/2")
     page.get_by_role("link", name="Elsewhere").click()
-    page.get_by_role("button", name="Cut into 4").click()
+    page.get_by_role("button", name="Cut into 5").click()
     page.wait_for_url("**/experiments/2")
     ours = pd.read_csv(downloaded(page, page.get_by_role("link", name="CSV", exact=True)))
-    theirs = partita.cluster_variables("items.csv", criterion="avl", permutations=0, no_store=True)
-    assert [*ours["cluster"]] == [*theirs.cut(4)]
+    assert [*ours["cluster"]] == [*trees["avl"].cut(5)]
+    cut = partita.Store().experiment(2).recommended
+    assert cut.own.artifacts["linkage"].tolist() == trees["avl"].linkage.tolist()

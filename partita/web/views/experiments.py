@@ -80,7 +80,7 @@ def repeat(number: int) -> Response:
     """Resume it, or cut one of its trees at another level. Finished runs are not done again."""
     space, (analysis, file, texts) = workspace(), _as_asked(number)
     if "k" in request.form:
-        texts |= _only(request.form.get("run", 0, int), analysis, texts)
+        texts |= _only(request.form.get("run", 0, int), analysis)
         texts["k"] = [request.form["k"]]
     else:
         texts["name"] = [space.store.listed_experiment(number).name]
@@ -100,10 +100,20 @@ def _as_asked(number: int) -> tuple[str, str, Texts]:
     return part.analysis, file, texts_of(given_options(part), part.analysis)
 
 
-def _only(run: int, analysis: str, asked: Texts) -> Texts:
-    """The options that narrow a grid to one of its runs."""
-    params = workspace().store.run(run).params
-    lists = [name for name, each in options_of(analysis).items() if isinstance(each.kind, Names)]
-    varied = (text.partition("=")[0] for text in asked.get("set", ()))
-    only: dict[str, Any] = {name: params.get(name) for name in lists}
-    return texts_of(only | {"set": {n: params[n] for n in varied if n in params}}, analysis)
+def _only(run: int, analysis: str) -> Texts:
+    """The options that narrow a grid to one of its runs.
+
+    They hold every parameter of its plugins, since some would otherwise change with k.
+    """
+    space = workspace()
+    params = space.store.run(run).params
+    only: dict[str, Any] = {"set": {}}
+    for name, declared in options_of(analysis).items():
+        if isinstance(kind := declared.kind, Names) and name in params:
+            only[name] = params[name]
+            if kind.plugins:
+                fields = space.registry.named(kind.plugins, str(params[name])).fields()
+                only["set"] |= {
+                    each: params[each] for each in fields if params.get(each) is not None
+                }
+    return texts_of(only, analysis)
