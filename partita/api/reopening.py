@@ -4,7 +4,6 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, cast
 
-import partita
 from partita.core.data.table import Dataset, Table
 from partita.core.errors import InputError
 from partita.core.experiment.origins import DataUnavailableError, read_again
@@ -35,7 +34,7 @@ def reopened(store: Store, experiment: Experiment, data: Any, plugin: Any) -> An
 
 def _result_class(analysis: str) -> Any:
     """The class that the analysis's Python function is annotated to return."""
-    function = getattr(partita, builder_of(analysis).function)
+    function = getattr(import_module("partita"), builder_of(analysis).function)
     return getattr(import_module(function.__module__), function.__annotations__["return"])
 
 

@@ -18,6 +18,7 @@ from partita.report.result import Documented
 from partita.report.values import UNWEIGHTED, metric_text, options_text, param_text, table_text
 
 _MOST_CROSSTABS, _MOST_CLUSTERS = 3, 15
+_MOST_FOLDED = 4
 _CAVEATS = {
     None: "",
     "first unpartitioned": "Run {first} has no partition.",
@@ -51,9 +52,11 @@ class Comparison(Documented):
 
     def document(self) -> Document:
         ids = [f"run {run.id}" for run in self.runs]
+        # Columns of words fold, and many of them would fold to single letters.
+        folds = len(ids) <= _MOST_FOLDED
         params = Table(
             "Parameters",
-            [Column("differs in"), *(Column(each, param_text, is_label=True) for each in ids)],
+            [Column("differs in"), *(Column(each, param_text, is_label=folds) for each in ids)],
             [[name, *("–" if v is None else v for v in row)] for name, row in self.params.items()],
             [] if self.params else ["The runs have the same data, parameters and code."],
         )

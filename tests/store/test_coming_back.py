@@ -148,3 +148,29 @@ def test_a_study_of_data_in_memory_lacks_only_the_rows():
         store.study(1, data=frame[1:])
     tree = partita.cluster_variables(frame[["q0", "q1", "age", "score"]], permutations=0)
     assert store.study().clusters == tree.clusters
+
+
+def test_a_recommendation_names_the_model_that_won():
+    write_survey()
+    one, two = (
+        repr(partita.select_classes("survey.csv", model=models, **QUICK)).splitlines()[0]
+        for models in ("categorical", "categorical,mixed")
+    )
+    assert one.endswith("2 classes")
+    assert two.endswith("2 classes of the categorical model")
+
+
+def test_a_trees_answer_prints_its_clusters_and_no_data():
+    study = partita.cluster_variables(EXAMPLES / "subjects.csv", criterion="avl", permutations=0)
+    head, *lines = str(study.answer).splitlines()
+    assert head == "Run 1: 3 clusters of variables"
+    assert all(
+        name in line for line, each in zip(lines, study.clusters, strict=True) for name in each
+    )
+
+
+def test_a_comparison_of_many_runs_keeps_its_headers_whole():
+    toy.experiment(k="1-30")
+    parameters = repr(partita.compare(*range(1, 31))).partition("Metrics")[0]
+    assert all(f"run {number}" in parameters for number in range(1, 31))
+    assert "differs in" in parameters

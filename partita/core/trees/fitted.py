@@ -14,13 +14,14 @@ from partita.core.numerics.agreement import clusters_of
 from partita.core.numerics.arrays import Ints
 from partita.core.trees.agglomeration.hierarchy import Hierarchy
 from partita.core.trees.scales.verdict import FIRM, LOOSE, SHARED
+from partita.core.wording import counted, listed
 
 REVERSED = "(−)"
 STANDING_MARKS = {LOOSE: "(?)", SHARED: "(&)"}
 _BELONGS = {FIRM: "firmly", LOOSE: "loosely", SHARED: "to two"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class FittedTree:
     """A run's tree with its cut and its follow-ups.
 
@@ -30,6 +31,13 @@ class FittedTree:
     run: Run
     dataset: Dataset
     table: Table | None = None
+
+    def __repr__(self) -> str:
+        lines = [f"Run {self.run.id}: {counted(self.k, 'cluster')} of {self.noun}s"]
+        for number, each in enumerate(self.clusters(), 1):
+            members = counted(len(each), "row") if self.is_of_observations else listed(each, 12)
+            lines.append(f"{number}: {members}")
+        return "\n".join(lines)
 
     @property
     def is_of_observations(self) -> bool:

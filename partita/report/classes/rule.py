@@ -18,16 +18,19 @@ from partita.core.classes.selection.choice import (
     shortfalls,
     weakest_class,
 )
+from partita.core.experiment.metrics import varied
 from partita.core.experiment.run import Run
 from partita.core.messages import option
 from partita.core.wording import listed
 from partita.report.formats import number
 from partita.report.subject import Subject
+from partita.report.values import params_text
 
 
 def headline(part: Subject, classes: str) -> str:
     """`classes` describes the fit that is shown."""
     conclusion, settings = part.experiment.conclusion, part.experiment.settings
+    classes += _winning_model(part)
     if not holds(part.run):
         classes += ", which do not hold"
     if part.run.id != conclusion.recommended:
@@ -39,6 +42,16 @@ def headline(part: Subject, classes: str) -> str:
     if conclusion.details.get("close_call"):
         classes += " (a close call)"
     return f"Recommended: {classes}" if holds(part.run) else classes
+
+
+def _winning_model(part: Subject) -> str:
+    """Its name and parameters, where the user let several compete."""
+    settings, params = part.experiment.settings, part.run.params
+    asked = {*settings.get("set", ()), *settings.keys() & {"model", "structure"}}
+    names = [n for n in varied(run.params for run in part.done) if n in asked and n in params]
+    text = f" of the {params['model']} model" if "model" in names else ""
+    others = [name for name in names if name != "model"]
+    return f"{text} with {params_text(params, others)}" if others else text
 
 
 def against(value: float | None, *thresholds: float) -> str:

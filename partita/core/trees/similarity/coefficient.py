@@ -38,7 +38,7 @@ class Coefficient(Plugin):
 
     kind = "coefficient"
     permutations: ClassVar[int] = 400
-    """How many orders of the rows estimate the null moments."""
+    """The most orders of the rows that estimate the null moments. Most need far fewer."""
     cost: ClassVar[Cost | None] = None
     """What a coefficient with its own `similarity` takes, to within a factor of 3."""
     is_correlation: ClassVar[bool] = False

@@ -10,7 +10,6 @@ import hashlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from math import factorial
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -21,9 +20,11 @@ from partita.core.messages import option
 from partita.core.numerics.arrays import Floats, Ints
 from partita.core.numerics.memo import Memo
 from partita.core.numerics.parallel import checkpoint
+from partita.core.trees.similarity.control_variates import Scores, controlled_moments
 from partita.core.trees.similarity.directions import directions_of_columns
 from partita.core.trees.similarity.matrix import Similarity
 from partita.core.trees.similarity.pairs import answered, condensed, pair_at, pair_count, ratio
+from partita.core.trees.similarity.shuffled_tables import table_moments
 
 MOST_REPEATED_CELLS = 200_000_000
 _MOST_ROWS_ENUMERATED = 6
@@ -74,16 +75,14 @@ class Permuted(Similarity):
         check_repeatable(table, coefficient)
         super().__init__(table.unfolded())
         self._coefficient, self._seed = coefficient, seed
-        self._present = answered(self.table)
+        self._present, self._by_column = answered(self.table), Memo()
         self._at_once = coefficient.writes("matrix") and bool(self._present.all())
 
     def values(self) -> Floats:
         if self._at_once:
             values = self._condense(self._coefficient.matrix(self.table), self.p)
         else:
-            values = np.array(
-                [self._measured(x, y, [np.arange(len(y.values))])[0] for x, y in self._pairs()]
-            )
+            values = np.array([self._value(x, y) for x, y in self._pairs()])
         return self._finite(values, "its value")
 
     def common_z(self) -> Floats:
@@ -96,9 +95,7 @@ class Permuted(Similarity):
         """
         columns = [self.table.columns[at] for at in members]
         x = columns[0].take(columns[0].answered())
-        mirrored, plain = (
-            self._measured(x, y, [np.arange(len(x.values))])[0] for y in (_mirror(x), x)
-        )
+        mirrored, plain = (self._value(x, y) for y in (_mirror(x), x))
         if np.isclose(mirrored, plain, rtol=_MIRROR_SLACK):
             return directions_of_columns(columns, self.table.weights)
         return super().directions(members)
@@ -121,16 +118,19 @@ class Permuted(Similarity):
             x, y = (self.table.columns[at].take(both) for at in (first, second))
             yield (x, y) if x.name <= y.name else (y, x)
 
-    def _measured(self, x: Column, y: Column, orders: Iterable[Ints]) -> list[float]:
+    def _value(self, x: Column, y: Column) -> float:
+        return next(self._measured(x, y, [np.arange(len(y.values))]))
+
+    def _measured(self, x: Column, y: Column, orders: Iterable[Ints]) -> Iterator[float]:
         """The coefficient for each order of y. A plugin may overwrite what it is given."""
         coefficient = self._coefficient
         if not len(x.values):
-            return [0.0 for _ in orders]
+            return (0.0 for _ in orders)
         if not coefficient.writes("pair"):
             tables = (_table_of(x, y.take(order)) for order in orders)
-            return [self._condense(coefficient.matrix(table), 2).item() for table in tables]
+            return (self._condense(coefficient.matrix(table), 2).item() for table in tables)
         pair, first, second = coefficient.pair, x.numbers(), y.numbers()
-        return [float(pair(first.copy(), second[order])) for order in orders]
+        return (float(pair(first.copy(), second[order])) for order in orders)
 
     def _moments_of_pair(self, x: Column, y: Column) -> tuple[float, float]:
         coefficient = self._coefficient
@@ -143,22 +143,33 @@ class Permuted(Similarity):
             return self._condense(mean, 2).item(), self._condense(variance, 2).item()
         x, y = _sorted(x), _sorted(y)
 
-        def shuffled() -> tuple[float, float]:
-            null = np.array(self._measured(x, y, self._orders(len(y.values))))
-            return null.mean(), null.var()
+        digests, n = (_digest(x), _digest(y)), len(x.values)
 
-        key = (coefficient, self._seed, _digest(x), _digest(y))
+        def shuffled() -> tuple[float, float]:
+            if n <= _MOST_ROWS_ENUMERATED:
+                every = np.array(list(itertools.permutations(range(n))))
+                null = np.array(list(self._measured(x, y, every)))
+                return null.mean(), null.var()
+            orders, again = itertools.tee(self._orders(n))
+            shuffles = zip(again, self._measured(x, y, orders), strict=True)
+            first, second = map(self._scores, (x, y), digests)
+            return controlled_moments(first, second, shuffles, coefficient.permutations)
+
+        key = (coefficient, self._seed, *digests)
         return _by_margins.get("pairs", key, shuffled, keep=20_000)
 
-    def _orders(self, n: int) -> Iterable[Ints]:
+    def _scores(self, column: Column, digest: tuple[object, ...]) -> Scores:
+        keep = max(2, _MOST_POSITIONS_KEPT // (8 * self.table.rows))
+        return self._by_column.get("scores", digest, lambda: Scores.of(column.numbers()), keep=keep)
+
+    def _orders(self, n: int) -> Iterator[Ints]:
         """Permutations of n rows, the same for every pair so that noise hardly changes ranks."""
-        if n <= _MOST_ROWS_ENUMERATED:
-            return np.array(list(itertools.permutations(range(n)))).reshape(factorial(n), n)
         rows = self.table.rows
-        if rows * self._coefficient.permutations > _MOST_POSITIONS_KEPT:
-            return (order[order < n] for order in self._shuffles())
-        orders = self.once("orders", lambda: np.array(list(self._shuffles())))
-        return orders if n == rows else orders[orders < n].reshape(-1, n)
+        is_kept = rows * self._coefficient.permutations <= _MOST_POSITIONS_KEPT
+        orders = (
+            self.once("orders", lambda: list(self._shuffles())) if is_kept else self._shuffles()
+        )
+        return (order if n == rows else order[order < n] for order in orders)
 
     def _shuffles(self) -> Iterator[Ints]:
         rng = np.random.default_rng(self._seed)
@@ -171,19 +182,12 @@ class Permuted(Similarity):
         if coefficient.writes("null_matrices"):
             mean, variance = coefficient.null_matrices(self.table)
             return self._condense(mean, self.p), self._condense(variance, self.p)
+
+        def matrix(*columns: Column) -> Floats:
+            return self._condense(coefficient.matrix(_table_of(*columns)), self.p)
+
         columns = [_sorted(column) for column in self.table.columns]
-        by_name = sorted(range(self.p), key=self.names.__getitem__)
-        rng = np.random.default_rng(self._seed)
-        mean, squares = np.zeros((2, pair_count(self.p)))
-        for count in range(1, coefficient.permutations + 1):
-            checkpoint()
-            for at in by_name:
-                rng.shuffle(columns[at].values)
-            null = self._condense(coefficient.matrix(_table_of(*columns)), self.p)
-            step = null - mean
-            mean += step / count
-            squares += step * (null - mean)
-        return mean, squares / coefficient.permutations
+        return table_moments(columns, matrix, self._seed, coefficient.permutations)
 
     def _condense(self, given: Floats, p: int) -> Floats:
         matrix = np.asarray(given, np.float64)
