@@ -8,6 +8,7 @@ import numpy as np
 
 from partita.core.classes.estimation.spec import ClassSpec, flags_of
 from partita.core.classes.plan import ClassPlan
+from partita.core.classes.rivals.heaps import heaped_columns
 from partita.core.classes.selection.choice import (
     FEWEST_FOR_EACH_CLASS,
     Choice,
@@ -48,8 +49,6 @@ _CRITERIA = {
 }
 _FAR = 8
 """Standard deviations from the mean."""
-_HEAP = 0.2
-"""The share of respondents on one value."""
 
 
 def reasons(part: Part, conclusion: Conclusion) -> Iterator[str]:
@@ -230,16 +229,13 @@ def _causes_of_collapse(choice: Choice, table: Table) -> Iterator[str]:
     reach = math.inf if choice.chosen is None else k_of(choice.chosen) + 1
     if not any(run.metrics.get("collapsed_starts") for run in choice.runs if k_of(run) <= reach):
         return
-    far, heaped = [], []
+    far, heaped = [], heaped_columns(table)
     for column in table.columns:
         if column.kind == "continuous":
             values, weights = column.values[column.answered()], table.weights[column.answered()]
             squares = (values - np.average(values, weights=weights)) ** 2
             if squares.max() > _FAR**2 * np.average(squares, weights=weights):
                 far.append(column.name)
-            ties = np.bincount(np.unique(values, return_inverse=True)[1], weights).max()
-            if ties >= max(_HEAP * weights.sum(), 2 * FEWEST_FOR_EACH_CLASS):
-                heaped.append(column.name)
     passed_over = "Fits in which a class collapses were passed over."
     if far:
         yield (

@@ -81,6 +81,11 @@ def reasons(run: Run, chosen: Run) -> Iterator[str]:
         yield f"The model of {classes} beats the best without classes, {rival}, {by}."
     else:
         yield f"A model without classes, {rival}, beats {classes} {by}."
+    if heaped := run.outcome.artifacts.get("heaped"):
+        yield (
+            f"Many share one value of {listed(heaped)}, and a class could win by that alone. So "
+            "both sides were compared with those columns as ordered answers."
+        )
     if is_close(run) and evidence != "none":
         yield (
             f"That is a close call: a difference under {CLOSE} is not strong evidence. More "

@@ -67,6 +67,41 @@ def test_classes_of_independent_skewed_columns_give_way_to_one():
     assert repr(study).startswith("No evidence of classes. Recommended: 1 class")
 
 
+def scale_means(levels, seed=0):
+    """Means of four ratings, which in two of the scales mostly agree."""
+    rng, frame = np.random.default_rng(seed), pd.DataFrame()
+    for name in "abcd":
+        own = levels + 0.6 * rng.normal(size=len(levels))
+        spread = 0.1 if name in "ab" else 0.8
+        items = own[:, None] + spread * rng.normal(size=(len(levels), 4))
+        frame[name] = np.digitize(items, [-2, -1, 1]).mean(axis=1) + 0.25
+    return frame
+
+
+def test_heaps_of_scale_means_are_no_classes_and_hide_none():
+    rng = np.random.default_rng(1)
+    options = QUICK | {"type": {"*": "continuous"}}
+    kinds = partita.select_classes(scale_means(rng.choice([-1.5, 1], 600)), **options)
+    assert kinds.evidence == "classes"
+    trait = partita.select_classes(scale_means(rng.normal(size=600)), **options)
+    assert "as ordered answers" in " ".join(trait.reasons)
+    assert trait.evidence == "continuum"
+
+
+def test_published_scale_means_with_heaps_are_a_continuum(shared):
+    study = partita.select_classes(shared / "data/studies/pisa_motivation.csv", **QUICK | {"k": 4})
+    assert study.evidence == "continuum"
+
+
+def test_correlated_profiles_survive_a_heap_in_one_column():
+    rng = np.random.default_rng(0)
+    values = rng.choice([0, 8], (300, 1)) * [1, 1, -1, 0] + 2 * rng.normal(size=(300, 1))
+    data = pd.DataFrame(values + 0.5 * rng.normal(size=(300, 4))).add_prefix("x")
+    data["x3"] = 2 * (data["x3"] / 2).round() + 0.5
+    study = partita.select_classes(data, **QUICK | {"k": 2, "type": {"x3": "continuous"}})
+    assert study.evidence == "classes"
+
+
 def test_noise_is_neither():
     data = pd.DataFrame(np.random.default_rng(0).integers(1, 4, (300, 6))).add_prefix("q")
     assert partita.select_classes(data, **QUICK).evidence == "none"

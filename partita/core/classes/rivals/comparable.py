@@ -1,5 +1,7 @@
 """Making a fit comparable with models of its items alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from partita.core.classes.estimation.refit import refit
@@ -14,7 +16,9 @@ _REDUNDANT = 1e-4
 _FEWEST_ITEMS = 5
 
 
-def made_comparable(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
+def made_comparable(
+    fit: ClassFit, rng: np.random.Generator, without: Sequence[str] = ()
+) -> ClassFit:
     """The fit itself, or else its classes fitted again with plain shares and no redundant column.
 
     Covariates or groups would add to the classes' likelihood alone. A total beside its parts
@@ -23,7 +27,7 @@ def made_comparable(fit: ClassFit, rng: np.random.Generator) -> ClassFit:
     both sides take all as independent.
     """
     redundant, sets = (
-        redundant_measurements(fit.table),
+        [*redundant_measurements(fit.table), *without],
         within(sets_of(fit.estimate.family), fit.table),
     )
     echoes = [name for each in sets for name in each[1:]]

@@ -58,6 +58,10 @@ class Ranking:
             if self._lead() < -DECISIVE:
                 return
 
+    @property
+    def classes_lead(self) -> bool:
+        return max(self.entries, key=self.score).has_classes
+
     def score(self, entry: Entry) -> float:
         return entry.loglik - self.cost * entry.n_params
 

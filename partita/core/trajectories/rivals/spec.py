@@ -70,6 +70,10 @@ class CurveRivalsSpec(RivalsSpec):
                 fit, max(fits, key=lambda f: ranking.score(_entry(f))), ranking
             )
 
+    def heaped(self, fit: ClassFit) -> list[str]:
+        """None is left: `classes` and `rounds` take a heaped outcome as ordered."""
+        return []
+
     def _evidence(self, rival: Entry, margin: float) -> Evidence:
         """Classes that do not hold take a decisive lead to put random effects in doubt."""
         is_spurious = not self.classes_hold and margin < DECISIVE
