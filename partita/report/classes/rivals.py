@@ -74,7 +74,7 @@ def reasons(run: Run, chosen: Run) -> Iterator[str]:
     by = f"by {number(abs(margin), 1 if is_close(run) else 0)} points of {criterion(run)}"
     if k == 1:
         if evidence == "continuum":
-            yield f"The columns go together, but in one group: the best model of it is {rival}."
+            yield f"People differ by degree, within one group: the best model of it is {rival}."
             yield from _without_levels(run)
         return
     if margin > 0:

@@ -89,7 +89,8 @@ def test_heaps_of_scale_means_are_no_classes_and_hide_none():
 
 
 def test_published_scale_means_with_heaps_are_a_continuum(shared):
-    study = partita.select_classes(shared / "data/studies/pisa_motivation.csv", **QUICK | {"k": 4})
+    file = shared / "data/studies/pisa_motivation.csv"
+    study = partita.select_classes(file, k=4, bootstrap=0, jobs=1)
     assert study.evidence == "continuum"
 
 

@@ -12,10 +12,12 @@ from partita.core.classes.rivals.comparable import made_comparable
 from partita.core.classes.rivals.heaps import as_ordered, heaped_columns
 from partita.core.classes.rivals.projection import histograms
 from partita.core.classes.rivals.ranking import Entry, Ranking
+from partita.core.classes.selection.choice import LEAST_ARI
 from partita.core.classes.selection.evidence import Evidence
 from partita.core.data.sampling import effective_size
 from partita.core.data.table import Table
 from partita.core.experiment.run import Outcome
+from partita.core.numerics.agreement import adjusted_rand, crosstab
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,10 +84,14 @@ class RivalsSpec(FollowUp):
 
     def _lead_without(self, heaped: list[str], fit: ClassFit, scale: float) -> bool:
         """Ordered answers cannot correlate within a class, so correlated profiles first get the
-        chance to win on the other columns."""
+        chance to come back, and win, on the other columns."""
         if not fit.model.related_columns(fit.table) or len(fit.source.names) - len(heaped) < 2:
             return False
-        return self._ranked(made_comparable(fit, self.rng(5), heaped), scale).classes_lead
+        rest = made_comparable(fit, self.rng(5), heaped)
+        are_alike = (
+            adjusted_rand(crosstab(fit.labels, rest.labels, fit.source.weights, fit.k)) >= LEAST_ARI
+        )
+        return bool(are_alike and self._ranked(rest, scale).classes_lead)
 
     def _ranked_as_ordered(self, heaped: list[str], fit: ClassFit, scale: float) -> Ranking:
         """Both sides again with those columns as ordered answers, the classes as points."""
