@@ -35,7 +35,7 @@ def study_of(data, **options):
 
 
 def rows_of(study):
-    (table,) = enumeration.tables(study.experiment)
+    table = enumeration.table(study.experiment)
     return [dict(zip(table.headers, row, strict=True)) for row in table.texts()]
 
 
