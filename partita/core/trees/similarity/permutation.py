@@ -223,7 +223,7 @@ def _mirror(x: Column) -> Column:
 
 
 def _sorted(column: Column) -> Column:
-    return replace(column, values=np.sort(column.values))
+    return replace(column, values=np.sort(column.values) + 0)  # −0.0 becomes 0.0
 
 
 def _digest(column: Column) -> tuple[object, ...]:
