@@ -48,7 +48,7 @@ def given_options(part: Subject) -> dict[str, Any]:
 
 
 def _options(part: Subject) -> dict[str, Any]:
-    files = [Path(path).name for path in part.experiment.settings.get("plugin", ())]
+    files = [Path(path).name for path in part.experiment.settings.get("plugin_sha256", ())]
     return given_options(part) | ({"plugin": files} if files else {})
 
 

@@ -79,6 +79,10 @@ def fill():
     panel = {"id": "id", "k": "1-2", "bootstrap": 0, "starts": 8}
     for design in ("transitions", "trajectories"):
         partita.simulate(design, n=80, k=2, waves=3).data.to_csv(f"{design}.csv", index=False)
+    schools = {"columns": "q0..q4", "group": "school", "group_classes": "1-2"}
+    rows = np.arange(120)
+    school = np.where(rows % 10 == 0, 1 - rows % 2, rows % 2) * 6 + rows // 20
+    pd.read_csv("survey.csv").assign(school=school).to_csv("schools.csv", index=False)
     scales = partita.simulate("factors", n=200, k=2, items=8).data
     scales.to_csv("scales.csv", index=False)
     pd.DataFrame({"item": scales.columns, "scale": [*"aaaabbbb"]}).to_csv("key.csv", index=False)
@@ -93,6 +97,7 @@ def fill():
         partita.analyse_table("survey.csv", model="q0*kind + q1*kind, (q0 + q1 + kind)^2"),
         classes("survey.csv", **two, by="kind", vlmr=True, dependent="auto"),
         classes("survey.csv", **two, covariates="age", covariate_method="one-step"),
+        classes("schools.csv", **schools, k=2, bootstrap=2, errors="analytic"),
         trees("scales.csv", criterion="average", truth="key.csv", permutations=9),
         partita.select_transitions("transitions.csv", time="wave", **panel, invariance="full"),
         partita.select_trajectories("trajectories.csv", time="time", **panel, random="none"),

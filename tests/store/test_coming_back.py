@@ -99,14 +99,24 @@ def test_rows_by_a_part_of_a_word():
     assert partita.read_table(frame, columns="a,b", where="c contains NOR").n == 2
 
 
+def _saved(frame):
+    frame.to_csv("saved.csv", index=False)
+    return "saved.csv"
+
+
 def _panel(design):
-    partita.simulate(design, n=120, seed=1).data.to_csv("panel.csv", index=False)
-    return "panel.csv"
+    return _saved(partita.simulate(design, n=120, seed=1).data)
 
 
 ANALYSES = {
     "classes": lambda: partita.select_classes("survey.csv", **QUICK),
     "tree": lambda: partita.cluster_variables("subjects.csv", permutations=0),
+    "multilevel": lambda: partita.select_classes(
+        pd.read_csv("survey.csv").assign(school=[*range(12)] * 10).pipe(_saved),
+        **QUICK,
+        group="school",
+        group_classes="1-2",
+    ),
     "table": lambda: partita.analyse_table("survey.csv", columns="q0,q1"),
     "sweep": lambda: partita.sweep(analysis="tree", data="subjects.csv", permutations=0),
     "simulation": lambda: partita.sweep(

@@ -10,6 +10,7 @@ import pytest
 
 import partita
 from partita import InputError, Store
+from partita.report.reproduction import repeating
 from tests import toy
 from tests.core.plugins.test_given import DATA, run_cell, tree
 from tests.store.release import CRASH, EXAMPLES, RELEASES, as_json, write_survey
@@ -145,5 +146,6 @@ def test_the_saved_code_of_a_notebook_repeats_its_runs(given):
 def test_values_that_code_refers_to_are_not_stored():
     cell = run_cell("WEIGHTS = [1, 'secret']", run_cell())
     settings = tree(cell["weighted"]).experiment.settings
+    assert "weighted.py" in repeating(Store().study()._subject())
     assert "# WEIGHTS was a list" in Store().plugin_source("weighted")
     assert b"secret" not in Path("partita.db").read_bytes() + json.dumps(settings).encode()

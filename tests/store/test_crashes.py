@@ -55,5 +55,6 @@ def test_eight_processes_share_one_new_store(store, address, tmp_path):
         child.join()
     assert [child.exitcode for child in children] == [0] * 8
     assert store.runs(sort="k")["k"].tolist() == list(range(1, 46))
-    stored = {each.settings["k"]: results(each) for each in map(store.experiment, range(1, 9))}
-    assert stored == {k: results(toy.experiment(k=k, bootstrap=2, no_store=True)) for k in grids}
+    stored = sorted(map(store.experiment, range(1, 9)), key=lambda each: each.settings["k"])
+    alone = (toy.experiment(k=k, bootstrap=2, no_store=True) for k in grids)
+    assert list(map(results, stored)) == list(map(results, alone))
