@@ -96,10 +96,9 @@ def test_the_chain_is_a_sum_over_all_paths(chain, seed):
 @pytest.mark.parametrize(("family", "columns"), [(Categorical(), "a"), (Mixed(), "a,b,y")])
 def test_the_compiled_step_is_the_plain_one(chain, family, columns, monkeypatch):
     monkeypatch.setattr(histories, "_NODES_IN_BATCH", 40)
-    monkeypatch.setattr(em, "MOST_STEPS", 2)
     model, solution = model_of(1, chain, 100, family, columns)
     weights = np.random.default_rng(0).integers(3, size=100)[: len(model.units.weights)] * 1.0
-    ended = em.run_em(em_step(model, weights), model.layout.pack(solution)[None], 0.0)
+    ended = em.run_em(em_step(model, weights), model.layout.pack(solution)[None], np.inf)
     following = model.update(solution, model.expect(solution), weights)
     found, wanted = (
         model.layout.unpack(p) for p in (ended.points[0], model.layout.pack(following))

@@ -49,7 +49,7 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
     yield (clause := judged("methods", _methods, index))
     cases = [case for holds, table in tables.items() for case in _cases(index, holds, table)]
     # Refits under weights can end at other maxima, so these take no part in the test of symmetry.
-    weighted = {} if given else {"ratings with sampling weights": _weighted()}
+    weighted = {} if given else {"ratings with sampling weights and gaps": _weighted()}
     further = [case for holds, table in weighted.items() for case in _cases(index, holds, table)]
     for name, test in {"range": _range, "determinism": _determinism}.items():
         if clause.status == "ok":
@@ -68,7 +68,9 @@ def _tables() -> dict[str, Table]:
 
 @cache
 def _weighted() -> Table:
-    return replace(_tables()["ratings"], weights=np.resize([0.5, 1.5], _ROWS), weighting="survey")
+    return replace(
+        with_gaps(_tables()["ratings"]), weights=np.resize([0.5, 1.5], _ROWS), weighting="survey"
+    )
 
 
 def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:

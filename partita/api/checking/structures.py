@@ -31,10 +31,13 @@ def clauses(structure: Structure, given: Table | None) -> Iterator[Clause]:
         given or Table(columns=items, weights=np.ones(rows)),
         extras=(
             numbers("a group", np.arange(rows) // _ROWS_IN_UNIT),
+            Column(
+                name="a side", kind="nominal", categories=("a", "b"), values=np.arange(rows) % 2
+            ),
             numbers("a covariate", rng.normal(size=rows)),
         ),
     )
-    structure = structure.reading(group="a group", covariates=("a covariate",))
+    structure = structure.reading(group="a group", by="a side", covariates=("a covariate",))
     family = installed_plugins().find(Mixture, "mixed")()
     model = LatentModel(
         family, structure, patterns_of(modelled(table, family, structure)).table, _K

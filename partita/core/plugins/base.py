@@ -89,7 +89,7 @@ def _checked(value: Any, field: dataclasses.Field[Any], place: str) -> Any:
     if declared in ("int", "float"):
         whole = declared == "int"
         if not isinstance(value, Real) or not math.isfinite(value) or (whole and value % 1):
-            raise InputError(f"{place} must be a {'whole ' * whole}number, not {value!r}.")
+            raise InputError(f"{place} must be a {'whole ' if whole else ''}number, not {value!r}.")
         low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
         if not low <= float(value) <= high:
             raise InputError(f"{place} must lie between {low:g} and {high:g}, not at {value}.")

@@ -68,7 +68,7 @@ class Registry:
     def named(self, kind: str, name: str) -> type[Plugin]:
         offered = self.of_kind(kind)
         if name not in offered:
-            hint = " It may be in a plugin that was left out." * bool(self.problems)
+            hint = " It may be in a plugin that was left out." if self.problems else ""
             raise InputError(f"{unknown_name(kind, name, offered)}{hint}")
         return offered[name]
 

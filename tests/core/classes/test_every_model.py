@@ -54,7 +54,10 @@ def fit(request, family):
     options |= {"plugin": plugin_files(), **family, **STRUCTURES[request.param]}
     if "free" in options:
         options["free"] = FREE.get(family["columns"], "c2")
-        if family is FAMILIES["full"]:  # correlated columns are freed together
+        if family in (
+            FAMILIES["full"],
+            FAMILIES["common"],
+        ):  # correlated columns are freed together
             options |= {"columns": "x*,c0,c1", "free": "x0,x1"}
 
     def fit(**further):

@@ -37,7 +37,7 @@ def test_a_pair_needs_three_shared_rows(name):
     values[:4, 1] = values[7:, 3] = np.nan
     BUILT_IN[name]().check(suiting(name, values))
     values[4, 1] = np.nan
-    with pytest.raises(InputError, match=r"'v1' and 'v3'.*only 2 rows.*--exclude 'v1'"):
+    with pytest.raises(InputError, match=r"'v1' and 'v3'.*only 2 rows.*--exclude v1"):
         BUILT_IN[name]().check(suiting(name, values))
     BUILT_IN[name]().check(suiting(name, values, weights=np.full(10, 2)))
 

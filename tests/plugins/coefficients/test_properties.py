@@ -56,7 +56,7 @@ def test_each_pair_is_its_definition_on_the_shared_rows(name, values):
         close(s, expected)
 
 
-@pytest.mark.parametrize("name", OF_ROWS)
+@pytest.mark.parametrize("name", [name for name in OF_ROWS if BUILT_IN[name].is_pairwise])
 @few
 @given(answers())
 def test_z_and_local_link_use_the_pairs_own_rows(name, values):
@@ -98,7 +98,8 @@ def test_a_constant_column_shows_no_association(name):
     values[:, 1] = 3
     similarity = measure(name, suiting(name, values, weights=np.linspace(0.3, 1.7, 30)))
     assert np.isfinite(vectors(similarity)).all()
-    close(squareform(similarity.z)[1], 0)
+    # Loadings at right angles are less alike than random ones, so their z is below 0.
+    close(squareform(similarity.z if BUILT_IN[name].is_pairwise else similarity.s)[1], 0)
 
 
 @pytest.mark.parametrize("name", OF_ROWS)

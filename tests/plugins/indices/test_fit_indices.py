@@ -162,9 +162,11 @@ def test_residuals_of_a_true_model_are_near_1_or_less():
 
 def test_chance_residuals_among_many_pairs_raise_no_alarm(cli, cli_json):
     planted("x" * 15).to_csv("sound.csv", index=False)
-    words = ["classes", "sound.csv", "--k", 2, "--bootstrap", 0]
-    assert cli_json(*words)["runs"][0]["metrics"]["bvr_large"] > 0
-    assert "residuals" not in cli(*words).stdout
+    words = ["classes", "sound.csv", "--k", 2, "--bootstrap", 0, "--check-samples", 39]
+    found = cli_json(*words)
+    assert found["runs"][0]["metrics"]["bvr_large"] > 0
+    assert found["runs"][0]["metrics"]["bvr_failed"] == 0
+    assert "residual" not in " ".join(found["reasons"])
 
 
 def test_residuals_single_out_a_planted_pair(cli):
@@ -175,7 +177,8 @@ def test_residuals_single_out_a_planted_pair(cli):
     assert set(list(residuals_of(fitted(table, Mixed())))[:2]) == {("c1", "c5"), ("x6", "x7")}
     assert ("x6", "x7") not in residuals_of(fitted(table, Mixed(covariance="full")))
     frame.to_csv("pairs.csv", index=False)
-    shown = " ".join(cli("classes", "pairs.csv", "--k", 2, "--bootstrap", 0).stdout.split())
+    words = ["--k", 2, "--bootstrap", 0, "--set", "covariance=diagonal"]
+    shown = " ".join(cli("classes", "pairs.csv", *words).stdout.split())
     assert "of 28 pairs, led by" in shown
     assert "c1 with c5" in shown
 
