@@ -17,8 +17,8 @@ from partita.store.backends import backend_at
 from tests.store.release import RELEASES
 
 FOLDERS = sorted(RELEASES.glob("*-models"))
-CHANGED_SINCE = {"0.1.0-models": (1, 3, 5, 6)}
-"""Experiments in which a flat maximum, the items' evidence or the profiles have since moved."""
+CHANGED_SINCE = {"0.1.0-models": (1, 2, 3, 4, 5, 6, 9)}
+"""The experiments with classes. Today's search takes other steps to the same maxima."""
 
 
 def unpack(folder):
