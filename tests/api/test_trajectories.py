@@ -269,3 +269,15 @@ def test_reference_cases(shared):
         if covariates:
             errors = case["check"]["membership_coef_se_observed_information"]
             assert_allclose(fit.odds_ratios["se"], errors, rtol=0.02)
+
+
+def test_what_may_be_counts_is_not_taken_for_measurements(cli):
+    data = panel("poisson")[["id", "time", "y"]]
+    data.to_csv("panel.csv", index=False)
+    said = " ".join(cli(*COMMAND, status=2).output.split())
+    assert re.search("'y' holds whole numbers.*--model poisson.*--model gaussian", said)
+    for rated_or_measured in data["y"].clip(upper=10), data["y"] + 0.5, data["y"].max() - data["y"]:
+        study = partita.select_trajectories(
+            data.assign(y=rated_or_measured), **QUICK | {"k": 1}, random="none", no_store=True
+        )
+        assert study.recommended.run.params["model"] == "gaussian_growth"

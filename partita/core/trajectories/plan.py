@@ -4,19 +4,22 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, ClassVar
 
+import numpy as np
+
 from partita.core.classes.estimation.spec import ClassSpec
 from partita.core.classes.inference.spec import InferenceSpec
 from partita.core.classes.model.mixture import Mixture
 from partita.core.classes.plan import ClassPlan
 from partita.core.classes.rivals.spec import RivalsSpec
 from partita.core.classes.selection.stages import still_promising
-from partita.core.data.people import time_name
+from partita.core.data.people import time_name, variable_of
 from partita.core.data.table import Table
 from partita.core.errors import InputError
 from partita.core.experiment import grid
 from partita.core.experiment.run import Run
 from partita.core.experiment.spec import Spec
 from partita.core.messages import option
+from partita.core.numerics.arrays import Floats
 from partita.core.plugins.index import Index
 from partita.core.plugins.registry import Registry
 from partita.core.trajectories.growth import Growth
@@ -27,6 +30,7 @@ from partita.core.trajectories.spec import TrajectorySpec
 from partita.core.trajectories.visits import Visits
 
 _TIMES_FOR_CUBIC = 5
+_HIGHEST_RATING, _SKEW_OF_COUNTS = 10, 1
 _OF_ITEMS = ("asw", "bvr", "entropy_complete", "icl_exact")
 """Indices that take a column for an item, which a visit's number is not. They come on request."""
 
@@ -46,7 +50,7 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
     def families(self, table: Table, registry: Registry) -> Sequence[Mixture]:
         """Of the defaults, those that the times can carry. What was asked for is all kept."""
         found: list[Mixture] = []
-        for name in self.model or [_model_for(table)]:
+        for name in self.model or [self._model_for(table)]:
             plugin = registry.find(Mixture, MODELS[name])
             assert issubclass(plugin, Growth)
             plain = plugin(degree=0, time=time_name(table))
@@ -58,6 +62,24 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
                 elif self._is_asked(family, visits):
                     raise InputError(obstacle)
         return found
+
+    def _model_for(self, table: Table) -> str:
+        column = table.columns[0]
+        if len(column.categories) == 2:
+            return "categorical"
+        if column.kind == "count":
+            return "poisson"
+        name = variable_of(column.name)
+        own = [each for each in table.columns if variable_of(each.name) == name]
+        values = np.concatenate([each.numbers()[each.answered()] for each in own])
+        if set(self.random) <= {"none"} and _may_be_counts(values):
+            raise InputError(
+                f"{name!r} holds whole numbers from 0 to {values.max():,.0f} with a long upper "
+                "tail. They could be counts or scores, which have different models. For counts of "
+                f"events, add {option('model', 'poisson')}. For scores or measurements, add "
+                f"{option('model', 'gaussian')}."
+            )
+        return "gaussian"
 
     def _settings(self, plain: Growth, visits: Visits) -> dict[str, Any]:
         if "random" not in plain.fields() and set(self.random) - {"none"}:
@@ -100,11 +122,12 @@ class TrajectoryPlan(TrajectoryOptions, ClassPlan):
         return tuple(i for i in super()._indices(registry, *methods) if i.name not in unasked)
 
 
-def _model_for(table: Table) -> str:
-    column = table.columns[0]
-    if len(column.categories) == 2:
-        return "categorical"
-    return "poisson" if column.kind == "count" else "gaussian"
+def _may_be_counts(values: Floats) -> bool:
+    """Whether they are whole numbers from 0 with a long upper tail, as no rating has."""
+    if not len(values) or values.min() != 0 or values.max() <= _HIGHEST_RATING or any(values % 1):
+        return False
+    deviations = values - values.mean()
+    return bool(np.mean(deviations**3) > _SKEW_OF_COUNTS * deviations.std() ** 3)
 
 
 PLAN = TrajectoryPlan
