@@ -256,3 +256,13 @@ def test_published_scales_are_found():
         aris[name] = adjusted_rand_score([truth[n] for n in study.labels], study.members.cluster)
     assert aris["bfi"] == 1
     assert np.mean(list(aris.values())) >= 0.82
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("loading", "verdict"), [(1, "one scale"), (0, "none")])
+def test_three_items_are_never_two_clusters(loading, verdict, seed):
+    rng = np.random.default_rng(seed)
+    values = loading * rng.normal(size=(300, 1)) * [1, 1.5, -0.7] + rng.normal(size=(300, 3))
+    study = tree(pd.DataFrame(values, columns=[*"abc"]))
+    assert (evidence(study), study.recommended.k) == (verdict, 1)
+    assert ("cannot tell one scale from two" in " ".join(study.reasons)) == bool(loading)

@@ -111,8 +111,10 @@ def test_steps_show_the_trees_own_numbers(cli, items, rule):
 @pytest.mark.parametrize("columns", ["a0,a1", "a0,a1,b0"])
 def test_two_and_three_variables_work(cli, cli_json, items, columns):
     words = "tree", items, "--columns", columns, "--bootstrap", 3
-    assert "a0" in cli(*words, "--steps").stdout
-    assert cli_json(*words)["runs"][0]["clusters"][0] == ["a0", "a1"]
+    shown = cli(*words, "--steps").stdout
+    assert ("In no cluster firmly: b0" in shown) == ("b0" in columns)
+    assert cli_json(*words)["runs"][0]["clusters"] == [columns.split(",")]
+    assert cli_json(*words, "--choose-by", "stat")["runs"][0]["clusters"][0] == ["a0", "a1"]
 
 
 def test_a_ready_matrix_gives_the_tree_of_its_data(cli_json, items):

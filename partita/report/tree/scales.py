@@ -37,6 +37,11 @@ def factor_tests(run: Run, evidence: str, n: int) -> Iterator[str]:
             f"The variables are related ({p_is(independence)}), and one factor does not explain "
             f"them ({p_is(one_factor)})."
         )
+    elif len(run.own.artifacts["partition"]) < verdict.FEWEST_FOR_TWO_SCALES:
+        yield (
+            f"The variables count as one scale: they are related ({p_is(independence)}), and "
+            "three variables cannot tell one scale from two."
+        )
     elif one_factor > verdict.ONE_FACTOR_LEVEL:
         yield (
             f"The variables are one scale: they are related ({p_is(independence)}), and their "

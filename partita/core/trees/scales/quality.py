@@ -16,7 +16,7 @@ def most_scales(correlations: Correlations, at_least: int = 2) -> int:
     """Well past the factors that stand out, since weak ones still sort the items."""
     clear = factors_above_noise(correlations)
     most = max(at_least, clear + 3, clear * 3 // 2)
-    return min(most, len(correlations.r) // 2, MOST_SCALES)
+    return min(most, max(2, len(correlations.r) // 2), MOST_SCALES)
 
 
 def fit_and_firmness_by_level(correlations: Correlations, tree: Hierarchy, k: int | None) -> Floats:

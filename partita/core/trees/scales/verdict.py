@@ -3,6 +3,7 @@
 INDEPENDENCE_LEVEL, ONE_FACTOR_LEVEL = 0.01, 0.05
 MOST_ALIKE = 0.75
 """Clusters whose factors correlate this much are parts of one scale."""
+FEWEST_FOR_TWO_SCALES = 4
 LEAST_LOADING, LEAST_LEAD = 0.3, 0.1
 LEAST_FIRMNESS = 0.8
 """The mean firmness under which a level is unstable."""

@@ -12,8 +12,8 @@ from partita.core.trees.similarity.pairs import ratio
 from partita.core.trees.similarity.products import correlations
 from partita.core.trees.similarity.residuals import residual_cosines
 
-FEWEST_VARIABLES, MOST_VARIABLES = 4, 2_000
-"""Two scales take four items, and time grows with the cube of their number."""
+FEWEST_VARIABLES, MOST_VARIABLES = 3, 2_000
+"""A factor takes three items, and time grows with the cube of their number."""
 NEEDS_OF_CORRELATIONS = (
     f"It takes {FEWEST_VARIABLES} to {MOST_VARIABLES:,} variables that hold numbers or ordered "
     "answers, with their rows of data."
