@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from partita.core.data.disclosure_control import FEWEST_IN_A_CELL
+from partita.core.data.disclosure_control import FEWEST_IN_A_CELL, count_hidden
 from partita.core.experiment.run import Run
 
 WITHHELD = (
@@ -12,10 +12,9 @@ WITHHELD = (
 
 
 def has_hidden_profiles(run: Run) -> bool:
-    by_class = zip(*(row["values"] for row in run.own.artifacts["profiles"]), strict=True)
     if any(None in row["values"] for row in run.own.artifacts.get("profiles_by_group", ())):
         return True
-    return any(all(value is None for value in values) for values in by_class)
+    return count_hidden(run.own.artifacts["profiles"]) > 0
 
 
 def anonymous(run: Run) -> Run:

@@ -50,7 +50,13 @@ _OTHER_CRITERIA = {
 }
 _NOT_IN_SHORT = {"CAIC", "AWE", "2 × gain", "LMR p", "class sizes", "resamples"}
 """Without these, the table takes two blocks on a screen of 80 columns."""
-_FAULTS = {"size": "too small", "entropy": "overlap", "ari": "unstable", "jaccard": "unstable"}
+_FAULTS = {
+    "size": "too small",
+    "tiny": "too small",
+    "entropy": "overlap",
+    "ari": "unstable",
+    "jaccard": "unstable",
+}
 _KEY = {
     "no gaps": "the entropy if nobody had skipped an answer, which the rule goes by",
     "charged": f"a candidate's BIC plus the charge for an entropy under {GOOD_ENTROPY}",

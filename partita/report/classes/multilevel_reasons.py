@@ -61,7 +61,7 @@ def _verdict(run: Run, groups: str) -> str:
     metrics = run.metrics
     if faults := _faults(run):
         return f"The {m_of(run)} classes of the {groups} do not hold: {faults}."
-    state = "overlap" if group_charge(run) else "are distinct"
+    state = "overlap" if group_charge(run) else "are separated enough for the rule"
     said = (
         f"The {groups} fall into {m_of(run)} classes that differ in their mixes. These {state} "
         f"(entropy {number(metrics['group_entropy'])})"

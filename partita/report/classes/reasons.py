@@ -159,7 +159,9 @@ def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
         fit = "is the best of the rest" if is_next else f"fits best by {criterion}"
         verdict = "" if is_alone else f"k = {k} {fit}. "
         overlaps = overlap_charge(chosen) > 0
-        state, joint = ("overlap", "but") if overlaps else ("are distinct", "and")
+        state, joint = (
+            ("overlap", "but") if overlaps else ("are separated enough for the rule", "and")
+        )
         verdict += f"Its classes {state} ({rule.entropy(chosen)})"
         if metrics.get("stability_ari") is None:
             yield f"{verdict}; their stability was not tested."
@@ -169,6 +171,8 @@ def _verdict(choice: Choice, chosen: Run) -> Iterator[str]:
                 f"(ARI {number(metrics['stability_ari'])}; "
                 f"Jaccard of the weakest class {number(weakest_class(chosen)[1])})."
             )
+        if choice.compared is chosen and evidence_of(chosen) == "continuum":
+            yield "That does not make them kinds of people: slices of a continuum pass too."
         if overlaps:
             yield "Many respondents cannot be placed surely, so use their probabilities."
     elif choice.held is not chosen:

@@ -74,6 +74,9 @@ def faults(run: Run) -> list[str]:
         short = f"{against(fault.value, fault.least)}, under {fault.least}"
         if fault.measure == "size":
             return f"it has under {fault.least} respondents for each class"
+        if fault.measure == "tiny":
+            classes = "a class" if fault.value == 1 else f"{fault.value} classes"
+            return f"it has {classes} of fewer than {fault.least} respondents, who may be outliers"
         if fault.measure == "entropy":
             return f"its classes overlap ({entropy(run, fault.least)}, under {fault.least})"
         if fault.measure == "ari":

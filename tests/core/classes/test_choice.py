@@ -36,7 +36,7 @@ def run(k, bic, weakest=0.9, shares=None, **metrics):
         ({"entropy": 0.599}, 3, "Its classes overlap (entropy 0.599) but come back"),
         ({"entropy": 0.599}, 3, "close call: k = 2"),
         ({"entropy": 0.5}, 2, f"charged {2 * 1000 * np.log(3) * 0.1:.1f}"),
-        ({"entropy": 0.5, "entropy_complete": 0.7}, 3, "distinct (entropy without gaps 0.70)"),
+        ({"entropy": 0.5, "entropy_complete": 0.7}, 3, "rule (entropy without gaps 0.70)"),
         ({"stability_ari": LEAST_ARI - 0.0003}, 2, f"(ARI {LEAST_ARI - 0.0003:.4f}, under"),
         ({"weakest": 0.5}, 2, "class 3 dissolves"),
         ({"degenerate": 1}, 4, "Left out as degenerate, k = 3"),
@@ -174,3 +174,23 @@ def test_icl_settles_a_near_tie_between_compared_fits(bic, entropy, is_compared,
     for each in runs:
         each.own.artifacts.update({"n": 200} | ({"form": {}} if is_compared else {}))
     assert Choice(runs, BETTER).chosen.id == expected
+
+
+def test_a_class_of_two_respondents_is_given_only_on_request():
+    rng = np.random.default_rng(0)
+    centres = np.repeat([0, 8, 20], [60, 40, 2])[:, None]
+    data = pd.DataFrame(centres + rng.normal(size=(102, 3)), columns=[*"abc"])
+    options = {"k": "1-3", "set": {"variances": "equal", "covariance": "diagonal"}, "jobs": 1}
+    study = study_of(data, **options)
+    assert study.recommended.k == 2
+    assert "k = 3 does not hold: it has a class of fewer than 3" in " ".join(study.reasons)
+    assert study_of(data, **options, choose=3).recommended.k == 3
+
+
+def test_slices_of_a_continuum_are_not_called_distinct():
+    trait = np.random.default_rng(0).normal(size=(600, 1))
+    answers = np.random.default_rng(1).logistic(size=(600, 8)) < 2 * trait
+    study = study_of(pd.DataFrame(answers, columns=[*"abcdefgh"]), k="1-3", jobs=1)
+    reasons = " ".join(study.reasons)
+    assert "slices of a continuum pass too" in reasons
+    assert "distinct" not in reasons

@@ -14,6 +14,7 @@ import numpy as np
 from partita.core.classes.estimation.spec import flags_of
 from partita.core.classes.selection.absorption import undercutting
 from partita.core.classes.selection.evidence import is_explained_by_margins
+from partita.core.data.disclosure_control import FEWEST_IN_A_CELL, count_hidden
 from partita.core.experiment.run import Run
 from partita.core.plugins.index import Index
 
@@ -68,8 +69,9 @@ def score(run: Run) -> float:
 class Shortfall(NamedTuple):
     """A measure of a fit that is under the least that the rule asks for."""
 
-    measure: Literal["size", "entropy", "ari", "jaccard"]
+    measure: Literal["size", "tiny", "entropy", "ari", "jaccard"]
     value: float
+    """For `tiny`, the number of classes that have fewer respondents than `least`."""
     least: float
 
 
@@ -83,6 +85,8 @@ def shortfalls(run: Run) -> list[Shortfall]:
         return []
     if (size := run.own.artifacts.get("n", math.inf) / k_of(run)) < FEWEST_FOR_EACH_CLASS:
         return [Shortfall("size", size, FEWEST_FOR_EACH_CLASS)]
+    if tiny := count_hidden(run.own.artifacts.get("profiles", ())):
+        return [Shortfall("tiny", tiny, FEWEST_IN_A_CELL)]
     found = []
     entropy, ari = separation(run), run.metrics.get("stability_ari")
     if entropy is not None and entropy < LEAST_ENTROPY:
@@ -96,7 +100,7 @@ def shortfalls(run: Run) -> list[Shortfall]:
 
 def is_unsettled(run: Run) -> bool:
     """Whether other resamples could have given another verdict."""
-    fails_anyway = any(each.measure in ("size", "entropy") for each in shortfalls(run))
+    fails_anyway = any(each.measure not in ("ari", "jaccard") for each in shortfalls(run))
     return run.metrics.get("stability_settled") == 0 and not fails_anyway
 
 
