@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Literal
 
 from werkzeug.datastructures import MultiDict
@@ -19,6 +20,7 @@ from partita.core.wording import listed
 from partita.web.folder import Folder
 
 if TYPE_CHECKING:
+    from partita.core.plugins.base import Plugin
     from partita.core.plugins.registry import Registry
 
 Texts = dict[str, list[str]]
@@ -119,16 +121,22 @@ def values_of(texts: Texts, analysis: str, folder: Folder) -> dict[str, Any]:
 
 def fields_of(analysis: str, texts: Texts, registry: Registry) -> list[Field]:
     declared = options_of(analysis)
-    parameters = list(_parameters(declared, texts.get("set", []), registry))
+    suits = analyses()[analysis].suits
+    plugins = {
+        name: [*filter(suits, registry.of_kind(each.kind.plugins).values())]
+        for name, each in declared.items()
+        if isinstance(each.kind, kinds.Names) and each.kind.plugins
+    }
+    parameters = list(_parameters(declared, texts.get("set", []), chain(*plugins.values())))
     shown = {f"{each.label}={text}" for each in parameters for text in each.texts}
     texts = texts | {"set": [text for text in texts.get("set", []) if text not in shown]}
     return [
-        *(_field(each, texts.get(n, []), registry) for n, each in declared.items()),
+        *(_field(each, texts.get(n, []), plugins.get(n, [])) for n, each in declared.items()),
         *parameters,
     ]
 
 
-def _field(declared: Option, texts: list[str], registry: Registry) -> Field:
+def _field(declared: Option, texts: list[str], plugins: Sequence[type[Plugin]]) -> Field:
     kind, choices = declared.kind, list(declared.kind.choices)
     control: Any = "line"
     if isinstance(kind, kinds.Flag):
@@ -137,7 +145,7 @@ def _field(declared: Option, texts: list[str], registry: Registry) -> Field:
         control = "one"
     elif isinstance(kind, kinds.Names) and (choices or kind.plugins):
         control, texts = "several", [name for text in texts for name in text.split(",")]
-        choices = choices or list(registry.of_kind(kind.plugins))
+        choices = choices or [each.name for each in plugins]
     elif isinstance(kind, kinds.Columns):
         texts = [",".join(texts)] if texts else []
     elif kind.is_repeatable:
@@ -157,17 +165,15 @@ def _field(declared: Option, texts: list[str], registry: Registry) -> Field:
 
 
 def _parameters(
-    declared: Mapping[str, Option], given: list[str], registry: Registry
+    declared: Mapping[str, Option], given: list[str], offered_plugins: Iterable[type[Plugin]]
 ) -> Iterator[Field]:
     """One field for each name, which all plugins that have it share."""
     from partita.api.catalogue import valid_values
 
     owners: dict[str, list[Any]] = {}
-    for each in declared.values() if "set" in declared else ():
-        if isinstance(each.kind, kinds.Names) and each.kind.plugins:
-            for plugin in registry.of_kind(each.kind.plugins).values():
-                for name in plugin.fields().keys() - declared.keys():
-                    owners.setdefault(name, []).append(plugin)
+    for plugin in offered_plugins if "set" in declared else ():
+        for name in plugin.fields().keys() - declared.keys():
+            owners.setdefault(name, []).append(plugin)
     for name, plugins in sorted(owners.items()):
         ranges = {valid_values(each.fields()[name]) for each in plugins}
         takes = ranges.pop() if len(ranges) == 1 else ""

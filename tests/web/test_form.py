@@ -104,3 +104,15 @@ def test_the_items_of_a_wide_file_are_listed_as_options_name_them(client):
     page = client.get("/analyse/transitions?file=wide.csv&wave=*_w%23&columns=a,b").text
     assert re.findall(r"checked><span><b>(\w+)", page) == ["a", "b"]
     assert 'id="refusal"' not in page
+
+
+def test_a_form_offers_the_plugins_that_suit_its_analysis(client):
+    def boxes(analysis):
+        page = client.get(f"/analyse/{analysis}?file=survey.csv").text
+        return set(re.findall(r'value="(\w+)"', page)) | set(re.findall(r'name="(set\.\w+)"', page))
+
+    classes, tree = boxes("classes"), boxes("tree")
+    assert {"gaussian", "logit", "bic", "set.variances"} <= classes
+    assert not {"gaussian_growth", "markov", "cophenetic", "set.degree"} & classes
+    assert "cophenetic" in tree
+    assert "bic" not in tree

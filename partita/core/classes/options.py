@@ -91,6 +91,7 @@ class MultilevelOptions(Options):
 
 class ClassOptions(AnalysisOptions, InferenceOptions, GroupOptions, MultilevelOptions, GridOptions):
     analysis = "classes"
+    index_methods = "of_fit", "of_partition", "of_resamples"
 
     k: list[int] | None = declare(
         kinds.Wholes(1, MOST_CLASSES),

@@ -221,7 +221,7 @@ class ClassPlan(ClassOptions, MultilevelRequest, Plan):
         return indices if chooser in indices else (*indices, chooser)
 
     def _indices(self, registry: Registry, *methods: str) -> tuple[Index, ...]:
-        methods = methods or ("of_fit", "of_partition", "of_resamples")
+        methods = methods or self.index_methods
         asked = [
             *self.index,
             *(TRUTH_INDICES if self.truth else ()),

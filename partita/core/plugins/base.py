@@ -31,6 +31,8 @@ class Plugin:
     kind: ClassVar[str]
     """The key under which a run's parameters name a plugin of this kind."""
     name: ClassVar[str]
+    only_for: ClassVar[str | None] = None
+    """The one analysis whose form offers it, if it does not suit all that take its kind."""
     bounds: ClassVar[tuple[float, float]] = -math.inf, math.inf
     """The least and greatest value of a coefficient or an index, which `check_plugin` tests."""
     column_fields: ClassVar[tuple[str, ...]] = COLUMN_FIELDS

@@ -32,6 +32,7 @@ class Growth(Mixture):
     """A row is a person, with a column for each visit. Its parameters begin with `coefficients`,
     which hold in the `frame` that comes last."""
 
+    only_for = "trajectories"
     outcome_kind: ClassVar[Kind]
     link: ClassVar[str] = "identity"
     degree: int = parameter(1, low=0, high=MOST_DEGREE)

@@ -11,6 +11,7 @@ _SAMPLES = kinds.Whole(0, 1_000_000)
 
 class TreeOptions(AnalysisOptions, GridOptions):
     analysis = "tree"
+    index_methods = "of_tree", "of_partition"
 
     coefficient: list[str] = declare(
         kinds.Names(plugins="coefficient"),

@@ -44,6 +44,7 @@ class Markov(Structure):
     """
 
     name = "markov"
+    only_for = "transitions"
     unit = "person"
     column_fields = ("group", "time", "covariates", "transition_covariates")
 
