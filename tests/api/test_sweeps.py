@@ -88,7 +88,7 @@ def test_a_table_and_its_similarities_are_made_once():
         "import dataclasses, numpy as np, partita\n"
         "@dataclasses.dataclass(frozen=True)\nclass Counted(partita.Coefficient):\n"
         "    name = 'counted'\n    def matrix(self, table):\n"
-        "        with open('calls', 'a') as log: log.write('x')\n"
+        "        with open('calls', 'a') as log: log.write('x' * (len(table.columns) > 2))\n"
         "        return np.corrcoef(table.numbers().T)\n"
         "@partita.hookimpl\ndef partita_coefficients(): return [Counted]\n",
         "counted.py",
@@ -99,7 +99,8 @@ def test_a_table_and_its_similarities_are_made_once():
         partita.sweep(**study | {"data": data})
         calls.append(len(Path("calls").read_text()))
         Path("calls").unlink()
-    assert calls[1] < 2 * calls[0]
+    # Calls on two columns are not counted: each tree makes those to find reversed items.
+    assert calls[1] == calls[0] > 0
 
 
 @pytest.mark.parametrize(

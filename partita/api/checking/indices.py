@@ -1,8 +1,9 @@
 """The contract of an index, clause by clause."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from itertools import chain
 
 import numpy as np
 
@@ -49,14 +50,19 @@ def clauses(index: Index, given: Table | None) -> Iterator[Clause]:
     yield (clause := judged("methods", _methods, index))
     cases = [case for holds, table in tables.items() for case in _cases(index, holds, table)]
     # Refits under weights can end at other maxima, so these take no part in the test of symmetry.
-    weighted = {} if given else {"ratings with sampling weights and gaps": _weighted()}
+    weighted = {} if given else {"ratings with sampling weights": _weighted()}
     further = [case for holds, table in weighted.items() for case in _cases(index, holds, table)]
-    for name, test in {"range": _range, "determinism": _determinism}.items():
+    gappy = partial(_gappy_cases, index, tables | weighted)
+    tests: dict[str, Callable[[], str]] = {
+        "range": lambda: _range(index, further + cases, gappy()),
+        "determinism": lambda: _determinism(further + cases),
+    }
+    for name, test in tests.items():
         if clause.status == "ok":
-            yield (clause := judged(name, test, index, further + cases))
+            yield (clause := judged(name, test))
     if clause.status == "ok":
         yield judged("symmetry", _symmetry, cases)
-        yield judged("missing values", _missing_values, index, tables | weighted)
+        yield judged("missing values", _missing_values, index, gappy())
 
 
 @cache
@@ -68,9 +74,7 @@ def _tables() -> dict[str, Table]:
 
 @cache
 def _weighted() -> Table:
-    return replace(
-        with_gaps(_tables()["ratings"]), weights=np.resize([0.5, 1.5], _ROWS), weighting="survey"
-    )
+    return replace(_tables()["ratings"], weights=np.resize([0.5, 1.5], _ROWS), weighting="survey")
 
 
 def _cases(index: Index, holds: str, table: Table) -> Iterator[_Case]:
@@ -122,7 +126,12 @@ def _methods(index: Index) -> str:
     return f"It writes {', '.join(written)}."
 
 
-def _range(index: Index, cases: list[_Case]) -> str:
+def _has_value(score: Score) -> bool:
+    return bool(np.isfinite(_numbers(score)).any()) or score.artifact is not None
+
+
+def _range(index: Index, cases: list[_Case], spare: Iterable[_Case] = ()) -> str:
+    """Check the scores. The spare cases serve an index that has a value in none of the others."""
     scores = [(case, _score(case.ask)) for case in cases]
     for case, score in scores:
         score.check()
@@ -138,7 +147,8 @@ def _range(index: Index, cases: list[_Case]) -> str:
                 f"It gave {len(score.levels)} levels {case.where}, not {case.levels}."
             )
         require_within(_numbers(replace(score, details={})), index.bounds, case.where)
-    if not any(np.isfinite(_numbers(s)).any() or s.artifact is not None for _, s in scores):
+    every = chain((score for _, score in scores), (_score(case.ask) for case in spare))
+    if not any(map(_has_value, every)):
         if reason := scores[-1][1].why_undefined:
             raise InapplicableError(f"It had no value for any table tried: {reason}")
         raise BreachError(
@@ -147,7 +157,7 @@ def _range(index: Index, cases: list[_Case]) -> str:
     return range_in_words(index.bounds)
 
 
-def _determinism(index: Index, cases: list[_Case]) -> str:
+def _determinism(cases: list[_Case]) -> str:
     for case in cases:
         fault = f"It gave {{}} and then {{}} {case.where}. Seed any random numbers."
         require_same(_numbers(_score(case.ask)), _numbers(_score(case.ask)), fault, tolerance=0)
@@ -162,16 +172,16 @@ def _symmetry(cases: list[_Case]) -> str:
     return "The numbering of the clusters plays no part."
 
 
-def _missing_values(index: Index, tables: dict[str, Table]) -> str:
+def _missing_values(index: Index, cases: Iterable[_Case]) -> str:
     if not index.writes("of_fit", "of_partition", "of_tree"):
         raise InapplicableError("It sees no answers.")
-    cases = [
-        case
-        for holds, table in tables.items()
-        for case in _cases(index, f"{holds} with missing cells", _holed(table))
-    ]
-    _range(index, cases)
+    _range(index, list(cases))
     return "Missing cells leave it a number."
+
+
+def _gappy_cases(index: Index, tables: dict[str, Table]) -> Iterator[_Case]:
+    for holds, table in tables.items():
+        yield from _cases(index, f"{holds} with missing cells", _holed(table))
 
 
 def _holed(table: Table) -> Table:

@@ -48,6 +48,14 @@ class ByMatrix(partita.Coefficient):
         return np.corrcoef(table.numbers().T)
 
 
+class OverlapByMatrix(partita.Coefficient):
+    name = "overlap-by-matrix"
+
+    def matrix(self, table):
+        shares = table.numbers() / table.numbers().sum(axis=0)
+        return np.minimum(shares[:, :, None], shares[:, None, :]).sum(axis=0)
+
+
 class WithMoments(ByPair):
     def null_moments(self, x, y):
         return 0, 1 / (len(x) - 1)
@@ -96,7 +104,7 @@ def test_few_rows_are_enumerated():
 
 
 @pytest.mark.parametrize("gaps", [False, True])
-@pytest.mark.parametrize("coefficient", [ByPair, ByMatrix])
+@pytest.mark.parametrize("coefficient", [Overlap, OverlapByMatrix])
 def test_link_depends_on_the_seed_but_on_no_order(coefficient, gaps):
     table, order = table_of(data(gaps)), [2, 0, 1]
     moved = replace(table, columns=tuple(table.columns[at] for at in order)).take(np.r_[29:-1:-1])
