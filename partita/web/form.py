@@ -121,9 +121,8 @@ def values_of(texts: Texts, analysis: str, folder: Folder) -> dict[str, Any]:
 
 def fields_of(analysis: str, texts: Texts, registry: Registry) -> list[Field]:
     declared = options_of(analysis)
-    suits = analyses()[analysis].suits
     plugins = {
-        name: [*filter(suits, registry.of_kind(each.kind.plugins).values())]
+        name: [p for p in registry.of_kind(each.kind.plugins).values() if _suits(p, analysis)]
         for name, each in declared.items()
         if isinstance(each.kind, kinds.Names) and each.kind.plugins
     }
@@ -134,6 +133,12 @@ def fields_of(analysis: str, texts: Texts, registry: Registry) -> list[Field]:
         *(_field(each, texts.get(n, []), plugins.get(n, [])) for n, each in declared.items()),
         *parameters,
     ]
+
+
+def _suits(plugin: type[Plugin], analysis: str) -> bool:
+    if plugin.kind == "index":
+        return plugin.writes(*analyses()[analysis].index_methods)
+    return plugin.only_for in (None, analysis)
 
 
 def _field(declared: Option, texts: list[str], plugins: Sequence[type[Plugin]]) -> Field:

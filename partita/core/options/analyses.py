@@ -7,15 +7,12 @@ import os
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from partita import core
 from partita.core.errors import unknown_name
 from partita.core.options import kinds
 from partita.core.options.declaration import Options, declare
-
-if TYPE_CHECKING:
-    from partita.core.plugins.base import Plugin
 
 SEEDS = kinds.Wholes(0, 2**32 - 1)
 
@@ -41,13 +38,6 @@ class AnalysisOptions(Options):
     """The name of its command, and of its runs in study files and stores."""
     index_methods: ClassVar[tuple[str, ...]] = ()
     """An index serves the analysis if it has one of these."""
-
-    @classmethod
-    def suits(cls, plugin: "type[Plugin]") -> bool:
-        """Whether the plugin is worth offering for this analysis."""
-        if plugin.kind == "index":
-            return plugin.writes(*cls.index_methods)
-        return plugin.only_for in (None, cls.analysis)
 
 
 @cache
