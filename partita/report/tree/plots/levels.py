@@ -78,6 +78,8 @@ def levels(subject: Subject, canvas: Canvas) -> None:
             key["every other stratum"] = swatch(FAINT)
         ax.set_title(label(_TITLES.get(name, name)), loc="left")
         ax.margins(y=0.1)
+        # Ticks that follow the panel's height change after the layout has made room for them.
+        ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         if name == "sd":
             top = max(0.05, 1.1 * np.nanmax(by_level[name]))
             ax.set_ylim(-0.05 * top, top)
