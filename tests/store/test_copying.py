@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import pytest
 
 import partita
 from partita import InputError, Store
+from partita.core.plugins.files import PluginFile
 from partita.report.reproduction import repeating
 from tests import toy
 from tests.core.plugins.test_given import DATA, run_cell, tree
@@ -125,6 +127,8 @@ def test_a_plugin_file_is_kept_as_it_was_and_never_run(store, cli):
     code = CRASH + "open('ran', 'w').close()\n"
     Path("crash.py").write_text(code)
     partita.cluster_variables(DATA, coefficient="crash", plugin="crash.py", store="theirs.db")
+    # A process runs the same content once, so forget it, or a second loading would not show.
+    del sys.modules[PluginFile.read("crash.py").load().__name__]
     for name in ("ran", "crash.py"):
         Path(name).unlink()
     cli("import", "theirs.db")
